@@ -1,0 +1,55 @@
+//! Buffers.
+
+use ash::vk;
+
+use super::device::Memory;
+use super::{Gpu, MemoryLocation, MemoryRequest, Owned, Slice};
+use crate::error::{Doing, Result};
+
+pub(crate) struct Buffer {
+    raw: Owned<vk::Buffer>,
+    memory: Memory,
+    size: u64,
+}
+
+impl Buffer {
+    pub fn new(
+        gpu: &Gpu,
+        name: &str,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        let info = vk::BufferCreateInfo::default().size(size.max(4)).usage(usage);
+        // SAFETY: the size is above zero, and the memory is allocated to the buffer's own requirements.
+        unsafe {
+            let raw = gpu.own(name, gpu.device.create_buffer(&info, None))?;
+            let requirements = gpu.device.get_buffer_memory_requirements(raw.raw());
+            let memory = gpu.allocate(&MemoryRequest { name, requirements, location, linear: true })?;
+            gpu.device.bind_buffer_memory(raw.raw(), memory.block.memory, memory.block.offset).doing(name)?;
+            Ok(Self { raw, memory, size })
+        }
+    }
+
+    pub fn raw(&self) -> vk::Buffer {
+        self.raw.raw()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn whole(&self) -> Slice {
+        Slice { buffer: self.raw(), offset: 0, size: self.size }
+    }
+
+    /// The bytes of an upload or read-back buffer.
+    ///
+    /// # Safety
+    /// The device is not using the part that the caller touches.
+    pub unsafe fn mapped(&mut self) -> &mut [u8] {
+        let start = self.memory.block.mapped.expect("allocators map host-visible memory");
+        // SAFETY: the block is mapped for at least `size` bytes, and `&mut self` keeps other CPU access away.
+        unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), self.size as usize) }
+    }
+}

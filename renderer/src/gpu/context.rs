@@ -1,0 +1,168 @@
+//! The device with its caches and per-frame allocators: what a pass needs while it prepares.
+
+use ash::vk;
+use bytemuck::Pod;
+use embrasure_shaders::Spirv;
+use rustc_hash::FxHashMap;
+
+use super::descriptors::Descriptors;
+use super::pipeline::Pipelines;
+use super::stream::Stream;
+use super::timestamps::Timeline;
+use super::upload::Uploads;
+use super::{
+    Binding, Code, Encoder, Gpu, Interface, Owned, Pipeline, PipelineKey, RenderPass, RenderPassKey, Sampler, Slice,
+};
+use crate::error::{Error, Result};
+use crate::extent::Extent;
+
+pub(crate) struct Context {
+    pub gpu: Gpu,
+    pub uploads: Uploads,
+    pub timeline: Timeline,
+    stream: Stream,
+    descriptors: Descriptors,
+    pipelines: Pipelines,
+    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
+    render_passes: FxHashMap<RenderPassKey, Owned<vk::RenderPass>>,
+    frame: u64,
+    /// Whether a frame has begun and has not been submitted.
+    recording: bool,
+    abandoned_frames: u64,
+}
+
+impl Context {
+    pub fn new(gpu: Gpu, saved_pipelines: &[u8]) -> Result<Self> {
+        Ok(Self {
+            pipelines: Pipelines::new(&gpu, saved_pipelines)?,
+            gpu,
+            uploads: Uploads::default(),
+            timeline: Timeline::default(),
+            stream: Stream::default(),
+            descriptors: Descriptors::default(),
+            samplers: FxHashMap::default(),
+            render_passes: FxHashMap::default(),
+            frame: 0,
+            recording: false,
+            abandoned_frames: 0,
+        })
+    }
+
+    /// # Safety
+    /// The device has finished every frame up to `completed`.
+    pub unsafe fn begin_frame(&mut self, current: u64, completed: Option<u64>) -> Result<()> {
+        if current < self.frame || Some(current) <= completed {
+            return Err(Error::invalid("a frame's number", "must never fall, and must be above the completed frame's"));
+        }
+        if self.recording {
+            self.abandoned_frames += 1;
+            self.uploads.requeue();
+        }
+        (self.frame, self.recording) = (current, true);
+        self.stream.begin_frame(current, completed);
+        self.descriptors.begin_frame(&self.gpu, current, completed);
+        self.timeline.begin_frame(&self.gpu, current, completed);
+        // SAFETY: the caller's promise.
+        unsafe { self.gpu.begin_frame(current, completed) };
+        Ok(())
+    }
+
+    pub fn frame_submitted(&mut self) {
+        self.recording = false;
+        self.uploads.frame_submitted();
+        self.timeline.frame_submitted();
+    }
+
+    /// The current frame's number.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// Rises whenever recorded commands were never run. Whoever keeps results on the GPU must then make them again.
+    pub fn abandoned_frames(&self) -> u64 {
+        self.abandoned_frames
+    }
+
+    /// # Safety
+    /// `commands` is recording for the current frame, on this thread alone, for as long as the encoder lives.
+    pub unsafe fn encoder(&self, commands: vk::CommandBuffer) -> Result<Encoder> {
+        if !self.recording {
+            return Err(Error::invalid("recording", "needs a frame; call begin_frame first"));
+        }
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Encoder::new(self.gpu.clone(), self.timeline.clone(), commands) })
+    }
+
+    /// Records the waiting uploads, outside any render pass.
+    pub fn flush_uploads(&mut self, encoder: &Encoder) -> Result<()> {
+        self.uploads.flush(&self.gpu, &mut self.stream, encoder)
+    }
+
+    /// Copies `data` to memory that this frame may use as vertices, indices, uniforms, storage or a copy's source.
+    pub fn stream<T: Pod>(&mut self, data: &[T]) -> Result<Slice> {
+        self.stream.push(&self.gpu, bytemuck::cast_slice(data))
+    }
+
+    /// A set for this frame, whose layout is the kinds of `bindings` in order.
+    pub fn descriptor_set(&mut self, name: &str, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+        self.descriptors.set(&self.gpu, name, bindings)
+    }
+
+    pub fn pipeline(&mut self, key: &PipelineKey) -> Result<Pipeline> {
+        if let Some(pipeline) = self.pipelines.find(key) {
+            return Ok(pipeline);
+        }
+        let layout = self.descriptors.pipeline_layout(&self.gpu, key.name, key.interface)?;
+        self.pipelines.create(&self.gpu, key, layout)
+    }
+
+    pub fn compute_pipeline(
+        &mut self,
+        spirv: &'static Spirv,
+        interface: Interface,
+        constants: &[u32],
+    ) -> Result<Pipeline> {
+        let layout = self.descriptors.pipeline_layout(&self.gpu, spirv.name, interface)?;
+        self.pipelines.compute(&self.gpu, spirv, constants, layout)
+    }
+
+    pub fn forget_pipelines(&mut self, code: &Code) {
+        self.pipelines.forget(code);
+    }
+
+    pub fn pipelines_made(&self) -> u64 {
+        self.pipelines.made
+    }
+
+    pub fn save_pipelines(&self) -> Result<Vec<u8>> {
+        self.pipelines.save(&self.gpu)
+    }
+
+    pub fn sampler(&mut self, sampler: Sampler) -> Result<vk::Sampler> {
+        if !self.samplers.contains_key(&sampler) {
+            self.samplers.insert(sampler, sampler.create(&self.gpu)?);
+        }
+        Ok(self.samplers[&sampler].raw())
+    }
+
+    /// A pass over `area` of `views` (colour, depth, resolve), which are `extent` in size. It clears to zeroes.
+    pub fn render_pass(
+        &mut self,
+        key: RenderPassKey,
+        views: &[vk::ImageView],
+        extent: Extent,
+        area: vk::Rect2D,
+    ) -> Result<RenderPass> {
+        if !self.render_passes.contains_key(&key) {
+            self.render_passes.insert(key, key.create(&self.gpu)?);
+        }
+        let raw = self.render_passes[&key].raw();
+        let info = vk::FramebufferCreateInfo::default().render_pass(raw).attachments(views).layers(1);
+        let info = info.width(extent.width).height(extent.height);
+        // SAFETY: the views match the key's attachments and outlive the frame.
+        let created = unsafe { self.gpu.device.create_framebuffer(&info, None) };
+        // Retired at once, so it lasts just this frame: a cache could outlive the host's images.
+        let framebuffer = self.gpu.own(key.name, created)?.raw();
+        Ok(RenderPass { layout: key.layout(raw), framebuffer, area, clear_color: [0.0; 4], clear_depth: 0.0 })
+    }
+}

@@ -1,0 +1,37 @@
+//! The Vulkan groundwork that every pass stands on. It knows nothing of portals, masks or fog, and never touches a
+//! queue.
+
+mod buffer;
+mod context;
+mod descriptors;
+mod device;
+mod encoder;
+mod facts;
+mod image;
+mod memory;
+mod pass_layout;
+mod pipeline;
+mod recycler;
+mod render_pass;
+mod sampler;
+mod stream;
+mod timestamps;
+mod upload;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use context::Context;
+pub(crate) use descriptors::{Binding, Interface, Slot};
+pub(crate) use device::{Gpu, Owned};
+pub(crate) use encoder::{Access, DepthTest, Encoder, ImageUse};
+pub(crate) use facts::Facts;
+pub use facts::{DepthFormat, DeviceFeatures};
+pub(crate) use image::{Image, ImageInfo, color_views};
+pub(crate) use memory::DefaultAllocator;
+pub use memory::{MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest};
+pub(crate) use pass_layout::check_color_format;
+pub use pass_layout::{Msaa, PassLayout};
+pub(crate) use pipeline::{Blend, Code, CustomCode, Pipeline, PipelineKey, VertexStream};
+pub(crate) use render_pass::{Attachment, RenderPass, RenderPassKey};
+pub use sampler::{Filter, Sampler, Wrap};
+pub(crate) use stream::Slice;
+pub(crate) use timestamps::{RawFrame, RawScope};

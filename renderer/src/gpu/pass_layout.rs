@@ -1,0 +1,115 @@
+//! The shape of the pass that a pipeline will draw in.
+
+use ash::vk;
+
+use super::{Facts, color_views};
+use crate::error::{Error, Result};
+
+const MAX_COLOR_ATTACHMENTS: usize = 8;
+
+/// Samples for each pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Msaa {
+    /// No multisampling.
+    X1,
+    /// Four samples, which every device has.
+    #[default]
+    X4,
+}
+
+impl From<Msaa> for vk::SampleCountFlags {
+    fn from(msaa: Msaa) -> Self {
+        if msaa == Msaa::X1 { Self::TYPE_1 } else { Self::TYPE_4 }
+    }
+}
+
+/// The attachments of a render pass, or of dynamic rendering, that Embrasure will draw inside.
+///
+/// Embrasure writes the first colour attachment and leaves the others as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PassLayout {
+    /// Null for dynamic rendering.
+    pub(super) render_pass: vk::RenderPass,
+    pub(super) subpass: u32,
+    colors: [vk::Format; MAX_COLOR_ATTACHMENTS],
+    color_count: usize,
+    /// `UNDEFINED` where there is no such attachment.
+    pub(crate) depth_stencil: vk::Format,
+    pub(crate) msaa: Msaa,
+}
+
+impl PassLayout {
+    /// Dynamic rendering to colour attachments of these formats, with one sample and no depth or stencil.
+    pub fn new(colors: &[vk::Format]) -> Self {
+        Self {
+            render_pass: vk::RenderPass::null(),
+            subpass: 0,
+            colors: std::array::from_fn(|index| colors.get(index).copied().unwrap_or_default()),
+            color_count: colors.len(),
+            depth_stencil: vk::Format::UNDEFINED,
+            msaa: Msaa::X1,
+        }
+    }
+
+    /// Says that the attachments are those of a subpass, not of dynamic rendering.
+    pub fn render_pass(self, render_pass: vk::RenderPass, subpass: u32) -> Self {
+        Self { render_pass, subpass, ..self }
+    }
+
+    /// Adds the depth or depth-stencil attachment. In dynamic rendering, attach every aspect that the format has.
+    pub fn depth_stencil(self, depth_stencil: vk::Format) -> Self {
+        Self { depth_stencil, ..self }
+    }
+
+    /// Sets the attachments' sample count.
+    pub fn msaa(self, msaa: Msaa) -> Self {
+        Self { msaa, ..self }
+    }
+
+    pub(crate) fn colors(&self) -> &[vk::Format] {
+        &self.colors[..self.color_count.min(MAX_COLOR_ATTACHMENTS)]
+    }
+
+    /// Whether shaders must write sRGB-encoded values, because the attachment stores them as they come.
+    pub(crate) fn wants_encoded_output(&self) -> bool {
+        color_views(self.colors[0]).is_some_and(|[_, unorm]| unorm == self.colors[0])
+    }
+
+    pub(crate) fn has_stencil(&self) -> bool {
+        use vk::Format as F;
+        matches!(self.depth_stencil, F::D24_UNORM_S8_UINT | F::D32_SFLOAT_S8_UINT | F::D16_UNORM_S8_UINT | F::S8_UINT)
+    }
+
+    pub(crate) fn has_depth(&self) -> bool {
+        !matches!(self.depth_stencil, vk::Format::UNDEFINED | vk::Format::S8_UINT)
+    }
+
+    /// Fails unless a host's pass of this shape can be drawn in.
+    pub(crate) fn check(&self, facts: &Facts) -> Result<()> {
+        use vk::Format as F;
+        let missing = |feature, needed_for| Err(Error::MissingFeature { feature, needed_for });
+        crate::error::check_limit("the number of colour attachments", self.color_count, MAX_COLOR_ATTACHMENTS)?;
+        check_color_format(self.colors[0])?;
+        if !self.has_stencil()
+            && !matches!(self.depth_stencil, F::UNDEFINED | F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT)
+        {
+            return Err(Error::UnsupportedFormat { format: self.depth_stencil, role: "a depth-stencil attachment" });
+        }
+        if self.color_count > 1 && !facts.enabled.independent_blend {
+            return missing("independentBlend", "a pass with several colour attachments");
+        }
+        if self.render_pass == vk::RenderPass::null() && !facts.enabled.dynamic_rendering {
+            return missing("dynamicRendering", "a pass with no VkRenderPass");
+        }
+        Ok(())
+    }
+}
+
+/// Fails unless Embrasure knows how colours are stored in `format`.
+pub(crate) fn check_color_format(format: vk::Format) -> Result<()> {
+    if color_views(format).is_some() || format == vk::Format::R16G16B16A16_SFLOAT {
+        return Ok(());
+    }
+    Err(Error::UnsupportedFormat { format, role: "a colour target; use 8-bit RGBA or BGRA, or RGBA16F" })
+}

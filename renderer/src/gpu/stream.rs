@@ -1,0 +1,72 @@
+//! Memory that the CPU fills for one frame: vertices, instances, uniforms and staged uploads.
+
+use ash::vk;
+
+use super::recycler::Recycler;
+use super::{Buffer, Gpu, MemoryLocation};
+use crate::error::Result;
+
+const SMALLEST_CHUNK: u64 = 1 << 20;
+/// Larger chunks stage one-off uploads, and are not kept.
+const LARGEST_KEPT_CHUNK: u64 = 64 << 20;
+/// No device asks more of a uniform or storage buffer's offset.
+const ALIGNMENT: u64 = 256;
+
+/// A range of a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slice {
+    pub buffer: vk::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+struct Chunk {
+    buffer: Buffer,
+    used: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Stream {
+    chunks: Recycler<Chunk>,
+}
+
+impl Stream {
+    pub fn begin_frame(&mut self, current: u64, completed: Option<u64>) {
+        self.chunks.begin_frame(current, completed, |chunk| {
+            chunk.used = 0;
+            chunk.buffer.size() <= LARGEST_KEPT_CHUNK
+        });
+    }
+
+    pub fn push(&mut self, gpu: &Gpu, bytes: &[u8]) -> Result<Slice> {
+        // A descriptor may not cover zero bytes.
+        let size = (bytes.len() as u64).max(16);
+        let fits = |chunk: &Chunk| chunk.used + size <= chunk.buffer.size();
+        let index = match self.chunks.active.iter().rposition(fits) {
+            Some(index) => index,
+            None => {
+                let chunk = self.chunks.take_spare(fits).map_or_else(|| Chunk::new(gpu, size), Ok)?;
+                self.chunks.active.push(chunk);
+                self.chunks.active.len() - 1
+            }
+        };
+        let chunk = &mut self.chunks.active[index];
+        let offset = chunk.used;
+        chunk.used = (offset + size).next_multiple_of(ALIGNMENT);
+        // SAFETY: the chunk's last frame is complete, and this range has not been handed out since.
+        let mapped = unsafe { chunk.buffer.mapped() };
+        mapped[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        Ok(Slice { buffer: chunk.buffer.raw(), offset, size })
+    }
+}
+
+impl Chunk {
+    fn new(gpu: &Gpu, at_least: u64) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
+        let size =
+            if at_least > LARGEST_KEPT_CHUNK { at_least } else { at_least.next_power_of_two().max(SMALLEST_CHUNK) };
+        let buffer = Buffer::new(gpu, "frame stream", size, usage | Usage::TRANSFER_SRC, MemoryLocation::Upload)?;
+        Ok(Self { buffer, used: 0 })
+    }
+}

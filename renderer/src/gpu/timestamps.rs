@@ -1,0 +1,156 @@
+//! Timestamp queries for nested scopes. A frame's queries are read only once it is complete, so nothing ever waits.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use ash::vk;
+
+use super::recycler::Recycler;
+use super::{Encoder, Gpu, Owned};
+use crate::error::Result;
+
+const FIRST_CAPACITY: u32 = 256;
+/// Finished frames that nobody has taken are dropped beyond this many.
+const BACKLOG: usize = 256;
+
+/// One scope as it was recorded. Scopes are listed in the order in which they began.
+#[derive(Clone, Debug)]
+pub(crate) struct RawScope {
+    pub name: String,
+    pub depth: u32,
+    pub cpu: [Instant; 2],
+    /// Where its two timestamps are in the frame's ticks, unless it could not be timed.
+    pub queries: Option<[u32; 2]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RawFrame {
+    pub number: u64,
+    pub scopes: Vec<RawScope>,
+    pub ticks: Vec<u64>,
+}
+
+struct Recording {
+    frame: RawFrame,
+    /// None on a queue with no timestamps.
+    pool: Option<Owned<vk::QueryPool>>,
+    capacity: u32,
+    used: u32,
+    submitted: bool,
+}
+
+#[derive(Default)]
+struct State {
+    enabled: bool,
+    frame: u64,
+    recordings: Recycler<Recording>,
+    open: Vec<usize>,
+    /// The most queries that any frame has wanted.
+    wanted: u32,
+    finished: VecDeque<RawFrame>,
+}
+
+/// Shared, because scopes are recorded by prepared things that hold no borrow of the renderer.
+#[derive(Clone, Default)]
+pub(crate) struct Timeline(Arc<Mutex<State>>);
+
+impl Timeline {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn set_enabled(&self, enabled: bool) {
+        self.state().enabled = enabled;
+    }
+
+    pub fn take_finished(&self) -> Vec<RawFrame> {
+        self.state().finished.drain(..).collect()
+    }
+
+    pub(super) fn begin_frame(&self, gpu: &Gpu, current: u64, completed: Option<u64>) {
+        let state = &mut *self.state();
+        state.frame = current;
+        state.open.clear();
+        state.recordings.begin_frame(current, completed, |recording| {
+            let mut frame = std::mem::take(&mut recording.frame);
+            if recording.submitted {
+                frame.ticks = recording.read(gpu).unwrap_or_default();
+                state.finished.push_back(frame);
+            }
+            recording.capacity >= state.wanted
+        });
+        let excess = state.finished.len().saturating_sub(BACKLOG);
+        state.finished.drain(..excess);
+    }
+
+    pub(super) fn frame_submitted(&self) {
+        let mut state = self.state();
+        // An unended scope has a query that will never be written.
+        let whole = state.open.is_empty();
+        state.recordings.active.iter_mut().for_each(|recording| recording.submitted = whole);
+    }
+
+    /// Readies this frame's queries, outside any render pass. Only the first call in a frame does anything.
+    pub fn arm(&self, gpu: &Gpu, encoder: &Encoder, expected_scopes: u32) -> Result<()> {
+        let state = &mut *self.state();
+        if !state.enabled || !state.recordings.active.is_empty() {
+            return Ok(());
+        }
+        state.wanted = state.wanted.max(2 * expected_scopes).max(FIRST_CAPACITY);
+        let wanted = state.wanted;
+        let spare = state.recordings.take_spare(|recording| recording.capacity >= wanted);
+        let mut recording = spare.map_or_else(|| Recording::new(gpu, wanted.next_power_of_two()), Ok)?;
+        (recording.frame.number, recording.used, recording.submitted) = (state.frame, 0, false);
+        if let Some(pool) = &recording.pool {
+            encoder.reset_queries(pool.raw(), recording.capacity);
+        }
+        state.recordings.active.push(recording);
+        Ok(())
+    }
+
+    /// Opens a scope, and says which query to write, if any.
+    pub fn begin(&self, name: &str, on_gpu: bool) -> Option<(vk::QueryPool, u32)> {
+        let state = &mut *self.state();
+        let recording = state.recordings.active.first_mut()?;
+        let first = recording.used;
+        let pool = recording.pool.as_ref().filter(|_| on_gpu).map(Owned::raw);
+        if pool.is_some() {
+            recording.used += 2;
+            state.wanted = state.wanted.max(recording.used);
+        }
+        // A frame that outgrows its pool leaves the rest untimed, and the next one gets a larger pool.
+        let pool = pool.filter(|_| recording.used <= recording.capacity);
+        let (depth, queries) = (state.open.len() as u32, pool.map(|_| [first, first + 1]));
+        state.open.push(recording.frame.scopes.len());
+        recording.frame.scopes.push(RawScope { name: name.into(), depth, cpu: [Instant::now(); 2], queries });
+        Some((pool?, first))
+    }
+
+    /// Closes the innermost scope, and says which query to write, if any.
+    pub fn end(&self) -> Option<(vk::QueryPool, u32)> {
+        let state = &mut *self.state();
+        let recording = state.recordings.active.first_mut()?;
+        let scope = &mut recording.frame.scopes[state.open.pop()?];
+        scope.cpu[1] = Instant::now();
+        Some((recording.pool.as_ref()?.raw(), scope.queries?[1]))
+    }
+}
+
+impl Recording {
+    fn new(gpu: &Gpu, capacity: u32) -> Result<Self> {
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(capacity);
+        // SAFETY: the count is above zero.
+        let create = || gpu.own("timestamps", unsafe { gpu.device.create_query_pool(&info, None) });
+        let pool = (gpu.facts.timestamp_bits > 0).then(create).transpose()?;
+        Ok(Self { frame: RawFrame::default(), pool, capacity, used: 0, submitted: false })
+    }
+
+    fn read(&self, gpu: &Gpu) -> Option<Vec<u64>> {
+        let pool = self.pool.as_ref().filter(|_| self.used > 0)?;
+        let mut ticks = vec![0; self.used.min(self.capacity) as usize];
+        // SAFETY: the queries were reset and written by a frame that is complete. Without `WAIT` this cannot block.
+        unsafe { gpu.device.get_query_pool_results(pool.raw(), 0, &mut ticks, vk::QueryResultFlags::TYPE_64) }.ok()?;
+        Some(ticks)
+    }
+}
