@@ -1,0 +1,189 @@
+//! A bit for each cell, stored so that both 64×64 tiles and strips of 64 columns are contiguous.
+
+use crate::grid::{Area, Cell, Grid};
+
+/// The side of a tile, in cells.
+pub(crate) const TILE: usize = 64;
+
+/// A word for each row; bit 0 is the first column.
+pub(crate) type Tile = [u64; TILE];
+
+/// How a grid divides into tiles. They are numbered down each strip, then across.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tiling {
+    pub across: usize,
+    pub down: usize,
+}
+
+impl Tiling {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { across: (width as usize).div_ceil(TILE), down: (height as usize).div_ceil(TILE) }
+    }
+
+    pub fn of(grid: &Grid) -> Self {
+        Self::new(grid.width(), grid.height())
+    }
+
+    pub fn count(self) -> usize {
+        self.across * self.down
+    }
+
+    pub fn index_of(self, cell: Cell) -> usize {
+        cell.column as usize / TILE * self.down + cell.row as usize / TILE
+    }
+
+    pub fn first_cell(self, index: usize) -> Cell {
+        Cell::new((index / self.down * TILE) as u32, (index % self.down * TILE) as u32)
+    }
+
+    #[inline]
+    pub fn for_each_under(self, area: Area, mut visit: impl FnMut(usize)) {
+        for strip in area.min.column as usize / TILE..area.max.column as usize / TILE + 1 {
+            for row in area.min.row as usize / TILE..area.max.row as usize / TILE + 1 {
+                visit(strip * self.down + row);
+            }
+        }
+    }
+}
+
+/// Bits in the padding beyond the last column and row are always zero.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct BitGrid {
+    width: u32,
+    height: u32,
+    words: Vec<u64>,
+}
+
+impl BitGrid {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, words: vec![0; Tiling::new(width, height).count() * TILE] }
+    }
+
+    pub fn over(grid: &Grid) -> Self {
+        Self::new(grid.width(), grid.height())
+    }
+
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    pub fn tiling(&self) -> Tiling {
+        Tiling::new(self.width, self.height)
+    }
+
+    pub fn tiles(&self) -> &[Tile] {
+        self.words.as_chunks().0
+    }
+
+    pub fn tiles_mut(&mut self) -> &mut [Tile] {
+        self.words.as_chunks_mut().0
+    }
+
+    /// A word for each row of columns `64 * index..`.
+    pub fn strip(&self, index: usize) -> &[u64] {
+        &self.words[index * self.stride()..][..self.height as usize]
+    }
+
+    pub fn strip_mut(&mut self, index: usize) -> &mut [u64] {
+        let start = index * self.stride();
+        &mut self.words[start..][..self.height as usize]
+    }
+
+    /// The bits of a strip's words that are columns of the grid.
+    pub fn columns_of_strip(&self, index: usize) -> u64 {
+        !0 >> ((index + 1) * TILE).saturating_sub(self.width as usize)
+    }
+
+    /// False outside the grid.
+    pub fn get(&self, cell: Cell) -> bool {
+        cell.column < self.width
+            && cell.row < self.height
+            && self.words[self.word_of(cell)] >> (cell.column % 64) & 1 == 1
+    }
+
+    pub fn set(&mut self, cell: Cell, value: bool) {
+        let (index, bit) = (self.word_of(cell), cell.column % 64);
+        self.words[index] = self.words[index] & !(1 << bit) | u64::from(value) << bit;
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Replaces each word by `combine(word, other's word)`, which must keep zeroes zero.
+    pub fn merge(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        for (word, other) in self.words.iter_mut().zip(&other.words) {
+            *word = combine(*word, *other);
+        }
+    }
+
+    pub fn xor(&self, other: &Self) -> Self {
+        let mut result = self.clone();
+        result.merge(other, |a, b| a ^ b);
+        result
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut result = Self::new(self.height, self.width);
+        let (from, to) = (self.tiling(), result.tiling());
+        for (index, tile) in self.tiles().iter().enumerate() {
+            let target = &mut result.tiles_mut()[to.index_of(mirrored(from.first_cell(index)))];
+            *target = *tile;
+            transpose(target);
+        }
+        result
+    }
+
+    fn stride(&self) -> usize {
+        (self.height as usize).next_multiple_of(TILE)
+    }
+
+    fn word_of(&self, cell: Cell) -> usize {
+        cell.column as usize / TILE * self.stride() + cell.row as usize
+    }
+}
+
+impl std::fmt::Debug for BitGrid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of {}×{} cells", self.count(), self.width, self.height)
+    }
+}
+
+/// Where a cell lies in the transposed grid.
+pub(crate) fn mirrored(cell: Cell) -> Cell {
+    Cell::new(cell.row, cell.column)
+}
+
+/// The set bits of a tile whose first cell is `corner`.
+pub(crate) fn cells_of(tile: &Tile, corner: Cell) -> impl Iterator<Item = Cell> + '_ {
+    (corner.row..).zip(tile).flat_map(move |(row, &word)| {
+        std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
+            .take_while(|&rest| rest != 0)
+            .map(move |rest| Cell::new(corner.column + rest.trailing_zeros(), row))
+    })
+}
+
+/// Swaps the off-diagonal quarters of ever smaller blocks.
+pub(crate) fn transpose(tile: &mut Tile) {
+    fn swap_quarters<const HALF: usize>(tile: &mut Tile) {
+        let low_columns = u64::MAX / ((1 << HALF) + 1);
+        for block in tile.chunks_exact_mut(2 * HALF) {
+            let (top, bottom) = block.split_at_mut(HALF);
+            for (top, bottom) in top.iter_mut().zip(bottom) {
+                let differing = (*top >> HALF ^ *bottom) & low_columns;
+                *top ^= differing << HALF;
+                *bottom ^= differing;
+            }
+        }
+    }
+    swap_quarters::<32>(tile);
+    swap_quarters::<16>(tile);
+    swap_quarters::<8>(tile);
+    swap_quarters::<4>(tile);
+    swap_quarters::<2>(tile);
+    swap_quarters::<1>(tile);
+}

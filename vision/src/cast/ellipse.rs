@@ -1,0 +1,64 @@
+//! A viewer's range, which is an ellipse of cells where the cells are oblong.
+
+use crate::grid::Grid;
+
+/// Radii are rounded to this fraction of a cell, so that 1.0 over cells of 0.1 is ten cells exactly.
+const STEPS_PER_CELL: u64 = 4096;
+
+/// Keeps the products in `contains` within 128 bits, and is far larger than any map.
+const MAX_SEMI_AXIS: u64 = (1 << 31) - 1;
+
+/// Semi-axes along columns and rows, in steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Ellipse([u64; 2]);
+
+impl Ellipse {
+    pub fn new(radius: f32, grid: &Grid) -> Self {
+        let steps = |cell: f32| (f64::from(radius) / f64::from(cell) * STEPS_PER_CELL as f64 + 0.5) as u64;
+        Self(grid.cell_size().map(|cell| steps(cell).min(MAX_SEMI_AXIS)))
+    }
+
+    /// The most whole cells from the centre along each axis.
+    pub fn reach(self) -> [u32; 2] {
+        self.0.map(|steps| (steps / STEPS_PER_CELL) as u32)
+    }
+
+    fn contains(self, offset: [u32; 2]) -> bool {
+        let square = |a: u64, b: u64| u128::from(a * b).pow(2);
+        let ([x, y], [a, b]) = (offset.map(|cells| u64::from(cells) * STEPS_PER_CELL), self.0);
+        square(x, b) + square(y, a) <= square(a, b)
+    }
+}
+
+/// An ellipse line by line, in each plane.
+#[derive(Default)]
+pub(super) struct Outline {
+    traced: Option<Ellipse>,
+    /// For each distance from the centre line, how many cells to either side are in range.
+    pub half_widths: [Vec<i32>; 2],
+    /// The most cells to either side that are both in range and in the plane's two quarters.
+    pub widest: [u32; 2],
+}
+
+impl Outline {
+    /// Does nothing when `ellipse` is the one traced last, as it mostly is.
+    pub fn trace(&mut self, ellipse: Ellipse, grid: &Grid) {
+        if self.traced.replace(ellipse) == Some(ellipse) {
+            return;
+        }
+        let reach = ellipse.reach();
+        let reach = [reach[0].min(grid.width()), reach[1].min(grid.height())];
+        for (plane, half_widths) in self.half_widths.iter_mut().enumerate() {
+            let (mut across, mut widest) = (reach[plane], 0);
+            half_widths.clear();
+            for depth in 0..=reach[1 - plane] {
+                while !ellipse.contains(if plane == 0 { [across, depth] } else { [depth, across] }) {
+                    across -= 1;
+                }
+                half_widths.push(across as i32);
+                widest = widest.max(across.min(depth));
+            }
+            self.widest[plane] = widest;
+        }
+    }
+}

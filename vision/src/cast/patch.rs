@@ -1,0 +1,84 @@
+//! A small rectangle of bits, aligned to its own first column rather than to the map's words.
+
+use crate::bits::{BitGrid, TILE, Tile};
+use crate::grid::{Area, Cell};
+
+/// Stored as strips of 64 columns, like a [`BitGrid`], so that copying between the two is a shift of whole slices.
+#[derive(Clone, Default)]
+pub(super) struct Patch {
+    pub corner: Cell,
+    pub width: usize,
+    pub lines: usize,
+    pub words: Vec<u64>,
+}
+
+impl Patch {
+    /// Makes the patch cover `area`, with no bit set.
+    pub fn reset(&mut self, area: Area) {
+        self.corner = area.min;
+        self.width = (area.max.column - area.min.column + 1) as usize;
+        self.lines = (area.max.row - area.min.row + 1) as usize;
+        let length = self.width.div_ceil(64) * self.lines;
+        self.words.clear();
+        self.words.reserve_exact(length);
+        self.words.resize(length, 0);
+    }
+
+    /// Sets the bits that are set in `grid`, and perhaps some beyond the patch's last column.
+    pub fn add(&mut self, grid: &BitGrid) {
+        let (first_strip, shift) = (self.corner.column as usize / 64, self.corner.column % 64);
+        let source = |strip| &grid.strip(strip)[self.corner.row as usize..];
+        for (strip, words) in (first_strip..).zip(self.words.chunks_mut(self.lines)) {
+            // The last strip has no neighbour; whatever stands in for it lands beyond the map.
+            let next = (strip + 1).min(grid.tiling().across - 1);
+            for ((word, low), high) in words.iter_mut().zip(source(strip)).zip(source(next)) {
+                *word |= low >> shift | high << 1 << (63 - shift);
+            }
+        }
+    }
+
+    /// Clears the bits that are set in a patch of the same area.
+    pub fn remove(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
+    }
+
+    /// Returns whether the bit was set before. Ignores a cell outside the patch.
+    pub fn set(&mut self, cell: Cell, value: bool) -> bool {
+        let column = cell.column.wrapping_sub(self.corner.column) as usize;
+        let line = cell.row.wrapping_sub(self.corner.row) as usize;
+        if column >= self.width || line >= self.lines {
+            return false;
+        }
+        let (word, bit) = (&mut self.words[column / 64 * self.lines + line], column % 64);
+        std::mem::replace(word, *word & !(1 << bit) | u64::from(value) << bit) >> bit & 1 == 1
+    }
+
+    /// Adds the patch to the tile whose first cell is `corner`.
+    #[inline]
+    pub fn paint(&self, tile: &mut Tile, corner: Cell) {
+        let top = self.corner.row.max(corner.row) as usize;
+        let bottom = (self.corner.row as usize + self.lines).min(corner.row as usize + TILE);
+        if top >= bottom {
+            return;
+        }
+        let target = &mut tile[top - corner.row as usize..bottom - corner.row as usize];
+        let offset = corner.column as isize - self.corner.column as isize;
+        let (strip, shift) = (offset >> 6, offset & 63);
+        let source = |strip: isize| {
+            let exists = (0..self.width.div_ceil(64) as isize).contains(&strip);
+            exists.then(|| &self.words[strip as usize * self.lines + top - self.corner.row as usize..])
+        };
+        if let Some(source) = source(strip) {
+            target.iter_mut().zip(source).for_each(|(word, source)| *word |= source >> shift);
+        }
+        if let Some(source) = source(strip + 1).filter(|_| shift > 0) {
+            target.iter_mut().zip(source).for_each(|(word, source)| *word |= source << (64 - shift));
+        }
+    }
+}
+
+/// The bits `first..=last` of a word, either of which may lie outside it.
+pub(super) fn bits_between(first: i64, last: i64) -> u64 {
+    let from = |bit: i64| u64::MAX.unbounded_shl(bit.clamp(0, 64) as u32);
+    from(first) & !from(last.saturating_add(1))
+}

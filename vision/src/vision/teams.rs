@@ -1,0 +1,194 @@
+//! Merging footprints into each team's sight, a tile at a time.
+
+use rayon::prelude::*;
+
+use super::viewers::Viewers;
+use crate::bits::{BitGrid, Tile, Tiling, cells_of};
+use crate::cast::{self, Footprint};
+use crate::grid::{Area, Cell, Grid};
+use crate::sight::Sight;
+use crate::viewer::Team;
+
+const TILES_PER_TASK: usize = 4;
+
+#[derive(Clone)]
+struct TeamState {
+    /// What the team's own viewers see.
+    own: BitGrid,
+    /// The tiles of `own` that must be merged again.
+    disturbed: Vec<bool>,
+    /// The other teams that share with this one, ascending.
+    sources: Vec<Team>,
+    sight: Sight,
+    /// `sight` at the end of the last update, and the tiles that may have changed since.
+    reported: Sight,
+    unreported: Vec<bool>,
+    /// The cells that the last update reported, by tile.
+    changes: Vec<(usize, Tile)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Teams {
+    tiling: Tiling,
+    /// By team number; `None` for a team never used.
+    states: Vec<Option<Box<TeamState>>>,
+    blank: Sight,
+}
+
+impl Teams {
+    pub fn new(grid: Grid) -> Self {
+        Self { tiling: Tiling::of(&grid), states: Vec::new(), blank: Sight::blank(grid) }
+    }
+
+    /// The teams that have been used, ascending.
+    pub fn in_use(&self) -> impl Iterator<Item = Team> + '_ {
+        (0..=u8::MAX).zip(&self.states).filter(|(_, state)| state.is_some()).map(|(number, _)| Team(number))
+    }
+
+    pub fn sight(&self, team: Team) -> &Sight {
+        self.get(team).map_or(&self.blank, |state| &state.sight)
+    }
+
+    pub fn sources(&self, team: Team) -> &[Team] {
+        self.get(team).map_or(&[], |state| &state.sources)
+    }
+
+    pub fn changed_cells(&self, team: Team) -> impl Iterator<Item = Cell> + '_ {
+        let changes = self.get(team).into_iter().flat_map(|state| &state.changes);
+        changes.flat_map(|(index, tile)| cells_of(tile, self.tiling.first_cell(*index)))
+    }
+
+    pub fn disturb(&mut self, team: Team, area: Option<Area>) {
+        let (tiling, state) = (self.tiling, self.get_or_add(team));
+        if let Some(area) = area {
+            tiling.for_each_under(area, |tile| state.disturbed[tile] = true);
+        }
+    }
+
+    pub fn share(&mut self, from: Team, to: Team, shared: bool) {
+        let sources = &mut self.get_or_add(to).sources;
+        match (sources.binary_search(&from), shared) {
+            (Err(place), true) if from != to => sources.insert(place, from),
+            (Ok(place), false) => drop(sources.remove(place)),
+            _ => return,
+        }
+        (0..self.tiling.count()).for_each(|tile| self.combine(to, tile));
+    }
+
+    pub fn set_all_explored(&mut self, team: Team, explored: bool) {
+        let mut cells = BitGrid::over(&self.blank.grid);
+        for strip in (0..self.tiling.across).filter(|_| explored) {
+            let columns = cells.columns_of_strip(strip);
+            cells.strip_mut(strip).fill(columns);
+        }
+        self.restore(team, self.sources(team).to_vec(), cells);
+    }
+
+    /// Replaces a team's sources, and what it has explored beyond what it sees now.
+    pub fn restore(&mut self, team: Team, sources: Vec<Team>, mut explored: BitGrid) {
+        let state = self.get_or_add(team);
+        explored.merge(&state.sight.visible, |a, b| a | b);
+        (state.sources, state.sight.explored) = (sources, explored);
+        state.unreported.fill(true);
+    }
+
+    pub fn update(&mut self, viewers: &Viewers) {
+        self.merge_disturbed(viewers);
+        let teams: Vec<Team> = self.in_use().collect();
+        for &team in &teams {
+            let mut tiles = self.get_or_add(team).disturbed.clone();
+            for source in self.sources(team).iter().filter_map(|&source| self.get(source)) {
+                tiles.iter_mut().zip(&source.disturbed).for_each(|(tile, disturbed)| *tile |= disturbed);
+            }
+            (0..tiles.len()).filter(|&tile| tiles[tile]).for_each(|tile| self.combine(team, tile));
+        }
+        for state in self.states.iter_mut().flatten() {
+            state.disturbed.fill(false);
+            state.report();
+        }
+    }
+
+    fn merge_disturbed(&mut self, viewers: &Viewers) {
+        const UNDISTURBED: usize = usize::MAX;
+        let tiling = self.tiling;
+        let mut merges: Vec<(Cell, &mut Tile, Vec<&Footprint>)> = Vec::new();
+        let mut merge_of = vec![Vec::new(); self.states.len()];
+        for (state, merge_of) in self.states.iter_mut().zip(&mut merge_of) {
+            let Some(state) = state.as_deref_mut().filter(|state| state.disturbed.contains(&true)) else { continue };
+            merge_of.resize(tiling.count(), UNDISTURBED);
+            for (index, tile) in state.own.tiles_mut().iter_mut().enumerate().filter(|(i, _)| state.disturbed[*i]) {
+                merge_of[index] = merges.len();
+                merges.push((tiling.first_cell(index), tile, Vec::with_capacity(64)));
+            }
+        }
+        if merges.is_empty() {
+            return;
+        }
+        for (team, area, footprint) in viewers.footprints() {
+            let merge_of = &merge_of[usize::from(team.0)];
+            tiling.for_each_under(area, |tile| {
+                if let Some((_, _, footprints)) = merge_of.get(tile).and_then(|&merge| merges.get_mut(merge)) {
+                    footprints.push(footprint);
+                }
+            });
+        }
+        merges.par_iter_mut().with_min_len(TILES_PER_TASK).for_each(|(corner, tile, footprints)| {
+            **tile = cast::merge(footprints.iter().copied(), *corner);
+        });
+    }
+
+    /// Sets one tile of a team's sight from its own viewers and its sources'.
+    fn combine(&mut self, team: Team, index: usize) {
+        let mut visible = self.get_or_add(team).own.tiles()[index];
+        for source in self.sources(team).iter().filter_map(|&source| self.get(source)) {
+            visible.iter_mut().zip(&source.own.tiles()[index]).for_each(|(word, other)| *word |= other);
+        }
+        let state = self.get_or_add(team);
+        if state.sight.visible.tiles()[index] != visible {
+            state.sight.visible.tiles_mut()[index] = visible;
+            state.sight.explored.tiles_mut()[index].iter_mut().zip(visible).for_each(|(word, seen)| *word |= seen);
+            state.unreported[index] = true;
+        }
+    }
+
+    fn get(&self, team: Team) -> Option<&TeamState> {
+        self.states.get(usize::from(team.0))?.as_deref()
+    }
+
+    fn get_or_add(&mut self, team: Team) -> &mut TeamState {
+        let index = usize::from(team.0);
+        if index >= self.states.len() {
+            self.states.resize(index + 1, None);
+        }
+        self.states[index].get_or_insert_with(|| Box::new(TeamState::new(self.blank.grid)))
+    }
+}
+
+impl TeamState {
+    fn new(grid: Grid) -> Self {
+        let tiles = Tiling::of(&grid).count();
+        Self {
+            own: BitGrid::over(&grid),
+            disturbed: vec![false; tiles],
+            sources: Vec::new(),
+            sight: Sight::blank(grid),
+            reported: Sight::blank(grid),
+            unreported: vec![false; tiles],
+            changes: Vec::new(),
+        }
+    }
+
+    fn report(&mut self) {
+        self.changes.clear();
+        for index in (0..self.unreported.len()).filter(|&index| std::mem::take(&mut self.unreported[index])) {
+            let difference = |now: &BitGrid, before: &mut BitGrid| -> Tile {
+                let now = &now.tiles()[index];
+                let before = std::mem::replace(&mut before.tiles_mut()[index], *now);
+                std::array::from_fn(|row| now[row] ^ before[row])
+            };
+            let visible = difference(&self.sight.visible, &mut self.reported.visible);
+            let explored = difference(&self.sight.explored, &mut self.reported.explored);
+            self.changes.push((index, std::array::from_fn(|row| visible[row] | explored[row])));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The viewers, each with the footprint that it last cast.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Vision;
+use super::teams::Teams;
+use crate::bits::Tiling;
+use crate::cast::{Caster, Eye, Footprint};
+use crate::error::{Result, within_limit};
+use crate::grid::{Area, Cell, Grid};
+use crate::map::Map;
+use crate::viewer::{Team, Viewer, ViewerId};
+
+/// Fewer casts than this take less time than waking another thread.
+const CASTS_PER_TASK: usize = 16;
+
+#[derive(Clone)]
+struct Slot {
+    id: ViewerId,
+    viewer: Viewer,
+    eye: Option<Eye>,
+    footprint: Footprint,
+    stale: bool,
+}
+
+impl Slot {
+    /// Has its team merge again every tile that the viewer can reach.
+    fn disturb(&self, teams: &mut Teams) {
+        teams.disturb(self.viewer.team, self.eye.map(|eye| eye.area));
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Viewers {
+    grid: Grid,
+    slots: Vec<Slot>,
+    slot_of: FxHashMap<ViewerId, usize>,
+    cells_in_range: u64,
+    /// For each tile, the bounds of the terrain edits since the last update. Empty when there are none.
+    edits: Vec<Option<Area>>,
+}
+
+impl Viewers {
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, slots: Vec::new(), slot_of: FxHashMap::default(), cells_in_range: 0, edits: Vec::new() }
+    }
+
+    pub fn get(&self, id: ViewerId) -> Option<&Viewer> {
+        self.slot_of.get(&id).map(|&index| &self.slots[index].viewer)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (ViewerId, &Viewer)> {
+        self.slots.iter().map(|slot| (slot.id, &slot.viewer))
+    }
+
+    /// Each viewer on the map, with the area that holds its footprint.
+    pub fn footprints(&self) -> impl Iterator<Item = (Team, Area, &Footprint)> {
+        self.slots.iter().filter_map(|slot| Some((slot.viewer.team, slot.eye.as_ref()?.area, &slot.footprint)))
+    }
+
+    pub fn set(&mut self, id: ViewerId, viewer: Viewer, teams: &mut Teams) -> Result<()> {
+        viewer.check()?;
+        let index = self.slot_of.get(&id).copied();
+        let old = index.map(|index| &self.slots[index].viewer);
+        let resized = old.is_none_or(|old| old.radius != viewer.radius);
+        if resized {
+            let count = self.slots.len() + usize::from(old.is_none());
+            within_limit("the number of viewers", count as u64, Vision::MAX_VIEWERS as u64)?;
+            let freed = old.map_or(0, |old| Eye::cells_in_range(old, &self.grid));
+            let total = self.cells_in_range - freed + Eye::cells_in_range(&viewer, &self.grid);
+            within_limit("the sum of the cells in each viewer's range", total, Vision::MAX_CELLS_IN_RANGE)?;
+            self.cells_in_range = total;
+        }
+        let eye = Eye::new(&viewer, &self.grid);
+        let Some(slot) = index.map(|index| &mut self.slots[index]) else {
+            self.slot_of.insert(id, self.slots.len());
+            self.slots.push(Slot { id, viewer, eye, footprint: Footprint::default(), stale: true });
+            return Ok(());
+        };
+        if slot.eye != eye || slot.viewer.team != viewer.team {
+            slot.disturb(teams);
+            slot.stale = true;
+            if resized {
+                slot.footprint = Footprint::default();
+            }
+        }
+        (slot.viewer, slot.eye) = (viewer, eye);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: ViewerId, teams: &mut Teams) -> Option<Viewer> {
+        let index = self.slot_of.remove(&id)?;
+        let slot = self.slots.swap_remove(index);
+        if let Some(moved) = self.slots.get(index) {
+            self.slot_of.insert(moved.id, index);
+        }
+        self.cells_in_range -= Eye::cells_in_range(&slot.viewer, &self.grid);
+        slot.disturb(teams);
+        Some(slot.viewer)
+    }
+
+    pub fn note_edit(&mut self, cell: Cell) {
+        let tiling = Tiling::of(&self.grid);
+        self.edits.resize(tiling.count(), None);
+        let bounds = &mut self.edits[tiling.index_of(cell)];
+        *bounds = Some(bounds.map_or(Area::of(cell), |bounds| bounds.including(cell)));
+    }
+
+    /// Returns how many viewers were cast.
+    pub fn cast_stale(&mut self, map: &Map, teams: &mut Teams) -> usize {
+        let tiling = Tiling::of(&self.grid);
+        let mut casts = Vec::new();
+        for slot in &mut self.slots {
+            if let Some(eye) = slot.eye.as_ref().filter(|_| !self.edits.is_empty()) {
+                tiling.for_each_under(eye.area, |tile| {
+                    slot.stale |= self.edits[tile].is_some_and(|edited| edited.overlaps(eye.area));
+                });
+            }
+            if std::mem::take(&mut slot.stale) {
+                slot.disturb(teams);
+                casts.extend(slot.eye.as_ref().map(|eye| (eye, &mut slot.footprint)));
+            }
+        }
+        self.edits.clear();
+        casts
+            .par_iter_mut()
+            .with_min_len(CASTS_PER_TASK)
+            .for_each_init(Caster::default, |caster, (eye, footprint)| caster.cast(map, eye, footprint));
+        casts.len()
+    }
+}
