@@ -1,1 +1,8 @@
 //! The shaders of the canvas.
+
+use crate::Spirv;
+
+/// Places a canvas's vertices and hands on their clips.
+pub static CANVAS_VERT: Spirv = spirv!("ui/canvas.vert");
+/// Paints them under those clips.
+pub static CANVAS_FRAG: Spirv = spirv!("ui/canvas.frag");

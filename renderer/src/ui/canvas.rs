@@ -1,0 +1,305 @@
+//! Records draws and masks.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2};
+
+use super::mask::{Clip, Mask};
+use super::material::{Callback, CallbackInfo};
+use super::paint::Paint;
+use super::rect::{self, Rect};
+use super::shape::{Fault, Kind, Shape};
+use crate::error::{check_finite, check_limit, check_positive};
+use crate::{Color, Error, Extent, Result};
+
+/// How far a smooth edge may reach past its shape, in pixels.
+pub(super) const EDGE: f32 = 1.0;
+
+/// A list of things to paint under nested masks, in order. Build it afresh each frame, or keep it.
+///
+/// Each `push_*` lasts until its [`pop`](Self::pop); the methods that take a closure do both. Recording needs no GPU
+/// and returns no errors: the first fault is kept, and fails [`check`](Self::check) and any frame given this canvas.
+///
+/// ```
+/// use embrasure::ui::{Canvas, Paint, Rect, Shape};
+/// use embrasure::{Color, glam::Vec2};
+///
+/// let corner = Rect::new(0.0, 0.0, 100.0, 100.0);
+/// let mut canvas = Canvas::new();
+/// canvas.masked(Shape::ellipse(corner), |canvas| canvas.fill(corner, Paint::new(Color::WHITE).id(7)));
+///
+/// assert_eq!(canvas.hit_test(Vec2::new(50.0, 50.0)).map(|hit| hit.id), Some(7));
+/// assert_eq!(canvas.hit_test(Vec2::new(5.0, 5.0)), None);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    pub(super) draws: Vec<Draw>,
+    /// A parent comes before its children.
+    pub(super) masks: Vec<MaskNode>,
+    pub(super) batching: bool,
+    screen: Rect,
+    state: State,
+    pushed: Vec<State>,
+    fault: Option<Error>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct State {
+    transform: Affine2,
+    mask: Option<usize>,
+    layer: i32,
+    mask_depth: usize,
+    clip_depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Draw {
+    pub shape: Shape,
+    pub paint: Paint,
+    /// Runs in place of painting the shape.
+    pub callback: Option<Callback>,
+    pub transform: Affine2,
+    pub mask: Option<usize>,
+    pub layer: i32,
+    /// In pixels: holds all that it may touch within its masks.
+    pub bounds: Rect,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MaskNode {
+    pub mask: Mask,
+    pub transform: Affine2,
+    pub parent: Option<usize>,
+    /// In pixels: holds all that it and its ancestors let through.
+    pub bounds: Rect,
+    /// How many masks and clips apply under it.
+    pub depth: usize,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Canvas {
+    /// How deep masks nest. Clips nest as deep again.
+    pub const MAX_DEPTH: usize = 255;
+
+    /// An empty canvas whose units are pixels, from the top left of whatever it is drawn to.
+    pub fn new() -> Self {
+        Self {
+            draws: Vec::new(),
+            masks: Vec::new(),
+            batching: true,
+            screen: Rect::EVERYTHING,
+            state: State::default(),
+            pushed: Vec::new(),
+            fault: None,
+        }
+    }
+
+    /// An empty canvas of `extent` pixels, with `scale` pixels to a unit: the display's scale factor.
+    pub fn sized(extent: Extent, scale: f32) -> Self {
+        let mut canvas = Self { screen: Rect { min: Vec2::ZERO, max: extent.as_vec2() }, ..Self::new() };
+        if canvas.accept(check_positive("a canvas's display scale", scale)) {
+            canvas.state.transform = Affine2::from_scale(Vec2::splat(scale));
+        }
+        canvas
+    }
+
+    /// Switches off the merging and reordering of draws, so that a GPU debugger shows them one by one.
+    pub fn set_batching(&mut self, batching: bool) {
+        self.batching = batching;
+    }
+
+    /// Paints a shape, an image, a text or a mesh.
+    pub fn fill(&mut self, shape: impl Into<Shape>, paint: impl Into<Paint>) {
+        let (shape, transform) = shape.into().unwrapped(self.state.transform);
+        let Kind::Group(group) = &shape.0 else { return self.add_draw(shape, paint.into(), transform, None) };
+        // Through a mask, so that translucent paint covers the members' overlaps once.
+        let cover = group.bounds;
+        self.push().transform = transform;
+        self.masked(shape, |canvas| canvas.add_draw(cover.into(), paint.into(), transform, None));
+        self.pop();
+    }
+
+    /// Lets the caller record its own Vulkan commands at this place in the order, to draw within `rect`.
+    ///
+    /// Every enclosing mask but an upright rectangle then takes a stencil level too, so that the callback can keep to
+    /// it. A canvas that stands in the world cannot have callbacks.
+    pub fn callback(&mut self, rect: Rect, record: impl Fn(&CallbackInfo) + Send + Sync + 'static) {
+        self.add_draw(rect.into(), Color::WHITE.into(), self.state.transform, Some(Callback(Arc::new(record))));
+    }
+
+    /// Shows what follows only where the mask and all outer masks allow.
+    pub fn push_mask(&mut self, mask: impl Into<Mask>) {
+        let mut mask = mask.into();
+        if let Some(paint) = mask.shown.take() {
+            self.fill(&mask.shape, *paint);
+        }
+        self.push().mask_depth += 1;
+        if self.accept(check_limit("the depth of nested masks", self.state.mask_depth, Self::MAX_DEPTH)) {
+            self.add_mask(mask);
+        }
+    }
+
+    /// Shows what follows only inside a rectangle, and within all outer masks.
+    pub fn push_clip(&mut self, clip: impl Into<Clip>) {
+        self.push().clip_depth += 1;
+        if self.accept(check_limit("the depth of nested clips", self.state.clip_depth, Self::MAX_DEPTH)) {
+            self.add_mask(clip.into().into_mask());
+        }
+    }
+
+    /// Transforms what follows, before the outer transforms.
+    pub fn push_transform(&mut self, transform: Affine2) {
+        let combined = self.push().transform * transform;
+        if self.accept(check_finite("a canvas transform", combined.is_finite())) {
+            self.state.transform = combined;
+        }
+    }
+
+    /// Frees what follows from every outer mask and clip. It keeps its transform and its place in the order.
+    pub fn push_escape(&mut self) {
+        let state = self.push();
+        (state.mask, state.mask_depth, state.clip_depth) = (None, 0, 0);
+    }
+
+    /// Paints and hits what follows `raise` layers above the current one, or below it if negative.
+    /// Within a layer, the order is that of recording.
+    pub fn push_layer(&mut self, raise: i32) {
+        let state = self.push();
+        state.layer = state.layer.saturating_add(raise);
+    }
+
+    /// Undoes the latest push of any kind.
+    pub fn pop(&mut self) {
+        match self.pushed.pop() {
+            Some(state) => self.state = state,
+            None => _ = self.accept(Err(Error::invalid("a canvas", "has a pop with no push"))),
+        }
+    }
+
+    /// Records `content` between [`push_mask`](Self::push_mask) and its pop.
+    pub fn masked<T>(&mut self, mask: impl Into<Mask>, content: impl FnOnce(&mut Self) -> T) -> T {
+        self.push_mask(mask);
+        self.then_pop(content)
+    }
+
+    /// Records `content` between [`push_clip`](Self::push_clip) and its pop.
+    pub fn clipped<T>(&mut self, clip: impl Into<Clip>, content: impl FnOnce(&mut Self) -> T) -> T {
+        self.push_clip(clip);
+        self.then_pop(content)
+    }
+
+    /// Records `content` between [`push_transform`](Self::push_transform) and its pop.
+    pub fn transformed<T>(&mut self, transform: Affine2, content: impl FnOnce(&mut Self) -> T) -> T {
+        self.push_transform(transform);
+        self.then_pop(content)
+    }
+
+    /// Records `content` between [`push_escape`](Self::push_escape) and its pop.
+    pub fn escaped<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> T {
+        self.push_escape();
+        self.then_pop(content)
+    }
+
+    /// Records `content` between [`push_layer`](Self::push_layer) and its pop.
+    pub fn layered<T>(&mut self, raise: i32, content: impl FnOnce(&mut Self) -> T) -> T {
+        self.push_layer(raise);
+        self.then_pop(content)
+    }
+
+    /// From the current units to pixels.
+    pub fn transform(&self) -> Affine2 {
+        self.state.transform
+    }
+
+    /// In the current units, a rectangle outside which nothing drawn now would show, so that a long list can skip
+    /// its other rows. It takes in the masks, the clips and the extent given to [`sized`](Self::sized).
+    pub fn visible_rect(&self) -> Rect {
+        let to_local = rect::inverse(&self.state.transform);
+        let visible = to_local.map(|to_local| self.visible_pixels().transformed(&to_local));
+        visible.map(|rect| rect.intersection(Rect::EVERYTHING)).filter(|rect| !rect.is_empty()).unwrap_or_default()
+    }
+
+    /// Reports the first fault in what was recorded.
+    ///
+    /// # Errors
+    /// An unmatched push or pop, nesting past [`MAX_DEPTH`](Self::MAX_DEPTH), or an invalid shape, paint or transform.
+    pub fn check(&self) -> Result<()> {
+        match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None if self.pushed.is_empty() => Ok(()),
+            None => Err(Error::invalid("a canvas", "has a push with no pop")),
+        }
+    }
+
+    /// The draws from the bottom up.
+    pub(super) fn painting_order(&self) -> Vec<&Draw> {
+        let mut order: Vec<_> = self.draws.iter().collect();
+        order.sort_by_key(|draw| draw.layer);
+        order
+    }
+
+    fn visible_pixels(&self) -> Rect {
+        self.state.mask.map_or(self.screen, |mask| self.masks[mask].bounds)
+    }
+
+    fn push(&mut self) -> &mut State {
+        self.pushed.push(self.state);
+        &mut self.state
+    }
+
+    fn then_pop<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> T {
+        let result = content(self);
+        self.pop();
+        result
+    }
+
+    /// Keeps the first fault.
+    fn accept(&mut self, outcome: Result<()>) -> bool {
+        outcome.map_err(|fault| _ = self.fault.get_or_insert(fault)).is_ok()
+    }
+
+    /// The pixels that a shape may touch, if it may stray `reach` units.
+    fn measure(&mut self, shape: &Shape, transform: &Affine2, reach: f32) -> Rect {
+        let bounds = shape.bounds().inset(-reach).transformed(transform);
+        let fault = match shape.0 {
+            Kind::Invalid(fault) => fault,
+            // `EVERYTHING` is a fair thing to fill at any scale, so only an overflow is a fault here.
+            _ if !(bounds.size().is_finite() && reach.is_finite()) => Fault::NOT_FINITE,
+            Kind::Rounded(rounded) if !rounded.is_crisp(transform) => return bounds.inset(-EDGE),
+            _ => return bounds,
+        };
+        self.accept(Err(fault.into()));
+        Rect::NOTHING
+    }
+
+    fn add_draw(&mut self, shape: Shape, paint: Paint, transform: Affine2, callback: Option<Callback>) {
+        let finite = paint.color.is_finite() && paint.alpha_cutoff.is_finite();
+        self.accept(check_finite("a paint's colour or alpha cutoff", finite));
+        let reach = paint.material.as_ref().map_or(0.0, |material| material.reach.abs());
+        let bounds = self.measure(&shape, &transform, reach).intersection(self.visible_pixels());
+        if !bounds.is_empty() {
+            let State { mask, layer, .. } = self.state;
+            self.draws.push(Draw { shape, paint, callback, transform, mask, layer, bounds });
+        }
+    }
+
+    fn add_mask(&mut self, mask: Mask) {
+        let (shape, transform) = mask.shape.unwrapped(self.state.transform);
+        let mask = Mask { shape, ..mask };
+        let own = self.measure(&mask.shape, &transform, 0.0);
+        let finite = rect::is_sane(mask.softness) && mask.alpha_cutoff.is_finite();
+        self.accept(check_finite("a mask's softness or alpha cutoff", finite));
+        if mask.needs_stencil() && mask.softness != Vec2::ZERO {
+            self.accept(Err(Error::invalid("a feathered mask", "must be a rectangle, rounded rectangle or ellipse")));
+        }
+        let bounds = if mask.inverted { self.visible_pixels() } else { own.intersection(self.visible_pixels()) };
+        let depth = self.state.mask_depth + self.state.clip_depth;
+        let parent = self.state.mask.replace(self.masks.len());
+        self.masks.push(MaskNode { mask, transform, parent, bounds, depth });
+    }
+}

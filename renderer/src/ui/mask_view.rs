@@ -1,0 +1,45 @@
+//! The debug view of a canvas: its masks in place of its content.
+
+use glam::{Affine2, Vec3};
+
+use super::canvas::{Canvas, Draw};
+use super::paint::Paint;
+use super::rect::Rect;
+use crate::{Color, ColorMask, StencilFace};
+
+impl Canvas {
+    /// Tints what each mask lets through by its depth, then each raw stencil bit that is left set.
+    pub(super) fn mask_view(&self) -> Self {
+        let tint = |mask, bounds: Rect, paint, layer| Draw {
+            shape: bounds.into(),
+            paint,
+            callback: None,
+            transform: Affine2::IDENTITY,
+            mask,
+            layer,
+            bounds,
+        };
+        let mut view = self.clone();
+        view.draws.retain(|draw| draw.paint.stencil.is_some());
+        let mut written = 0;
+        for Draw { paint, .. } in &mut view.draws {
+            paint.color_mask = ColorMask::NONE;
+            written |= paint.stencil.map_or(0, |state| state.front.bits_written() | state.back.bits_written());
+        }
+        for (index, node) in self.masks.iter().enumerate() {
+            view.draws.push(tint(Some(index), node.bounds, Paint::new(distinct_color(node.depth, 0.75)), i32::MIN));
+        }
+        for bit in (0..8).filter(|bit| written >> bit & 1 == 1) {
+            let paint = Paint::new(distinct_color(8 + bit, 0.5)).stencil(StencilFace::equal(1 << bit, 1 << bit).into());
+            view.draws.push(tint(None, Rect::EVERYTHING, paint, i32::MAX));
+        }
+        view
+    }
+}
+
+/// Steps of the golden angle keep the hues of neighbouring indices far apart.
+fn distinct_color(index: usize, alpha: f32) -> Color {
+    let hue = index as f32 * 2.399_963;
+    let [red, green, blue] = Vec3::new(0.0, 2.1, 4.2).map(|phase| 0.6 + 0.4 * (hue + phase).cos()).to_array();
+    Color::srgb(red, green, blue, alpha)
+}

@@ -1,0 +1,82 @@
+//! How a shape is painted.
+
+use super::material::Material;
+use crate::Color;
+use crate::stencil::{ColorMask, StencilState};
+
+/// How paint combines with what is under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Covers it, by its alpha.
+    #[default]
+    Normal,
+    /// Adds light to it, by its alpha.
+    Additive,
+    /// As `Normal`, for a mesh whose vertex colours and texture were multiplied by their alpha in sRGB, as egui's are.
+    Premultiplied,
+}
+
+/// The colour and the state that a shape is drawn with. A [`Color`] converts into one.
+#[derive(Clone, Debug)]
+pub struct Paint {
+    pub(super) color: Color,
+    pub(super) id: Option<u64>,
+    pub(super) blend: Blend,
+    pub(super) color_mask: ColorMask,
+    pub(super) alpha_cutoff: f32,
+    pub(super) stencil: Option<StencilState>,
+    pub(super) material: Option<Material>,
+}
+
+impl Paint {
+    /// Fills a shape with this colour, or tints an image, a text or a mesh with it.
+    pub fn new(color: Color) -> Self {
+        Self {
+            color,
+            id: None,
+            blend: Blend::Normal,
+            color_mask: ColorMask::ALL,
+            alpha_cutoff: 0.0,
+            stencil: None,
+            material: None,
+        }
+    }
+
+    /// Names the draw for [`Canvas::hit_test`](super::Canvas::hit_test). Points pass through draws with no id.
+    pub fn id(self, id: u64) -> Self {
+        Self { id: Some(id), ..self }
+    }
+
+    /// Sets how it blends.
+    pub fn blend(self, blend: Blend) -> Self {
+        Self { blend, ..self }
+    }
+
+    /// Writes only these channels.
+    pub fn color_mask(self, color_mask: ColorMask) -> Self {
+        Self { color_mask, ..self }
+    }
+
+    /// Where the alpha is lower than this, the draw changes neither colour nor stencil, and is not hit.
+    pub fn alpha_cutoff(self, alpha_cutoff: f32) -> Self {
+        Self { alpha_cutoff, ..self }
+    }
+
+    /// Tests and writes the stencil as given. On a canvas with stencil masks, or in the world, its read and write
+    /// masks must keep to the bits that the caller reserved.
+    pub fn stencil(self, stencil: StencilState) -> Self {
+        Self { stencil: Some(stencil), ..self }
+    }
+
+    /// Draws with a custom shader.
+    pub fn material(self, material: &Material) -> Self {
+        Self { material: Some(material.clone()), ..self }
+    }
+}
+
+impl From<Color> for Paint {
+    fn from(color: Color) -> Self {
+        Self::new(color)
+    }
+}

@@ -1,0 +1,40 @@
+//! The images behind the atlas's pages.
+
+use std::sync::Arc;
+
+use ash::vk;
+use rustc_hash::FxHashMap;
+
+use crate::gpu::{Context, Image, ImageInfo};
+use crate::ui::plan::{Atlas, PageId};
+use crate::{Extent, Result};
+
+#[derive(Default)]
+pub(super) struct Pages(FxHashMap<PageId, Arc<Image>>);
+
+impl Pages {
+    /// Makes the new pages, queues their uploads, and retires the pages that the atlas has dropped.
+    pub fn update(&mut self, context: &mut Context, atlas: &mut Atlas) -> Result<()> {
+        let extent = |size: glam::UVec2| Extent::new(size.x, size.y);
+        for page in atlas.pages().filter(|page| page.is_in_use_in(context.frame())).collect::<Vec<_>>() {
+            if !self.0.contains_key(&page.id) {
+                let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
+                let info = ImageInfo::new(extent(page.size), vk::Format::R8G8B8A8_UNORM, usage);
+                let image = Arc::new(Image::new(&context.gpu, "canvas atlas", info)?);
+                context.uploads.initialize(&image, None);
+                self.0.insert(page.id, image);
+            }
+            for arrival in page.arrivals.drain(..) {
+                let area = extent(arrival.size()).at(arrival.origin.as_ivec2());
+                context.uploads.write(&self.0[&page.id], area, arrival.bytes());
+            }
+        }
+        let alive: rustc_hash::FxHashSet<_> = atlas.pages().map(|page| page.id).collect();
+        self.0.retain(|id, _| alive.contains(id));
+        Ok(())
+    }
+
+    pub fn view(&self, page: PageId) -> vk::ImageView {
+        self.0[&page].view()
+    }
+}

@@ -1,0 +1,149 @@
+//! Vertices and indices, cut to rectangles on the CPU so that a clip never splits a batch.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Vec2};
+
+use crate::ui::rect::Rect;
+
+/// The texture coordinate that the shader reads as white, so that plain and textured draws share a batch.
+pub(super) const NO_UV: Vec2 = Vec2::splat(-65_536.0);
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(in crate::ui) struct GpuVertex {
+    /// In pixels.
+    pub position: Vec2,
+    pub uv: Vec2,
+    /// sRGB, premultiplied.
+    pub color: [u8; 4],
+    /// Where the draw's innermost shader clip starts among the records, or its material does.
+    pub record: u32,
+}
+
+/// A run of triangles and the rectangle that holds them.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub indices: Range<usize>,
+    pub bounds: Rect,
+}
+
+/// What the vertices of one shape have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Pen {
+    pub transform: Affine2,
+    pub cut: Rect,
+    pub color: [u8; 4],
+    pub record: u32,
+}
+
+impl Pen {
+    pub fn vertex(&self, local: Vec2, uv: Vec2) -> GpuVertex {
+        GpuVertex { position: self.transform.transform_point2(local), uv, color: self.color, record: self.record }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Geometry {
+    pub vertices: Vec<GpuVertex>,
+    pub indices: Vec<u32>,
+}
+
+impl Geometry {
+    const QUAD: [u32; 6] = [0, 1, 2, 0, 2, 3];
+
+    pub fn quad(&mut self, pen: &Pen, rect: Rect, uv: Option<Rect>) -> Piece {
+        let uv = uv.unwrap_or(Rect { min: NO_UV, max: NO_UV });
+        let [a, b, c, d] = pen.transform.matrix2.to_cols_array();
+        if !(a > 0.0 && d > 0.0 && b == 0.0 && c == 0.0) {
+            let corners = rect.corners().into_iter().zip(uv.corners()).map(|(corner, uv)| pen.vertex(corner, uv));
+            return self.mesh(corners, &Self::QUAD, pen.cut);
+        }
+        let whole =
+            Rect { min: pen.transform.transform_point2(rect.min), max: pen.transform.transform_point2(rect.max) };
+        let bounds = whole.intersection(pen.cut);
+        let (start, first) = (self.indices.len(), self.vertices.len() as u32);
+        if !bounds.is_empty() {
+            let slope = uv.size() / whole.size();
+            self.vertices.extend(bounds.corners().map(|position| GpuVertex {
+                position,
+                uv: uv.min + (position - whole.min) * slope,
+                color: pen.color,
+                record: pen.record,
+            }));
+            self.indices.extend(Self::QUAD.map(|index| first + index));
+        }
+        Piece { indices: start..self.indices.len(), bounds }
+    }
+
+    pub fn mesh(&mut self, vertices: impl Iterator<Item = GpuVertex>, indices: &[u32], cut: Rect) -> Piece {
+        let (start, first) = (self.indices.len(), self.vertices.len() as u32);
+        let mut whole = Rect::NOTHING;
+        self.vertices.extend(vertices.map(|vertex| {
+            whole = whole.union(Rect { min: vertex.position, max: vertex.position });
+            vertex
+        }));
+        if cut.holds(whole) {
+            self.indices.extend(indices.iter().map(|index| first + index));
+        } else if cut.overlaps(whole) {
+            for triangle in indices.as_chunks::<3>().0 {
+                self.cut_triangle(triangle.map(|index| first + index), cut);
+            }
+        }
+        Piece { indices: start..self.indices.len(), bounds: whole.intersection(cut) }
+    }
+
+    fn cut_triangle(&mut self, triangle: [u32; 3], cut: Rect) {
+        let corners = triangle.map(|index| self.vertices[index as usize]);
+        let bounds = Rect::around(corners.map(|corner| corner.position));
+        if cut.holds(bounds) {
+            return self.indices.extend(triangle);
+        }
+        if !cut.overlaps(bounds) {
+            return;
+        }
+        let mut polygon = corners.to_vec();
+        for axis in 0..2 {
+            polygon = keep_side(&polygon, axis, cut.min[axis], 1.0);
+            polygon = keep_side(&polygon, axis, cut.max[axis], -1.0);
+        }
+        let first = self.vertices.len() as u32;
+        self.indices.extend((2..polygon.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
+        self.vertices.append(&mut polygon);
+    }
+}
+
+/// The part of a convex polygon on one side of a horizontal or vertical line.
+fn keep_side(polygon: &[GpuVertex], axis: usize, edge: f32, sign: f32) -> Vec<GpuVertex> {
+    let inside = |vertex: &GpuVertex| (vertex.position[axis] - edge) * sign >= 0.0;
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
+    for (from, to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        // Measuring from the inner end gives two triangles the same point on their shared edge.
+        match (inside(from), inside(to)) {
+            (true, true) => kept.push(*from),
+            (true, false) => kept.extend([*from, crossing(from, to, axis, edge)]),
+            (false, true) => kept.push(crossing(to, from, axis, edge)),
+            (false, false) => {}
+        }
+    }
+    kept
+}
+
+fn crossing(from: &GpuVertex, to: &GpuVertex, axis: usize, edge: f32) -> GpuVertex {
+    let (start, end) = (from.position.as_dvec2(), to.position.as_dvec2());
+    let along = (f64::from(edge) - start[axis]) / (end[axis] - start[axis]);
+    let mut position = (start + (end - start) * along).as_vec2();
+    position[axis] = edge;
+    let along = along as f32;
+    let channel = |index: usize| {
+        let (from, to) = (f32::from(from.color[index]), f32::from(to.color[index]));
+        (from + (to - from) * along).round() as u8
+    };
+    GpuVertex {
+        position,
+        uv: from.uv + (to.uv - from.uv) * along,
+        color: [0, 1, 2, 3].map(channel),
+        record: from.record,
+    }
+}

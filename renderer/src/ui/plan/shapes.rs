@@ -1,0 +1,146 @@
+//! Turns each kind of shape into pieces.
+
+use glam::{Affine2, Vec2};
+
+use super::Planner;
+use super::batch::{Needs, Source, State};
+use super::geometry::{GpuVertex, NO_UV, Pen, Piece};
+use crate::ui::bitmap::{multiply, premultiply};
+use crate::ui::image::{Image, Pixels, Sprite};
+use crate::ui::paint::Blend;
+use crate::ui::path::{FillRule, Path};
+use crate::ui::rect::{self, Rect};
+use crate::ui::shape::{Kind, Shape};
+use crate::ui::tessellate::Style;
+use crate::ui::triangles::{Triangles, Vertex};
+
+/// All that it takes to put a shape into batches.
+#[derive(Clone, Copy)]
+pub(super) struct Brush {
+    pub pen: Pen,
+    pub state: State,
+    pub needs: Needs,
+    /// Where fragments can land, if the vertices do not tell.
+    pub bounds: Option<Rect>,
+}
+
+impl Planner<'_> {
+    /// Covers the shape exactly with triangles.
+    pub(super) fn shape(&mut self, shape: &Shape, brush: &Brush) {
+        match &shape.0 {
+            Kind::Rounded(rounded) if rounded.rect.is_empty() => {}
+            Kind::Rounded(rounded) if rounded.radii.min_element() <= 0.0 => self.rect(rounded.rect, brush),
+            Kind::Rounded(rounded) => self.path(&rounded.outline(), Style::Fill(FillRule::NonZero), brush),
+            Kind::Path(path, style) => self.path(path, *style, brush),
+            Kind::Sprite(sprite) => self.sprite(sprite, brush),
+            Kind::Triangles(triangles) => self.triangles(triangles, brush),
+            #[cfg(feature = "text")]
+            Kind::Text(text) => self.text(text, brush),
+            Kind::Group(_) | Kind::Invalid(_) => unreachable!("groups become masks, and faults stop the plan"),
+        }
+    }
+
+    pub(super) fn rect(&mut self, rect: Rect, brush: &Brush) {
+        let piece = self.geometry.quad(&brush.pen, rect, None);
+        self.submit(brush, None, piece);
+    }
+
+    fn path(&mut self, path: &Path, style: Style, brush: &Brush) {
+        let style = match style {
+            Style::Stroke(stroke) if brush.state.shows_overlaps(brush.pen.color) => Style::FlatStroke(stroke),
+            _ => style,
+        };
+        let tessellation = path.tessellation(style, &brush.pen.transform);
+        let vertices = tessellation.points.iter().map(|&point| brush.pen.vertex(point, NO_UV));
+        let piece = self.geometry.mesh(vertices, &tessellation.indices, brush.pen.cut);
+        self.submit(brush, None, piece);
+    }
+
+    fn sprite(&mut self, sprite: &Sprite, brush: &Brush) {
+        let density = sprite.density() / rect::magnification(&brush.pen.transform);
+        let (source, area) = self.place(&sprite.image, density, false);
+        for (rect, uv) in sprite.patches() {
+            let uv = Rect { min: area.min + uv.min * area.size(), max: area.min + uv.max * area.size() };
+            let piece = self.geometry.quad(&brush.pen, rect, Some(uv));
+            self.submit(brush, Some(source), piece);
+        }
+    }
+
+    fn triangles(&mut self, mesh: &Triangles, brush: &Brush) {
+        let Brush { pen, state, needs, .. } = brush;
+        let vertices = &mesh.data.vertices;
+        let placed = mesh.image.as_ref().map(|image| {
+            // In a shared page, coordinates past the edge would show the neighbours.
+            let unit = Rect::new(0.0, 0.0, 1.0, 1.0);
+            let strays = || !unit.holds(Rect::around(vertices.iter().map(|vertex| vertex.uv)));
+            self.place(image, 1.0, matches!(image.pixels, Pixels::Bitmap(_)) && strays())
+        });
+        let area = placed.map_or(Rect { min: NO_UV, max: NO_UV }, |(_, area)| area);
+        let place = |vertex: &Vertex, color| GpuVertex {
+            color,
+            ..pen.vertex(vertex.position, area.min + vertex.uv * area.size())
+        };
+        let piece = if state.blend == Blend::Premultiplied && pen.color == [255; 4] {
+            self.geometry.mesh(vertices.iter().map(|vertex| place(vertex, vertex.color)), &mesh.data.indices, pen.cut)
+        } else {
+            let tinted = vertices.iter().map(|vertex| {
+                let color = if state.blend == Blend::Premultiplied { vertex.color } else { premultiply(vertex.color) };
+                place(vertex, [0, 1, 2, 3].map(|channel| multiply(color[channel], pen.color[channel])))
+            });
+            self.geometry.mesh(tinted, &mesh.data.indices, pen.cut)
+        };
+        let brush = Brush { needs: Needs { blending: true, ..*needs }, ..*brush };
+        self.submit(&brush, placed.map(|(source, _)| source), piece);
+    }
+
+    #[cfg(feature = "text")]
+    fn text(&mut self, text: &crate::ui::text::PlacedText, brush: &Brush) {
+        let visible = brush.bounds.unwrap_or(brush.pen.cut);
+        let (transform, glyphs) = text.glyphs(&brush.pen.transform, !self.target.in_world, visible);
+        // Glyphs on one page make one piece, so the batcher's work goes by texts, not by letters.
+        let mut run: Option<(Source, Piece)> = None;
+        for (glyph, rect) in glyphs {
+            let (page, uv) = self.atlas.place(&glyph.bitmap, false);
+            let source = Source::Page { page, pixelated: false };
+            let color = if glyph.colored { [brush.pen.color[3]; 4] } else { brush.pen.color };
+            let piece = self.geometry.quad(&Pen { transform, color, ..brush.pen }, rect, Some(uv));
+            match &mut run {
+                _ if piece.indices.is_empty() => {}
+                Some((same, run)) if *same == source => {
+                    *run =
+                        Piece { indices: run.indices.start..piece.indices.end, bounds: run.bounds.union(piece.bounds) };
+                }
+                _ => run
+                    .replace((source, piece))
+                    .into_iter()
+                    .for_each(|(source, run)| self.submit(brush, Some(source), run)),
+            }
+        }
+        run.into_iter().for_each(|(source, run)| self.submit(brush, Some(source), run));
+    }
+
+    /// Where an image drawn at `density` texels a pixel is sampled from.
+    fn place(&mut self, image: &Image, density: f32, alone: bool) -> (Source, Rect) {
+        match &image.pixels {
+            Pixels::Texture(texture, _) => (Source::Texture(*texture), Rect { min: Vec2::ZERO, max: Vec2::ONE }),
+            Pixels::Bitmap(bitmap) => {
+                let (page, area) = self.atlas.place(bitmap.reduced(density), alone);
+                (Source::Page { page, pixelated: image.pixelated }, area)
+            }
+        }
+    }
+
+    fn submit(&mut self, brush: &Brush, source: Option<Source>, piece: Piece) {
+        let needs = Needs { source, blending: brush.needs.blending || source.is_some(), ..brush.needs };
+        let piece = Piece { bounds: brush.bounds.unwrap_or(piece.bounds), ..piece };
+        self.stencil.note(brush.state.step, &piece);
+        self.batcher.add(brush.state, needs, piece);
+    }
+}
+
+impl Brush {
+    /// Changes only the stencil.
+    pub fn invisible(state: State, transform: Affine2, cut: Rect) -> Self {
+        Self { pen: Pen { transform, cut, color: [255; 4], record: 0 }, state, needs: Needs::default(), bounds: None }
+    }
+}

@@ -1,0 +1,169 @@
+//! Turns paths into triangles.
+
+use glam::Vec2;
+use lyon::math::Point;
+use lyon::path::PathEvent;
+use lyon::path::iterator::PathIterator;
+use lyon::tessellation::{self as tess, BuffersBuilder, VertexBuffers};
+
+use super::path::{FillRule, LineCap, LineJoin, Segment, Stroke};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Style {
+    Fill(FillRule),
+    /// Triangles overlap where the stroke turns or crosses itself, which opaque paint hides.
+    Stroke(Stroke),
+    /// A stroke that covers each point once.
+    FlatStroke(Stroke),
+}
+
+/// Triangles that all wind as front faces.
+#[derive(Debug, Default)]
+pub(super) struct Tessellation {
+    pub points: Vec<Vec2>,
+    pub indices: Vec<u32>,
+    /// Whether `points` are, in order, the corners of one convex polygon.
+    pub convex: bool,
+}
+
+impl Tessellation {
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec2; 3]> {
+        self.indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| self.points[index as usize]))
+    }
+
+    pub fn contains(&self, point: Vec2) -> bool {
+        self.triangles().any(|triangle| barycentric(triangle, point).is_some())
+    }
+
+    fn wind_as_front_faces(mut self) -> Self {
+        for triangle in self.indices.as_chunks_mut::<3>().0 {
+            if !is_front_face(triangle.map(|index| self.points[index as usize])) {
+                triangle.swap(1, 2);
+            }
+        }
+        self
+    }
+}
+
+/// Whether the corners run anticlockwise on screen.
+pub(super) fn is_front_face([a, b, c]: [Vec2; 3]) -> bool {
+    (b - a).perp_dot(c - a) < 0.0
+}
+
+/// The weights of the three corners, if the point is in the triangle.
+pub(super) fn barycentric([a, b, c]: [Vec2; 3], point: Vec2) -> Option<[f32; 3]> {
+    let area = (b - a).perp_dot(c - a);
+    let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| (from - point).perp_dot(to - point) / area);
+    (area != 0.0 && weights.iter().all(|&weight| weight >= 0.0)).then_some(weights)
+}
+
+pub(super) fn tessellate(segments: &[Segment], style: Style, tolerance: f32) -> Tessellation {
+    // lyon refuses a tolerance under its own floor.
+    let tolerance = tolerance.max(1e-8);
+    let path = to_lyon(segments);
+    match style {
+        Style::Fill(rule) => fan(&path, tolerance).unwrap_or_else(|| fill(&path, rule, tolerance)),
+        Style::Stroke(pen) => stroke(&path, pen, tolerance),
+        Style::FlatStroke(pen) => {
+            let mut union = lyon::path::Path::builder();
+            for triangle in stroke(&path, pen, tolerance).triangles() {
+                union.add_polygon(lyon::path::Polygon { points: &triangle.map(to_point), closed: true });
+            }
+            fill(&union.build(), FillRule::NonZero, tolerance / 16.0)
+        }
+    }
+}
+
+fn to_point(point: Vec2) -> Point {
+    point.to_array().into()
+}
+
+fn from_point(point: Point) -> Vec2 {
+    point.to_array().into()
+}
+
+fn to_lyon(segments: &[Segment]) -> lyon::path::Path {
+    let mut path = lyon::path::Path::builder().with_svg();
+    for &segment in segments {
+        match segment {
+            Segment::Move(to) => _ = path.move_to(to_point(to)),
+            Segment::Line(to) => _ = path.line_to(to_point(to)),
+            Segment::Quadratic(control, to) => _ = path.quadratic_bezier_to(to_point(control), to_point(to)),
+            Segment::Cubic(a, b, to) => _ = path.cubic_bezier_to(to_point(a), to_point(b), to_point(to)),
+            Segment::Close => path.close(),
+        }
+    }
+    path.build()
+}
+
+/// A convex outline, as most masks are, needs no sweep.
+fn fan(path: &lyon::path::Path, tolerance: f32) -> Option<Tessellation> {
+    let mut points = Vec::new();
+    for event in path.iter().flattened(tolerance) {
+        match event {
+            PathEvent::Begin { .. } if !points.is_empty() => return None,
+            PathEvent::Begin { at: to } | PathEvent::Line { to, .. } => points.push(from_point(to)),
+            _ => {}
+        }
+    }
+    points.dedup();
+    points.pop_if(|last| Some(*last) == path.first_endpoint().map(|(first, _)| from_point(first)));
+    if !is_convex(&points) {
+        return None;
+    }
+    let indices = (2..points.len() as u32).flat_map(|corner| [0, corner - 1, corner]).collect();
+    Some(Tessellation { points, indices, convex: true }.wind_as_front_faces())
+}
+
+fn is_convex(points: &[Vec2]) -> bool {
+    let count = points.len();
+    let edge = |index: usize| points[(index + 1) % count] - points[index % count];
+    let downward = |edge: Vec2| (edge.y, edge.x) > (0.0, 0.0);
+    let (mut left, mut right, mut reversals) = (false, false, 0);
+    for (from, to) in (0..count).map(|index| (edge(index), edge(index + 1))) {
+        left |= from.perp_dot(to) < 0.0;
+        right |= from.perp_dot(to) > 0.0;
+        reversals += u32::from(downward(from) != downward(to));
+    }
+    // A star also turns one way only, but goes round twice.
+    left != right && reversals == 2
+}
+
+fn fill(path: &lyon::path::Path, rule: FillRule, tolerance: f32) -> Tessellation {
+    let options = tess::FillOptions::tolerance(tolerance).with_fill_rule(match rule {
+        FillRule::NonZero => tess::FillRule::NonZero,
+        FillRule::EvenOdd => tess::FillRule::EvenOdd,
+    });
+    let mut buffers = VertexBuffers::new();
+    let mut output = BuffersBuilder::new(&mut buffers, |vertex: tess::FillVertex| from_point(vertex.position()));
+    let outcome = tess::FillTessellator::new().tessellate_path(path, &options, &mut output);
+    finish(outcome, buffers)
+}
+
+fn stroke(path: &lyon::path::Path, pen: Stroke, tolerance: f32) -> Tessellation {
+    let options = tess::StrokeOptions::tolerance(tolerance)
+        .with_line_width(pen.width)
+        .with_miter_limit(Stroke::MITER_LIMIT)
+        .with_line_cap(match pen.cap {
+            LineCap::Butt => tess::LineCap::Butt,
+            LineCap::Round => tess::LineCap::Round,
+            LineCap::Square => tess::LineCap::Square,
+        })
+        .with_line_join(match pen.join {
+            LineJoin::Miter => tess::LineJoin::Miter,
+            LineJoin::Round => tess::LineJoin::Round,
+            LineJoin::Bevel => tess::LineJoin::Bevel,
+        });
+    let mut buffers = VertexBuffers::new();
+    let mut output = BuffersBuilder::new(&mut buffers, |vertex: tess::StrokeVertex| from_point(vertex.position()));
+    let outcome = tess::StrokeTessellator::new().tessellate_path(path, &options, &mut output);
+    finish(outcome, buffers)
+}
+
+fn finish(outcome: tess::TessellationResult, buffers: VertexBuffers<Vec2, u32>) -> Tessellation {
+    if let Err(error) = outcome {
+        log::warn!("a path is left out, because it could not be cut into triangles: {error}");
+        return Tessellation::default();
+    }
+    Tessellation { points: buffers.vertices, indices: buffers.indices, convex: false }.wind_as_front_faces()
+}

@@ -1,0 +1,203 @@
+//! Shaped text.
+
+mod font;
+mod recent;
+
+use std::sync::Arc;
+
+use cosmic_text::{CacheKey, CacheKeyFlags, Command};
+use glam::{Affine2, Vec2};
+
+pub use font::Font;
+use font::{GlyphImage, Layout, LayoutKey};
+
+use super::path::Path;
+use super::rect::{self, Rect};
+use super::shape::{Fault, Kind, Shape};
+
+/// Glyphs are rasterised up to this size in pixels, and magnified beyond it.
+const MAX_RASTER_SIZE: f32 = 384.0;
+/// The largest font size.
+const MAX_SIZE: f32 = 65_536.0;
+
+/// Where each line sits within the text's width.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Align {
+    /// Where its script starts: left for English, right for Arabic.
+    #[default]
+    Start,
+    /// At the left edge.
+    Left,
+    /// In the middle.
+    Center,
+    /// At the right edge.
+    Right,
+    /// Spread to both edges.
+    Justify,
+}
+
+/// A paragraph to draw or to mask with. Its layout is cached, so build it afresh each frame.
+///
+/// ```
+/// # use embrasure::{Color, glam::Vec2, ui::{Align, Canvas, Text}};
+/// let title = Text::new("Paused", 32.0).wrap(300.0).align(Align::Center);
+/// let height = title.measure().y;
+/// Canvas::new().fill(title.at(Vec2::new(0.0, 100.0 - height)), Color::WHITE);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Text {
+    key: LayoutKey,
+    font: Font,
+    position: Vec2,
+    anchor: Vec2,
+}
+
+impl Text {
+    /// Text in the default font, `size` units to the em, with its top left corner at the origin.
+    pub fn new(text: impl Into<String>, size: f32) -> Self {
+        Self { key: LayoutKey::new(text.into(), size), font: Font::default(), position: Vec2::ZERO, anchor: Vec2::ZERO }
+    }
+
+    /// Sets the font.
+    pub fn font(self, font: &Font) -> Self {
+        Self { font: font.clone(), ..self }
+    }
+
+    /// Moves it.
+    pub fn at(self, position: Vec2) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Chooses the point of its box that lies at its position: (0, 0) is the top left, (0.5, 0.5) the centre.
+    pub fn anchor(self, anchor: Vec2) -> Self {
+        Self { anchor, ..self }
+    }
+
+    /// Breaks lines to fit this width, which becomes the width of its box.
+    pub fn wrap(mut self, width: f32) -> Self {
+        self.key.width = Some(width.to_bits());
+        self
+    }
+
+    /// Sets where lines sit within its box.
+    pub fn align(mut self, align: Align) -> Self {
+        self.key.align = align;
+        self
+    }
+
+    /// Sets the distance between lines, as a multiple of the size. The default is 1.25.
+    pub fn line_height(mut self, multiple: f32) -> Self {
+        self.key.line_height = multiple.to_bits();
+        self
+    }
+
+    /// The width of the longest line and the height of all lines.
+    pub fn measure(&self) -> Vec2 {
+        self.placed().map_or(Vec2::ZERO, |text| text.layout.measured)
+    }
+
+    /// The glyphs' outlines, to stroke, or to mask with so that MSAA smooths the edge.
+    pub fn outline(&self) -> Path {
+        let mut path = Path::builder();
+        let Some(text) = self.placed() else { return path.build() };
+        for glyph in &text.layout.glyphs {
+            let (key, ..) = glyph.key(text.layout.size, Vec2::ZERO, CacheKeyFlags::DISABLE_HINTING);
+            let place = |x: f32, y: f32| text.origin + glyph.position + Vec2::new(x, -y);
+            for command in self.font.outline(key) {
+                match command {
+                    Command::MoveTo(to) => path.move_to(place(to.x, to.y)),
+                    Command::LineTo(to) => path.line_to(place(to.x, to.y)),
+                    Command::QuadTo(a, to) => path.quadratic_to(place(a.x, a.y), place(to.x, to.y)),
+                    Command::CurveTo(a, b, to) => path.cubic_to(place(a.x, a.y), place(b.x, b.y), place(to.x, to.y)),
+                    Command::Close => path.close(),
+                };
+            }
+        }
+        path.build()
+    }
+
+    /// `None` where a number is out of range.
+    fn placed(&self) -> Option<PlacedText> {
+        let [size, line_height] = [self.key.size, self.key.line_height].map(f32::from_bits);
+        let width = self.key.width.map_or(0.0, f32::from_bits);
+        let in_range = |value: f32| (1e-3..=MAX_SIZE).contains(&value);
+        if !(in_range(size) && in_range(line_height) && width.is_finite()) {
+            return None;
+        }
+        let layout = self.font.layout(&self.key);
+        let origin = self.position - self.anchor * layout.extent;
+        rect::is_sane(origin).then(|| PlacedText { font: self.font.clone(), layout, origin })
+    }
+}
+
+impl From<Text> for Shape {
+    fn from(text: Text) -> Self {
+        let fault =
+            &Fault("a text", "needs a finite position and width, and a size and line height from 0.001 to 65,536");
+        Self(text.placed().map_or(Kind::Invalid(fault), Kind::Text))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct PlacedText {
+    font: Font,
+    layout: Arc<Layout>,
+    origin: Vec2,
+}
+
+impl PlacedText {
+    /// The box of its lines.
+    pub fn frame(&self) -> Rect {
+        Rect { min: self.origin, max: self.origin + self.layout.extent }
+    }
+
+    /// Holds the ink, which can hang out of the box.
+    pub fn bounds(&self) -> Rect {
+        let Rect { min, max } = self.layout.ink;
+        Rect { min: min + self.origin, max: max + self.origin }
+    }
+
+    /// Each glyph that may reach `visible` with its rectangle, and the transform that those rectangles are under.
+    ///
+    /// With `snap`, upright text is hinted and lands texel on pixel.
+    pub fn glyphs(&self, transform: &Affine2, snap: bool, visible: Rect) -> (Affine2, Vec<(GlyphImage, Rect)>) {
+        let scale = rect::magnification(transform);
+        let pixels = self.layout.size * scale;
+        let upright = transform.matrix2.abs_diff_eq(glam::Mat2::from_diagonal(Vec2::splat(scale)), 1e-5);
+        let snap = snap && upright && pixels <= MAX_RASTER_SIZE;
+        // Coarse steps keep a zoom from filling the atlas with every size on the way.
+        let raster_size = if snap { (pixels * 4.0).round() / 4.0 } else { ((pixels.log2() * 2.0).ceil() / 2.0).exp2() };
+        let raster_size = raster_size.clamp(1.0, MAX_RASTER_SIZE);
+
+        let mut rasteriser = self.font.rasteriser();
+        let near = visible.inset(-Layout::OVERHANG * pixels);
+        let glyphs = self.layout.glyphs.iter().filter_map(|glyph| {
+            let local = self.origin + glyph.position;
+            let pen = transform.transform_point2(local);
+            if !near.contains(pen) {
+                return None;
+            }
+            let (key, pen, texel): (CacheKey, _, _) = if snap {
+                let (key, x, y) = glyph.key(raster_size, Vec2::new(pen.x, pen.y.round()), CacheKeyFlags::empty());
+                (key, Vec2::new(x as f32, y as f32), 1.0)
+            } else {
+                let (key, ..) = glyph.key(raster_size, Vec2::ZERO, CacheKeyFlags::DISABLE_HINTING);
+                (key, local, self.layout.size / raster_size)
+            };
+            let image = rasteriser.glyph(key)?;
+            let min = pen + image.offset * texel;
+            let max = min + image.bitmap.size().as_vec2() * texel;
+            Some((image, Rect { min, max }))
+        });
+        (if snap { Affine2::IDENTITY } else { *transform }, glyphs.collect())
+    }
+
+    /// The alpha of the ink at a point of the target.
+    pub fn alpha_at(&self, transform: &Affine2, point: Vec2) -> f32 {
+        let (placement, glyphs) = self.glyphs(transform, true, Rect { min: point, max: point });
+        let point = placement.inverse().transform_point2(point);
+        let under = glyphs.iter().filter(|(_, rect)| rect.contains(point));
+        under.map(|(glyph, rect)| glyph.bitmap.alpha_at((point - rect.min) / rect.size())).fold(0.0, f32::max)
+    }
+}
