@@ -1,0 +1,97 @@
+//! From a scene's text to its types.
+
+use std::ops::ControlFlow;
+
+use anyhow::{Context, Error, Result};
+use embrasure_vision::{Grid, Vision};
+use serde::Deserialize;
+use serde_path_to_error::{Segment, Track};
+
+use super::scan::Step::{Field, Index};
+use super::scan::{Step, Value, scan};
+use super::{MAX_NESTING, SceneFile, Source, VERSION};
+
+/// The parser recurses, and an unoptimised build spends up to this much stack on each level.
+const STACK_PER_LEVEL: usize = 32 << 10;
+const BASE_STACK: usize = 256 << 10;
+
+/// The most objects in a scene.
+const MAX_OBJECTS: usize = 1_000_000;
+const MAX_PORTALS: usize = 4096;
+const MAX_OUTLINE_POINTS: usize = 1024;
+const MAX_POINT_LIGHTS: usize = 256;
+
+pub(super) fn parse(source: &Source) -> Result<SceneFile> {
+    let nesting = screen(source)?;
+    let parser = std::thread::Builder::new().stack_size(BASE_STACK + nesting * STACK_PER_LEVEL);
+    std::thread::scope(|scope| {
+        let parser = parser.spawn_scoped(scope, || deserialize(source)).context("cannot start the scene's parser")?;
+        parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Refuses what must not reach the parser, before any memory is spent on it. Returns how deep the text nests.
+fn screen(source: &Source) -> Result<usize> {
+    let mut nesting = None;
+    let refusal = scan(source.text(), |value| {
+        nesting = nesting.max(Some(value.key.len()));
+        match fault_of(&value) {
+            Some(fault) => ControlFlow::Break(source.error_at(source.line_of(value.offset), value.key, fault)),
+            None => ControlFlow::Continue(()),
+        }
+    });
+    match (refusal, nesting) {
+        (Some(refusal), _) => Err(refusal),
+        (None, Some(nesting)) => Ok(nesting),
+        (None, None) => Err(source.error("", "the file is empty; the least that a scene holds is {\"version\": 1}")),
+    }
+}
+
+fn fault_of(&Value { key, token, .. }: &Value) -> Option<String> {
+    let past = |index: usize, limit: usize, what| (index >= limit).then(|| format!("the limit is {limit} {what}"));
+    match (key, token.parse::<f32>()) {
+        ([], _) if token != "{" => Some("this is not a scene, which is a JSON object such as {\"version\": 1}".into()),
+        _ if key.len() > MAX_NESTING => Some(format!("the nesting is deeper than the limit of {MAX_NESTING} levels")),
+        (_, Ok(number)) if !number.is_finite() => Some(format!("{token:.30} is not a finite number of up to 3e38")),
+        // Checked here, since the keys of a later version would be reported first.
+        ([Field("version")], Ok(version)) if version != VERSION as f32 => {
+            Some(format!("this release reads version {VERSION}, not version {version}"))
+        }
+        (&[Field("objects"), Index(index)], _) => past(index, MAX_OBJECTS, "objects"),
+        (&[Field("portals"), Index(index)], _) => past(index, MAX_PORTALS, "portals"),
+        (&[Field("portals"), _, Field("outline"), Index(index)], _) => past(index, MAX_OUTLINE_POINTS, "points"),
+        (&[Field("lights"), Field("points"), Index(index)], _) => past(index, MAX_POINT_LIGHTS, "point lights"),
+        (&[Field("fog"), Field("viewers"), Index(index)], _) => past(index, Vision::MAX_VIEWERS, "viewers"),
+        (&[Field("fog"), Field("rows"), Index(index)], _) => past(index, Grid::MAX_SIDE as usize, "rows"),
+        _ => None,
+    }
+}
+
+fn deserialize(source: &Source) -> Result<SceneFile> {
+    json5::from_str(source.text()).map_err(|error| explain(source, &error))
+}
+
+/// Parses a second time to find the key, so that a sound file does not pay for tracking it.
+fn explain(source: &Source, error: &json5::Error) -> Error {
+    let (mut parser, mut track) = (json5::Deserializer::from_str(source.text()), Track::new());
+    SceneFile::deserialize(serde_path_to_error::Deserializer::new(&mut parser, &mut track)).ok();
+    let path = track.path();
+    let key: Vec<Step> = (path.iter())
+        .map_while(|segment| match segment {
+            Segment::Seq { index } => Some(Index(*index)),
+            Segment::Map { key } => Some(Field(key)),
+            Segment::Enum { .. } | Segment::Unknown => None,
+        })
+        .collect();
+
+    let text = error.to_string();
+    let bare = error.position().and_then(|at| text.strip_suffix(&format!(" at {at}"))).unwrap_or(&text);
+    let (line, message) = match (error.code(), error.position()) {
+        (Some(_), _) if bare.starts_with("EOF") => {
+            (source.line_of(source.text().trim_end().len()), "the file ends too early; is it cut short?".into())
+        }
+        (Some(_), Some(at)) => (at.line + 1, format!("{bare} at column {}", at.column + 1)),
+        _ => (source.line_of(source.offset_of(&key)), bare.replace(" field", " key").replace(" variant", " value")),
+    };
+    source.error_at(line, &key, format_args!("{message:.600}"))
+}
