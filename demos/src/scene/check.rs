@@ -29,7 +29,11 @@ pub(super) fn require(holds: bool, key: &str, message: &str) -> Verdict {
 }
 
 pub(super) fn between<T: PartialOrd + Display>(key: &str, value: T, least: T, most: T) -> Verdict {
-    if least <= value && value <= most { Ok(()) } else { fault(key, format_args!("must be {least} to {most}, not {value}")) }
+    if least <= value && value <= most {
+        Ok(())
+    } else {
+        fault(key, format_args!("must be {least} to {most}, not {value}"))
+    }
 }
 
 pub(super) fn positive(key: &str, values: impl IntoIterator<Item = f32>) -> Verdict {
@@ -71,7 +75,11 @@ fn camera(camera: &CameraEntry) -> Verdict {
     require(look_at != position, "look_at", "is the camera's own position, so it gives no direction")?;
     require(up != DVec3::ZERO, "up", "must not be zero")?;
     let sideways = (look_at - position).normalize().cross(up.normalize());
-    require(sideways.length() > 1e-6, "up", "is along the line from position to look_at; to look down, use [0, 0, -1]")?;
+    require(
+        sideways.length() > 1e-6,
+        "up",
+        "is along the line from position to look_at; to look down, use [0, 0, -1]",
+    )?;
     positive("near", [camera.near])?;
     positive("ortho_height", camera.ortho_height)?;
     require(camera.fov_y.is_none() || camera.ortho_height.is_none(), "ortho_height", "cannot be given with fov_y")?;
@@ -93,7 +101,9 @@ fn lights(lights: &LightsEntry) -> Verdict {
         not_negative("sun.intensity", sun.intensity)?;
         require(sun.direction != Some([0.0; 3]), "sun.direction", "must not be zero")?;
     }
-    each("points", &lights.points, |light| not_negative("intensity", light.intensity).and(positive("range", light.range)))
+    each("points", &lights.points, |light| {
+        not_negative("intensity", light.intensity).and(positive("range", light.range))
+    })
 }
 
 fn portal(portal: &PortalEntry) -> Verdict {
@@ -112,7 +122,10 @@ fn links(portals: &[PortalEntry]) -> Verdict {
     let mut named = HashMap::new();
     for (index, name) in portals.iter().enumerate().filter_map(|(index, portal)| Some((index, portal.name.as_ref()?))) {
         if let Some(first) = named.insert(name, index) {
-            fault(format_args!("portals[{index}].name"), format_args!("{name:?} is also the name of portals[{first}]"))?;
+            fault(
+                format_args!("portals[{index}].name"),
+                format_args!("{name:?} is also the name of portals[{first}]"),
+            )?;
         }
     }
     each("portals", portals, |portal| match (&portal.to, &portal.name) {

@@ -123,7 +123,9 @@ impl FogEntry {
     /// Reads the map and casts each viewer's sight. It needs no Vulkan.
     pub fn seen_cells(&self, source: &Source) -> Result<SeenCells> {
         let map = match &self.map {
-            Some(path) => read_map(&source.resolve(path)).map_err(|error| source.error("fog.map", format!("{error:#}")))?,
+            Some(path) => {
+                read_map(&source.resolve(path)).map_err(|error| source.error("fog.map", format!("{error:#}")))?
+            }
             None => Map::from_rows(self.rows.as_deref().unwrap_or_default())?,
         };
         // Radii are in cells whatever the map's size in the world, so sight is cast on cells of one unit.

@@ -22,7 +22,9 @@ impl std::fmt::Display for Step<'_> {
 
 pub(super) fn parse_key(key: &str) -> Vec<Step<'_>> {
     let steps = key.split(['.', '[']).filter(|step| !step.is_empty());
-    steps.map(|step| step.strip_suffix(']').and_then(|index| index.parse().ok()).map_or(Step::Field(step), Step::Index)).collect()
+    steps
+        .map(|step| step.strip_suffix(']').and_then(|index| index.parse().ok()).map_or(Step::Field(step), Step::Index))
+        .collect()
 }
 
 pub(super) struct Value<'a> {
