@@ -19,7 +19,7 @@ pub struct Image {
 #[derive(Clone, Debug)]
 pub(super) enum Pixels {
     Bitmap(Arc<Bitmap>),
-    Texture(Texture, UVec2),
+    Texture { texture: Texture, size: UVec2, premultiplied: bool },
 }
 
 impl Image {
@@ -46,7 +46,18 @@ impl Image {
     /// From a texture of this size, such as a render target or a host's image, sampled as the texture specifies.
     /// Its alpha is known only to the GPU, so hit tests take it as opaque.
     pub fn from_texture(texture: Texture, extent: Extent) -> Self {
-        Self { pixels: Pixels::Texture(texture, UVec2::new(extent.width, extent.height)), pixelated: false }
+        Self::of_texture(texture, extent, false)
+    }
+
+    /// As [`from_texture`](Self::from_texture), where the sRGB colours are already multiplied by their alpha, as they
+    /// are in a transparent target that a canvas was drawn to.
+    pub fn from_premultiplied_texture(texture: Texture, extent: Extent) -> Self {
+        Self::of_texture(texture, extent, true)
+    }
+
+    fn of_texture(texture: Texture, extent: Extent, premultiplied: bool) -> Self {
+        let size = UVec2::new(extent.width, extent.height);
+        Self { pixels: Pixels::Texture { texture, size, premultiplied }, pixelated: false }
     }
 
     /// Magnifies an image made from pixels into hard-edged squares, for pixel art.
@@ -58,7 +69,7 @@ impl Image {
     pub fn size(&self) -> Vec2 {
         match &self.pixels {
             Pixels::Bitmap(bitmap) => bitmap.size().as_vec2(),
-            Pixels::Texture(_, size) => size.as_vec2(),
+            Pixels::Texture { size, .. } => size.as_vec2(),
         }
     }
 
@@ -68,7 +79,7 @@ impl Image {
                 bitmap.alpha_at(((uv * self.size()).floor() + 0.5) / self.size())
             }
             Pixels::Bitmap(bitmap) => bitmap.alpha_at(uv),
-            Pixels::Texture(..) => 1.0,
+            Pixels::Texture { .. } => 1.0,
         }
     }
 }

@@ -5,6 +5,8 @@
 
 mod bitmap;
 mod canvas;
+#[cfg(feature = "egui-038")]
+pub mod egui_038;
 mod hit;
 mod image;
 mod mask;

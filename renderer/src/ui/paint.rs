@@ -13,8 +13,10 @@ pub enum Blend {
     Normal,
     /// Adds light to it, by its alpha.
     Additive,
-    /// As `Normal`, for a mesh whose vertex colours and texture were multiplied by their alpha in sRGB, as egui's are.
+    /// As `Normal`, for a mesh whose vertex colours were multiplied by their alpha in sRGB, as egui's are.
     Premultiplied,
+    /// Takes its place, alpha and all, so that transparent paint cuts a hole in the target. Its edges are hard.
+    Replace,
 }
 
 /// The colour and the state that a shape is drawn with. A [`Color`] converts into one.

@@ -46,9 +46,11 @@ pub(crate) struct CanvasTarget {
 #[derive(Clone, Copy)]
 enum Texels {
     None,
-    PremultipliedSrgb,
+    Atlas,
     StraightSrgb,
     StraightLinear,
+    PremultipliedSrgb,
+    PremultipliedLinear,
 }
 
 /// Does all that can fail, outside any render pass. The caller flushes the uploads afterwards.
@@ -92,15 +94,16 @@ fn image_binding(resources: &mut Resources, batch: &Batch) -> Result<(Binding, T
         Some(Source::Page { page, pixelated }) => {
             let filter = if pixelated { Filter::Nearest } else { Filter::Linear };
             let sampler = resources.context.sampler(Sampler::clamped().filter(filter, filter))?;
-            (Binding::texture(resources.ui.pages.view(page), sampler), Texels::PremultipliedSrgb)
+            (Binding::texture(resources.ui.pages.view(page), sampler), Texels::Atlas)
         }
-        Some(Source::Texture(texture)) => {
+        Some(Source::Texture { texture, premultiplied }) => {
             let entry = resources.textures.get(texture)?;
             let view = entry.encoded_view.as_ref().map_or(entry.view, |view| view.raw());
-            let texels = match batch.state.blend {
-                _ if entry.encoded_view.is_none() && !entry.view_is_encoded => Texels::StraightLinear,
-                Blend::Premultiplied => Texels::PremultipliedSrgb,
-                _ => Texels::StraightSrgb,
+            let texels = match (entry.encoded_view.is_some() || entry.view_is_encoded, premultiplied) {
+                (true, true) => Texels::PremultipliedSrgb,
+                (true, false) => Texels::StraightSrgb,
+                (false, true) => Texels::PremultipliedLinear,
+                (false, false) => Texels::StraightLinear,
             };
             (Binding::Texture(view, entry.sampler, entry.layout), texels)
         }
@@ -120,7 +123,8 @@ fn pipeline_key(resources: &Resources, batch: &Batch, texels: Texels, target: &C
         vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
         fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
     }
-    let discards = state.alpha_cutoff > 0.0 || (state.step.writes_raw() && needs.clips > 0);
+    let replaces = state.blend == Blend::Replace;
+    let discards = state.alpha_cutoff > 0.0 || ((replaces || state.step.writes_raw()) && needs.clips > 0);
     let paints = state.step.paints();
     // By `constant_id` in `canvas.glsl`.
     let constants = vec![
@@ -145,7 +149,7 @@ fn pipeline_key(resources: &Resources, batch: &Batch, texels: Texels, target: &C
         fragment: (paints || discards).then_some(fragment),
         constants,
         streams: vec![VertexStream { stride: size_of::<GpuVertex>() as u32, per_instance: false, attributes }],
-        blend: if paints && needs.blending { gpu::Blend::Over } else { gpu::Blend::Replace },
+        blend: if paints && needs.blending && !replaces { gpu::Blend::Over } else { gpu::Blend::Replace },
         color_mask: state.color_mask,
         pass: target.layout,
     })

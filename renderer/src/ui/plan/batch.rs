@@ -50,7 +50,7 @@ impl State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::ui) enum Source {
     Page { page: PageId, pixelated: bool },
-    Texture(Texture),
+    Texture { texture: Texture, premultiplied: bool },
 }
 
 /// Shader work that a piece needs. More than it needs costs time, but changes nothing.

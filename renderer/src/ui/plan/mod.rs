@@ -8,6 +8,8 @@ mod masks;
 mod shapes;
 mod stencil;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use glam::{Affine2, Vec2, Vec4};
 
@@ -148,7 +150,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
         let paint = &draw.paint;
-        let invisible = paint.color_mask == ColorMask::NONE || (paint.color.alpha() <= 0.0 && paint.material.is_none());
+        let clear = paint.color.alpha() <= 0.0 && paint.material.is_none() && paint.blend != Blend::Replace;
+        let invisible = clear || paint.color_mask == ColorMask::NONE;
         if !draw.bounds.overlaps(region.cut) || (invisible && paint.stencil.is_none()) {
             return Ok(());
         }

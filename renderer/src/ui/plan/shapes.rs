@@ -122,7 +122,9 @@ impl Planner<'_> {
     /// Where an image drawn at `density` texels a pixel is sampled from.
     fn place(&mut self, image: &Image, density: f32, alone: bool) -> (Source, Rect) {
         match &image.pixels {
-            Pixels::Texture(texture, _) => (Source::Texture(*texture), Rect { min: Vec2::ZERO, max: Vec2::ONE }),
+            &Pixels::Texture { texture, premultiplied, .. } => {
+                (Source::Texture { texture, premultiplied }, Rect { min: Vec2::ZERO, max: Vec2::ONE })
+            }
             Pixels::Bitmap(bitmap) => {
                 let (page, area) = self.atlas.place(bitmap.reduced(density), alone);
                 (Source::Page { page, pixelated: image.pixelated }, area)

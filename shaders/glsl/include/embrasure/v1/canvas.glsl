@@ -4,8 +4,8 @@
 
 // Each batch gets a pipeline that does no more than the batch needs. Ids below 16 are Embrasure's.
 layout(constant_id = 0) const uint EMB_CLIPS = 0;  // 0, 1, 2, or 3 for any more
-layout(constant_id = 1) const uint EMB_TEXELS = 0; // none, premultiplied sRGB, straight sRGB, straight linear
-layout(constant_id = 2) const uint EMB_BLEND = 0;  // normal, additive, premultiplied
+layout(constant_id = 1) const uint EMB_TEXELS = 0; // none, atlas, straight sRGB and linear, premultiplied sRGB and linear
+layout(constant_id = 2) const uint EMB_BLEND = 0;  // normal, additive, premultiplied, replace
 layout(constant_id = 3) const bool EMB_DISCARDS = false;
 layout(constant_id = 4) const bool EMB_LINEAR_TARGET = false;
 layout(constant_id = 5) const bool EMB_IN_WORLD = false;

@@ -36,7 +36,10 @@ vec4 emb_texel(vec2 uv) {
         return textureLod(emb_image, uv, 0.0);
     }
     vec4 texel = texture(emb_image, uv);
-    return vec4((EMB_TEXELS == 3 ? emb_linear_to_srgb(texel.rgb) : texel.rgb) * texel.a, texel.a);
+    if (EMB_TEXELS == 3 || EMB_TEXELS == 5) {
+        texel.rgb = emb_linear_to_srgb(texel.rgb);
+    }
+    return EMB_TEXELS < 4 ? vec4(texel.rgb * texel.a, texel.a) : texel;
 }
 
 vec4 emb_paint_premultiplied() {
@@ -126,7 +129,7 @@ void emb_output_premultiplied(vec4 color) {
     if (EMB_LINEAR_TARGET) {
         color.rgb = EMB_BLEND == 2 ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }
-    emb_out_color = vec4(color.rgb, EMB_BLEND == 1 ? 0.0 : color.a) * coverage;
+    emb_out_color = vec4(color.rgb, EMB_BLEND == 1 ? 0.0 : color.a) * (EMB_BLEND == 3 ? 1.0 : coverage);
 }
 
 // The colour that the draw would have with no material: sRGB, with straight alpha.
