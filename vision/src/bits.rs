@@ -36,13 +36,17 @@ impl Tiling {
         Cell::new((index / self.down * TILE) as u32, (index % self.down * TILE) as u32)
     }
 
+    /// A tile's index in the transposed grid.
+    pub fn mirrored(self, index: usize) -> usize {
+        index % self.down * self.across + index / self.down
+    }
+
+    /// The tiles that hold any of `area`.
     #[inline]
-    pub fn for_each_under(self, area: Area, mut visit: impl FnMut(usize)) {
-        for strip in area.min.column as usize / TILE..area.max.column as usize / TILE + 1 {
-            for row in area.min.row as usize / TILE..area.max.row as usize / TILE + 1 {
-                visit(strip * self.down + row);
-            }
-        }
+    pub fn under(self, area: Area) -> impl Iterator<Item = usize> {
+        let tiles = |first: u32, last: u32| first as usize / TILE..last as usize / TILE + 1;
+        tiles(area.min.column, area.max.column)
+            .flat_map(move |strip| tiles(area.min.row, area.max.row).map(move |row| strip * self.down + row))
     }
 }
 
@@ -129,11 +133,8 @@ impl BitGrid {
 
     pub fn transposed(&self) -> Self {
         let mut result = Self::new(self.height, self.width);
-        let (from, to) = (self.tiling(), result.tiling());
         for (index, tile) in self.tiles().iter().enumerate() {
-            let target = &mut result.tiles_mut()[to.index_of(mirrored(from.first_cell(index)))];
-            *target = *tile;
-            transpose(target);
+            result.tiles_mut()[self.tiling().mirrored(index)] = transposed(*tile);
         }
         result
     }
@@ -168,7 +169,7 @@ pub(crate) fn cells_of(tile: &Tile, corner: Cell) -> impl Iterator<Item = Cell> 
 }
 
 /// Swaps the off-diagonal quarters of ever smaller blocks.
-pub(crate) fn transpose(tile: &mut Tile) {
+pub(crate) fn transposed(mut tile: Tile) -> Tile {
     fn swap_quarters<const HALF: usize>(tile: &mut Tile) {
         let low_columns = u64::MAX / ((1 << HALF) + 1);
         for block in tile.chunks_exact_mut(2 * HALF) {
@@ -180,10 +181,11 @@ pub(crate) fn transpose(tile: &mut Tile) {
             }
         }
     }
-    swap_quarters::<32>(tile);
-    swap_quarters::<16>(tile);
-    swap_quarters::<8>(tile);
-    swap_quarters::<4>(tile);
-    swap_quarters::<2>(tile);
-    swap_quarters::<1>(tile);
+    swap_quarters::<32>(&mut tile);
+    swap_quarters::<16>(&mut tile);
+    swap_quarters::<8>(&mut tile);
+    swap_quarters::<4>(&mut tile);
+    swap_quarters::<2>(&mut tile);
+    swap_quarters::<1>(&mut tile);
+    tile
 }

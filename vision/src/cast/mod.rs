@@ -13,8 +13,8 @@ mod sweep;
 use self::cone::Wedge;
 use self::ellipse::{Ellipse, Outline};
 use self::patch::Patch;
-use self::sweep::{Beam, Sweep};
-use crate::bits::{TILE, Tile, mirrored, transpose};
+use self::sweep::Sweep;
+use crate::bits::{BitGrid, mirrored};
 use crate::grid::{Area, Cell, Grid};
 use crate::map::Map;
 use crate::viewer::Viewer;
@@ -56,15 +56,11 @@ impl Eye {
 #[derive(Clone, Default)]
 pub(crate) struct Footprint([Patch; 2]);
 
-/// The union of some footprints within the tile whose first cell is `corner`.
-pub(crate) fn merge<'a>(footprints: impl Iterator<Item = &'a Footprint>, corner: Cell) -> Tile {
-    let (mut rows, mut columns) = ([0; TILE], [0; TILE]);
-    for Footprint([by_rows, by_columns]) in footprints {
-        by_rows.paint(&mut rows, corner);
-        by_columns.paint(&mut columns, mirrored(corner));
+impl Footprint {
+    /// Adds the cells of plane 0 to a grid, or those of plane 1 to a transposed one.
+    pub fn paint(&self, plane: usize, grid: &mut BitGrid) {
+        self.0[plane].paint(grid);
     }
-    transpose(&mut columns);
-    std::array::from_fn(|row| rows[row] | columns[row])
 }
 
 /// Working memory, reused from one viewer to the next.
@@ -72,7 +68,7 @@ pub(crate) fn merge<'a>(footprints: impl Iterator<Item = &'a Footprint>, corner:
 pub(crate) struct Caster {
     outline: Outline,
     terrain: Patch,
-    beams: Vec<Beam>,
+    sweep: sweep::Scratch,
     own_brush: brush::Flood,
 }
 
@@ -105,7 +101,7 @@ impl Caster {
         seen.reset(area);
         let half_widths = &self.outline.half_widths[plane];
         Sweep { blocked: &self.terrain, center, half_widths, seals_diagonals: map.seals_diagonals }
-            .run(seen, &mut self.beams);
+            .run(seen, &mut self.sweep);
 
         if higher.is_some() || !map.brush.is_empty() {
             let hidden = &mut self.terrain;

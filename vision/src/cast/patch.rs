@@ -1,6 +1,6 @@
 //! A small rectangle of bits, aligned to its own first column rather than to the map's words.
 
-use crate::bits::{BitGrid, TILE, Tile};
+use crate::bits::BitGrid;
 use crate::grid::{Area, Cell};
 
 /// Stored as strips of 64 columns, like a [`BitGrid`], so that copying between the two is a shift of whole slices.
@@ -53,26 +53,16 @@ impl Patch {
         std::mem::replace(word, *word & !(1 << bit) | u64::from(value) << bit) >> bit & 1 == 1
     }
 
-    /// Adds the patch to the tile whose first cell is `corner`.
-    #[inline]
-    pub fn paint(&self, tile: &mut Tile, corner: Cell) {
-        let top = self.corner.row.max(corner.row) as usize;
-        let bottom = (self.corner.row as usize + self.lines).min(corner.row as usize + TILE);
-        if top >= bottom {
-            return;
-        }
-        let target = &mut tile[top - corner.row as usize..bottom - corner.row as usize];
-        let offset = corner.column as isize - self.corner.column as isize;
-        let (strip, shift) = (offset >> 6, offset & 63);
-        let source = |strip: isize| {
-            let exists = (0..self.width.div_ceil(64) as isize).contains(&strip);
-            exists.then(|| &self.words[strip as usize * self.lines + top - self.corner.row as usize..])
-        };
-        if let Some(source) = source(strip) {
-            target.iter_mut().zip(source).for_each(|(word, source)| *word |= source >> shift);
-        }
-        if let Some(source) = source(strip + 1).filter(|_| shift > 0) {
-            target.iter_mut().zip(source).for_each(|(word, source)| *word |= source << (64 - shift));
+    /// Sets its bits in `grid`.
+    pub fn paint(&self, grid: &mut BitGrid) {
+        let (first_strip, shift) = (self.corner.column as usize / 64, self.corner.column % 64);
+        let (top, last_strip) = (self.corner.row as usize, (self.corner.column as usize + self.width - 1) / 64);
+        for (strip, words) in (first_strip..).zip(self.words.chunks(self.lines)) {
+            grid.strip_mut(strip)[top..].iter_mut().zip(words).for_each(|(target, word)| *target |= word << shift);
+            if shift > 0 && strip < last_strip {
+                let next = &mut grid.strip_mut(strip + 1)[top..];
+                next.iter_mut().zip(words).for_each(|(target, word)| *target |= word >> (64 - shift));
+            }
         }
     }
 }

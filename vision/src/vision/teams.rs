@@ -3,18 +3,21 @@
 use rayon::prelude::*;
 
 use super::viewers::Viewers;
-use crate::bits::{BitGrid, Tile, Tiling, cells_of};
-use crate::cast::{self, Footprint};
+use crate::bits::{BitGrid, TILE, Tile, Tiling, cells_of, transposed};
+use crate::cast::Footprint;
 use crate::grid::{Area, Cell, Grid};
 use crate::sight::Sight;
 use crate::viewer::Team;
 
-const TILES_PER_TASK: usize = 4;
+/// Fewer footprints than this take less time to paint than another thread does to wake.
+const PAINTS_PER_TASK: usize = 256;
 
 #[derive(Clone)]
 struct TeamState {
     /// What the team's own viewers see.
     own: BitGrid,
+    /// The part of that which lies east or west of its viewer, as it was cast.
+    own_transposed: BitGrid,
     /// The tiles of `own` that must be merged again.
     disturbed: Vec<bool>,
     /// The other teams that share with this one, ascending.
@@ -61,7 +64,7 @@ impl Teams {
     pub fn disturb(&mut self, team: Team, area: Option<Area>) {
         let (tiling, state) = (self.tiling, self.get_or_add(team));
         if let Some(area) = area {
-            tiling.for_each_under(area, |tile| state.disturbed[tile] = true);
+            tiling.under(area).for_each(|tile| state.disturbed[tile] = true);
         }
     }
 
@@ -109,32 +112,16 @@ impl Teams {
     }
 
     fn merge_disturbed(&mut self, viewers: &Viewers) {
-        const UNDISTURBED: usize = usize::MAX;
-        let tiling = self.tiling;
-        let mut merges: Vec<(Cell, &mut Tile, Vec<&Footprint>)> = Vec::new();
-        let mut merge_of = vec![Vec::new(); self.states.len()];
-        for (state, merge_of) in self.states.iter_mut().zip(&mut merge_of) {
-            let Some(state) = state.as_deref_mut().filter(|state| state.disturbed.contains(&true)) else { continue };
-            merge_of.resize(tiling.count(), UNDISTURBED);
-            for (index, tile) in state.own.tiles_mut().iter_mut().enumerate().filter(|(i, _)| state.disturbed[*i]) {
-                merge_of[index] = merges.len();
-                merges.push((tiling.first_cell(index), tile, Vec::with_capacity(64)));
+        let mut footprints = vec![Vec::new(); self.states.len()];
+        for (team, area, footprint) in viewers.footprints() {
+            let Some(state) = self.get(team) else { continue };
+            if self.tiling.under(area).any(|tile| state.disturbed[tile]) {
+                footprints[usize::from(team.0)].push(footprint);
             }
         }
-        if merges.is_empty() {
-            return;
-        }
-        for (team, area, footprint) in viewers.footprints() {
-            let merge_of = &merge_of[usize::from(team.0)];
-            tiling.for_each_under(area, |tile| {
-                if let Some((_, _, footprints)) = merge_of.get(tile).and_then(|&merge| merges.get_mut(merge)) {
-                    footprints.push(footprint);
-                }
-            });
-        }
-        merges.par_iter_mut().with_min_len(TILES_PER_TASK).for_each(|(corner, tile, footprints)| {
-            **tile = cast::merge(footprints.iter().copied(), *corner);
-        });
+        let teams = self.states.iter_mut().zip(footprints).filter_map(|(state, seen)| Some((state.as_mut()?, seen)));
+        let merges: Vec<_> = teams.filter(|(state, _)| state.disturbed.contains(&true)).collect();
+        merges.into_par_iter().for_each(|(state, footprints)| state.merge(&footprints));
     }
 
     /// Sets one tile of a team's sight from its own viewers and its sources'.
@@ -169,12 +156,32 @@ impl TeamState {
         let tiles = Tiling::of(&grid).count();
         Self {
             own: BitGrid::over(&grid),
+            own_transposed: BitGrid::new(grid.height(), grid.width()),
             disturbed: vec![false; tiles],
             sources: Vec::new(),
             sight: Sight::blank(grid),
             reported: Sight::blank(grid),
             unreported: vec![false; tiles],
             changes: Vec::new(),
+        }
+    }
+
+    /// Clears the disturbed tiles and paints each footprint that touches one. A footprint is painted whole, which is
+    /// faster than cutting it, and harmless: an undisturbed tile has its bits already.
+    fn merge(&mut self, footprints: &[&Footprint]) {
+        let tiling = self.own.tiling();
+        let disturbed = || (0..tiling.count()).filter(|&index| self.disturbed[index]);
+        for index in disturbed() {
+            self.own.tiles_mut()[index] = [0; TILE];
+            self.own_transposed.tiles_mut()[tiling.mirrored(index)] = [0; TILE];
+        }
+        let planes = [&mut self.own, &mut self.own_transposed].into_par_iter().enumerate();
+        planes
+            .with_min_len(if footprints.len() < PAINTS_PER_TASK { 2 } else { 1 })
+            .for_each(|(plane, grid)| footprints.iter().for_each(|footprint| footprint.paint(plane, grid)));
+        for index in disturbed() {
+            let others = transposed(self.own_transposed.tiles()[tiling.mirrored(index)]);
+            self.own.tiles_mut()[index].iter_mut().zip(others).for_each(|(word, other)| *word |= other);
         }
     }
 

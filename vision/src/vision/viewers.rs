@@ -113,9 +113,8 @@ impl Viewers {
         let mut casts = Vec::new();
         for slot in &mut self.slots {
             if let Some(eye) = slot.eye.as_ref().filter(|_| !self.edits.is_empty()) {
-                tiling.for_each_under(eye.area, |tile| {
-                    slot.stale |= self.edits[tile].is_some_and(|edited| edited.overlaps(eye.area));
-                });
+                slot.stale |=
+                    tiling.under(eye.area).any(|tile| self.edits[tile].is_some_and(|edit| edit.overlaps(eye.area)));
             }
             if std::mem::take(&mut slot.stale) {
                 slot.disturb(teams);
