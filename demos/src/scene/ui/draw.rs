@@ -9,22 +9,22 @@ use embrasure::ui::{self, Blend, Canvas, Clip, Font, Image, Mask, Paint, Rect, S
 use embrasure::{Color, ColorMask, Extent, StencilFace};
 
 use super::{ImageNode, TextNode, UiNode};
+use crate::scene::Source;
 
-/// Draws the nodes in order. The files that they name are read from `folder`.
-pub fn build_canvas(nodes: &[UiNode], folder: &Path) -> Result<Canvas> {
+/// Draws the `ui` of the scene in `source`, reading the files that it names.
+pub fn build_canvas(nodes: &[UiNode], source: &Source) -> Result<Canvas> {
     let mut painter =
-        Painter { canvas: Canvas::new(), folder, images: HashMap::new(), fonts: HashMap::new(), trail: Vec::new() };
-    painter.nodes(nodes).with_context(|| {
+        Painter { canvas: Canvas::new(), source, images: HashMap::new(), fonts: HashMap::new(), trail: Vec::new() };
+    painter.nodes(nodes).and_then(|()| Ok(painter.canvas.check()?)).map_err(|error| {
         let steps: Vec<_> = painter.trail.iter().map(|index| format!("[{index}]")).collect();
-        format!("ui{}", steps.join(".children"))
+        source.error(&format!("ui{}", steps.join(".children")), format_args!("{error:#}"))
     })?;
-    painter.canvas.check()?;
     Ok(painter.canvas)
 }
 
 struct Painter<'a> {
     canvas: Canvas,
-    folder: &'a Path,
+    source: &'a Source,
     images: HashMap<PathBuf, Image>,
     fonts: HashMap<PathBuf, Font>,
     /// The indices that lead to the current node.
@@ -101,7 +101,7 @@ impl Painter<'_> {
     }
 
     fn sprite(&mut self, node: &ImageNode) -> Result<Sprite> {
-        let image = load_once(&mut self.images, self.folder.join(&node.file), |path| {
+        let image = load_once(&mut self.images, self.source.resolve(&node.file), |path| {
             let pixels = image::ImageReader::open(path)?.with_guessed_format()?.decode()?.into_rgba8();
             Ok(Image::new(Extent::new(pixels.width(), pixels.height()), &pixels)?)
         })?;
@@ -115,7 +115,7 @@ impl Painter<'_> {
         let mut text = Text::new(&node.content, node.size.unwrap_or(16.0)).at(node.position.into());
         if let Some(file) = &node.font {
             let read = |path: &Path| Ok(Font::from_bytes(std::fs::read(path)?)?);
-            text = text.font(&load_once(&mut self.fonts, self.folder.join(file), read)?);
+            text = text.font(&load_once(&mut self.fonts, self.source.resolve(file), read)?);
         }
         if let Some(width) = node.width {
             text = text.wrap(width);
