@@ -6,3 +6,7 @@ use crate::Spirv;
 pub static CANVAS_VERT: Spirv = spirv!("ui/canvas.vert");
 /// Paints them under those clips.
 pub static CANVAS_FRAG: Spirv = spirv!("ui/canvas.frag");
+/// The example material's vertex stage.
+pub static GRADIENT_VERT: Spirv = spirv!("ui/gradient.vert");
+/// The example material's fragment stage.
+pub static GRADIENT_FRAG: Spirv = spirv!("ui/gradient.frag");

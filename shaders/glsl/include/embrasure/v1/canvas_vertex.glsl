@@ -35,15 +35,19 @@ vec2 emb_position() {
     return inverse(mat2(emb_records[emb_in_record + 1])) * (emb_in_position - emb_records[emb_in_record + 2].xy);
 }
 
+// The vertex, from 0 to 1 across the shape's box.
+vec2 emb_uv() {
+    vec4 box = emb_records[emb_in_record + 3];
+    return (emb_position() - box.xy) / box.zw;
+}
+
 void emb_emit_pixels(vec2 pixel) {
     gl_Position = emb_canvas.clip_from_canvas * vec4(pixel, 0.0, 1.0);
     emb_pixel_and_uv = vec4(pixel, emb_in_uv);
     emb_color = emb_in_color;
     uint clip = emb_in_record;
     if (EMB_MATERIAL) {
-        vec2 local = emb_position();
-        vec4 box = emb_records[emb_in_record + 3];
-        emb_local_and_unit = vec4(local, (local - box.xy) / box.zw);
+        emb_local_and_unit = vec4(emb_position(), emb_uv());
         emb_record = emb_in_record;
         clip = uint(emb_records[emb_in_record].x);
     }

@@ -1,0 +1,105 @@
+//! Edges that the shader smooths, without MSAA.
+
+use embrasure::glam::{Affine2, Vec2};
+use embrasure::ui::{Canvas, Clip, Mask, Paint, Rect, Shape};
+use embrasure::{Color, Extent, Msaa};
+
+use crate::screen::{SCREEN, Screen, star};
+
+/// The share of a pixel that lies inside.
+fn coverage(x: u32, y: u32, inside: impl Fn(Vec2) -> bool) -> f32 {
+    let samples = (0..256).map(|index| {
+        Vec2::new(x as f32, y as f32) + (Vec2::new((index % 16) as f32, (index / 16) as f32) + 0.5) / 16.0
+    });
+    samples.filter(|&point| inside(point)).count() as f32 / 256.0
+}
+
+#[test]
+fn round_masks_and_fills_cover_each_pixel_by_its_true_area_under_any_transform() {
+    let mut screen = Screen::new(Msaa::X1);
+    let frame = Rect::centered(Vec2::ZERO, Vec2::new(100.0, 50.0));
+    let pill = |point: Vec2| (point.abs() - Vec2::new(25.0, 0.0)).max(Vec2::ZERO).length() < 25.0;
+    let ellipse = |point: Vec2| (point / frame.max).length() < 1.0;
+    let shapes: [(Shape, &dyn Fn(Vec2) -> bool); 2] =
+        [(Shape::rounded_rect(frame, 99.0), &pill), (Shape::ellipse(frame), &ellipse)];
+    for (shape, inside) in shapes {
+        for (scale, angle) in [(Vec2::ONE, 0.0), (Vec2::new(-0.7, 1.6), 0.6)] {
+            let transform = Affine2::from_scale_angle_translation(scale, angle, SCREEN.center() + 0.3);
+            let (mut masked, mut filled, to_local) = (Canvas::new(), Canvas::new(), transform.inverse());
+            masked.transformed(transform, |canvas| {
+                canvas.masked(&shape, |canvas| canvas.fill(frame.inset(-9.0), Color::WHITE))
+            });
+            filled.transformed(transform, |canvas| canvas.fill(&shape, Color::WHITE));
+            let pictures = [screen.draw(&masked), screen.draw(&filled)];
+            for (x, y) in (0..160).flat_map(|x| (0..120).map(move |y| (x, y))) {
+                let expected = coverage(x, y, |point| inside(to_local.transform_point2(point)));
+                for picture in &pictures {
+                    let got = f32::from(picture.at(x as f32, y as f32)[0]) / 255.0;
+                    assert!((got - expected).abs() < 0.08, "({x}, {y}) is {got}, not {expected}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn softness_fades_each_axis_on_its_own_in_display_units() {
+    let mut canvas = Canvas::sized(Extent::new(160, 120), 2.0);
+    let clip = Clip::new(Rect::new(0.0, 0.0, 80.0, 60.0)).padding([10.0; 4]).softness(Vec2::new(0.0, 10.0));
+    canvas.clipped(clip, |canvas| canvas.fill(Rect::EVERYTHING, Color::WHITE));
+    let picture = Screen::new(Msaa::X1).draw(&canvas);
+    assert_eq!([picture.at(19.0, 60.0)[0], picture.at(20.0, 60.0)[0]], [0, 255]);
+    for step in 0..20 {
+        let expected = 255.0 * (step as f32 + 1.0) / 20.0;
+        for y in [20 + step, 99 - step] {
+            assert!((f32::from(picture.at(80.0, y as f32)[0]) - expected).abs() <= 1.0, "row {y}");
+        }
+    }
+}
+
+#[test]
+fn a_feathered_hole_is_the_complement_of_the_feathered_mask() {
+    let mut canvas = Canvas::new();
+    let mask = Mask::new(Shape::circle(SCREEN.center(), 50.0)).feather(20.0);
+    let light = |color| Paint::new(Color::hex(color)).blend(embrasure::ui::Blend::Additive);
+    canvas.masked(mask.clone(), |canvas| canvas.fill(SCREEN, light(0xff0000)));
+    canvas.masked(mask.inverted(), |canvas| canvas.fill(SCREEN, light(0x00ff00)));
+    let picture = Screen::new(Msaa::X1).draw(&canvas);
+    for x in 80..140 {
+        let [red, green, _] = picture.at(x as f32, 60.0).map(f32::from);
+        assert!((red - 255.0 * ((130 - x) as f32 / 20.0).clamp(0.0, 1.0)).abs() <= 2.0, "column {x} is {red}");
+        assert!((red + green - 255.0).abs() <= 1.0);
+    }
+}
+
+#[test]
+fn round_masks_nest_to_the_limit() {
+    let mut canvas = Canvas::new();
+    let hole = |index: usize| Vec2::new((index % 20) as f32, (index / 20) as f32) * 8.0 + 4.5;
+    (0..255).for_each(|index| canvas.push_mask(Mask::new(Shape::circle(hole(index), 2.5)).inverted()));
+    canvas.fill(SCREEN, Color::WHITE);
+    (0..255).for_each(|_| canvas.pop());
+    let picture = Screen::new(Msaa::X1).draw(&canvas);
+    for index in 0..300 {
+        assert_eq!(picture.at(hole(index).x, hole(index).y)[0], if index < 255 { 0 } else { 255 }, "hole {index}");
+    }
+    assert_eq!(picture.draw_calls, 1);
+}
+
+#[test]
+fn a_refused_canvas_leaves_nothing_behind() {
+    let mut screen = Screen::new(Msaa::X1);
+    let mut broken = Canvas::new();
+    broken.push_mask(star(SCREEN));
+    broken.fill(SCREEN, Color::WHITE);
+    assert!(screen.try_draw(&broken, 0).is_err());
+
+    let mut next = Canvas::new();
+    next.masked(Rect::default(), |canvas| canvas.fill(SCREEN, Color::WHITE));
+    next.masked(Shape::union([] as [Shape; 0]), |canvas| canvas.fill(SCREEN, Color::WHITE));
+    next.masked(Mask::new(star(SCREEN)).inverted().show(Color::hex(0x0000ff)), |canvas| {
+        canvas.fill(SCREEN, Color::hex(0xff0000))
+    });
+    let picture = screen.draw(&next);
+    assert_eq!([picture.at(1.0, 1.0), picture.at(80.0, 60.0)], [[255, 0, 0], [0, 0, 255]]);
+}
