@@ -1,6 +1,6 @@
 //! A viewer's range, which is an ellipse of cells where the cells are oblong.
 
-use crate::grid::Grid;
+use crate::grid::{Area, Cell, Grid};
 
 /// Radii are rounded to this fraction of a cell, so that 1.0 over cells of 0.1 is ten cells exactly.
 const STEPS_PER_CELL: u64 = 4096;
@@ -21,6 +21,15 @@ impl Ellipse {
     /// The most whole cells from the centre along each axis.
     pub fn reach(self) -> [u32; 2] {
         self.0.map(|steps| (steps / STEPS_PER_CELL) as u32)
+    }
+
+    /// The part of the grid that it spans when centred on `cell`.
+    pub fn area_about(self, cell: Cell, grid: &Grid) -> Area {
+        let [across, down] = self.reach();
+        Area {
+            min: Cell::new(cell.column.saturating_sub(across), cell.row.saturating_sub(down)),
+            max: Cell::new((cell.column + across).min(grid.width() - 1), (cell.row + down).min(grid.height() - 1)),
+        }
     }
 
     fn contains(self, offset: [u32; 2]) -> bool {

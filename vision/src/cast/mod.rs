@@ -36,13 +36,17 @@ impl Eye {
     pub fn new(viewer: &Viewer, grid: &Grid) -> Option<Self> {
         let cell = grid.cell_at(viewer.position)?;
         let ellipse = Ellipse::new(viewer.radius, grid);
-        let [across, down] = ellipse.reach();
-        let area = Area {
-            min: Cell::new(cell.column.saturating_sub(across), cell.row.saturating_sub(down)),
-            max: Cell::new((cell.column + across).min(grid.width() - 1), (cell.row + down).min(grid.height() - 1)),
-        };
+        let area = ellipse.area_about(cell, grid);
         let wedge = viewer.cone.and_then(|cone| Wedge::new(cone, grid));
         Some(Self { cell, ellipse, wedge, sees_over_walls: viewer.sees_over_walls, elevation: viewer.elevation, area })
+    }
+
+    pub fn cell(&self) -> Cell {
+        self.cell
+    }
+
+    pub fn move_to(&mut self, cell: Cell, grid: &Grid) {
+        (self.cell, self.area) = (cell, self.ellipse.area_about(cell, grid));
     }
 
     /// The cells in the rectangle about a viewer's range, wherever it stands. Its memory is in proportion.

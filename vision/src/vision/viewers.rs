@@ -1,5 +1,7 @@
 //! The viewers, each with the footprint that it last cast.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +15,8 @@ use crate::map::Map;
 use crate::viewer::{Team, Viewer, ViewerId};
 
 /// Fewer casts than this take less time than waking another thread.
-const CASTS_PER_TASK: usize = 16;
+const CASTS_PER_THREAD: usize = 16;
+const CASTS_PER_BATCH: usize = 8;
 
 #[derive(Clone)]
 struct Slot {
@@ -25,6 +28,21 @@ struct Slot {
 }
 
 impl Slot {
+    /// The usual change, done cheaply: a viewer that has only moved on the map. Returns false for any other.
+    fn step_to(&mut self, viewer: &Viewer, grid: &Grid, teams: &mut Teams) -> bool {
+        let (Some(eye), Some(cell)) = (&mut self.eye, grid.cell_at(viewer.position)) else { return false };
+        if self.viewer.at(viewer.position) != *viewer {
+            return false;
+        }
+        self.viewer.position = viewer.position;
+        if eye.cell() != cell {
+            teams.disturb(viewer.team, Some(eye.area));
+            eye.move_to(cell, grid);
+            self.stale = true;
+        }
+        true
+    }
+
     /// Has its team merge again every tile that the viewer can reach.
     fn disturb(&self, teams: &mut Teams) {
         teams.disturb(self.viewer.team, self.eye.map(|eye| eye.area));
@@ -62,6 +80,9 @@ impl Viewers {
     pub fn set(&mut self, id: ViewerId, viewer: Viewer, teams: &mut Teams) -> Result<()> {
         viewer.check()?;
         let index = self.slot_of.get(&id).copied();
+        if index.is_some_and(|index| self.slots[index].step_to(&viewer, &self.grid, teams)) {
+            return Ok(());
+        }
         let old = index.map(|index| &self.slots[index].viewer);
         let resized = old.is_none_or(|old| old.radius != viewer.radius);
         if resized {
@@ -122,10 +143,19 @@ impl Viewers {
             }
         }
         self.edits.clear();
-        casts
-            .par_iter_mut()
-            .with_min_len(CASTS_PER_TASK)
-            .for_each_init(Caster::default, |caster, (eye, footprint)| caster.cast(map, eye, footprint));
+        cast_all(map, &mut casts);
         casts.len()
     }
+}
+
+/// Threads take small batches from one queue. With rayon's own halving, a thread that wakes late is left with a large
+/// share, and a whole update is less than a millisecond.
+fn cast_all(map: &Map, casts: &mut [(&Eye, &mut Footprint)]) {
+    let threads = casts.len().div_ceil(CASTS_PER_THREAD).min(rayon::current_num_threads());
+    let queue = Mutex::new(casts.chunks_mut(CASTS_PER_BATCH));
+    (0..threads).into_par_iter().for_each(|_| {
+        let mut caster = Caster::default();
+        let batches = std::iter::from_fn(|| queue.lock().unwrap_or_else(PoisonError::into_inner).next());
+        batches.flatten().for_each(|(eye, footprint)| caster.cast(map, eye, footprint));
+    });
 }

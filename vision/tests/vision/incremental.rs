@@ -18,6 +18,7 @@ fn edit(rng: &mut Rng, vision: &mut Vision) {
         2 => vision.set_level(cell, rng.u8(..4)).unwrap(),
         3 => drop(vision.remove_viewer(id)),
         4 => vision.set_unit(UnitId(id.0), grid.center_of(cell)).unwrap(),
+        5 if let Some(viewer) = vision.viewer(id) => vision.set_viewer(id, viewer.at(grid.center_of(cell))).unwrap(),
         _ => vision.set_viewer(id, random::viewer(rng, &grid)).unwrap(),
     }
 }
