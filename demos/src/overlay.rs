@@ -1,7 +1,7 @@
 //! The profiler's overlay: a graph of frame times, and what each pass costs.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use embrasure::Color;
 use embrasure::glam::Vec2;
@@ -41,7 +41,6 @@ fn milliseconds(time: Duration) -> f32 {
 /// Collects profiles and paints them in a canvas's top right corner.
 #[derive(Default)]
 pub struct Overlay {
-    last_drawn: Option<Instant>,
     intervals: VecDeque<f32>,
     totals: VecDeque<Times>,
     /// Since the numbers were last refreshed.
@@ -53,23 +52,18 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    /// Takes in a frame that has completed.
-    pub fn record(&mut self, profile: &FrameProfile) {
-        remember(
-            &mut self.totals,
-            Times { cpu: milliseconds(profile.cpu_time()), gpu: profile.gpu_time().map(milliseconds) },
-        );
-        self.stats = profile.stats;
-        if self.recent_passes.len() < HISTORY {
-            self.recent_passes.push(profile.passes());
-        }
-    }
-
-    fn count_frame(&mut self) {
-        let now = Instant::now();
-        let Some(interval) = self.last_drawn.replace(now).map(|before| now - before) else { return };
+    /// Takes in the time since the last frame, and the profiles that have completed in it.
+    pub fn record<'a>(&mut self, interval: Duration, profiles: impl IntoIterator<Item = &'a FrameProfile>) {
         remember(&mut self.intervals, milliseconds(interval));
         self.recent_intervals.push(interval);
+        for profile in profiles {
+            remember(
+                &mut self.totals,
+                Times { cpu: milliseconds(profile.cpu_time()), gpu: profile.gpu_time().map(milliseconds) },
+            );
+            self.recent_passes.push(profile.passes());
+            self.stats = profile.stats;
+        }
         let elapsed: Duration = self.recent_intervals.iter().sum();
         if elapsed >= REFRESH || self.rows.is_empty() {
             self.interval = milliseconds(elapsed) / self.recent_intervals.len() as f32;
@@ -98,16 +92,16 @@ impl Overlay {
         self.rows = shown.map(|pass| (pass.name.clone(), pass.depth, mean(pass))).collect();
     }
 
-    /// Paints it above all else on a canvas of `size` units. Call it once a frame, as that is what it times.
-    pub fn draw(&mut self, canvas: &mut Canvas, size: Vec2) {
-        self.count_frame();
+    /// Paints it above all else on the canvas, in the canvas's current units. It takes no hits and uses no stencil.
+    pub fn draw(&self, canvas: &mut Canvas) {
         let height = 2.0 * PADDING + 28.0 + GRAPH_HEIGHT + ROW_HEIGHT * (self.rows.len() as f32 + 3.6);
-        let panel = Rect::new(size.x - WIDTH - MARGIN, MARGIN, WIDTH, height);
+        let screen = canvas.visible_rect();
+        let panel = Rect::new(screen.max.x - WIDTH - MARGIN, screen.min.y + MARGIN, WIDTH, height);
         let Rect { min, max } = panel.inset(PADDING);
         canvas.push_layer(i32::MAX);
         canvas.fill(Shape::rounded_rect(panel, 14.0), PANEL);
         canvas.fill(Text::new(format!("{:.1} ms", self.interval), 20.0).at(min - Vec2::Y * 2.0), INK);
-        let rate = format!("{:.0} frames a second", if self.interval > 0.0 { 1000.0 / self.interval } else { 0.0 });
+        let rate = format!("{:.0} frames a second", 1000.0 / self.interval.max(0.01));
         canvas.fill(Text::new(rate, 12.0).anchor(Vec2::X).at(Vec2::new(max.x, min.y + 5.0)), FAINT_INK);
         let graph = Rect::new(min.x, min.y + 28.0, max.x - min.x, GRAPH_HEIGHT);
         self.graph(canvas, graph);
