@@ -1,21 +1,73 @@
-//! A Vulkan renderer for what can be seen through what.
-#![allow(dead_code, unused_imports)]
+//! A Vulkan renderer for what can be seen through what: recursive stencil portals, nested UI masks and fog of war, in
+//! one frame.
+//!
+//! Describe a [`World`], a [`Camera`] and a [`Canvas`], put them in a [`Frame`], and hand that to a [`Standalone`],
+//! which draws it to a picture or a window. An engine with a Vulkan device of its own uses [`host::Renderer`] instead.
+//!
+//! ```
+//! use embrasure::glam::{Vec2, Vec3};
+//! use embrasure::{Camera, Extent, Frame, Link, MeshData, Object, Options, Portal, Standalone, World};
+//!
+//! let mut gpu = Standalone::headless(Options::default())?;
+//! let mut world = World::new();
+//! world.add(Object::new(gpu.resources().create_mesh(&MeshData::cube())?));
+//! world.add_portal(Portal::rect(Vec3::new(0.0, 0.0, -2.0), Vec2::splat(4.0)).link(Link::Mirror))?;
+//!
+//! let camera = Camera::perspective(1.0).look_at(Vec3::new(2.0, 1.0, 3.0), Vec3::ZERO, Vec3::Y);
+//! let picture = gpu.render_to_image(Extent::new(320, 180), &Frame::new(camera).world(&world))?;
+//! assert_eq!(picture.stats.views, 2);
+//! # Ok::<(), embrasure::Error>(())
+//! ```
+//!
+//! The world is right-handed with Y up, angles are in radians, and pixels count from the top left.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `window` (default) | Presenting to any window that has a raw-window-handle |
+//! | `gltf` (default) | Loading glTF and GLB models |
+//! | `text` (default) | Shaped text on the canvas |
+//! | `glsl` | Compiling custom shaders through shaderc |
+//! | `egui-038` | A backend for egui 0.38 |
 
 mod color;
 mod error;
 mod extent;
 pub mod fog;
+#[cfg(feature = "gltf")]
+mod gltf;
 mod gpu;
 mod handle;
+pub mod host;
+mod mesh;
+mod options;
+mod portal;
+pub mod profile;
+mod renderer;
 mod resources;
+mod scene;
+mod standalone;
 mod stencil;
 pub mod ui;
 
 pub use ash;
-pub use color::Color;
-pub use error::{Error, Result};
-pub use extent::Extent;
 pub use glam;
-pub use gpu::{DepthFormat, Filter, Msaa, Sampler, Wrap};
-pub use resources::{ColorSpace, Resources, Shader, ShaderSource, Texture, TextureData};
-pub use stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};
+
+pub use crate::color::Color;
+pub use crate::error::{Error, Result};
+pub use crate::extent::Extent;
+#[cfg(feature = "gltf")]
+pub use crate::gltf::Model;
+pub use crate::gpu::{DepthFormat, Filter, Msaa, Sampler, Wrap};
+pub use crate::mesh::{Pick, Picked};
+pub use crate::options::Options;
+pub use crate::portal::{Crossing, Piece, PortalClip, Segment, Split, Traveller};
+pub use crate::resources::{
+    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Resources, Shader, ShaderSource, Texture, TextureData, TextureMap,
+};
+pub use crate::scene::{
+    Bounds, Camera, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, PointLight, Portal, PortalId, PortalLimits, Pose,
+    Ray, ShownIn, Space, Sun, World, WorldCanvas, WorldCanvasId,
+};
+pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
+pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};
+pub use crate::ui::{Canvas, Shape};

@@ -4,6 +4,8 @@ use std::ops::BitOr;
 
 use ash::vk;
 
+use crate::error::{Error, Result};
+
 /// A stencil test, with the reference on the left: `Less` passes where `reference < stored`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Compare {
@@ -102,6 +104,31 @@ impl StencilFace {
     pub(crate) fn bits_written(self) -> u8 {
         if [self.pass, self.fail, self.depth_fail] == [StencilOp::Keep; 3] { 0 } else { self.write_mask }
     }
+
+    /// Whether the test passes on a `stored` value.
+    pub(crate) fn passes(self, stored: u8) -> bool {
+        // Vulkan numbers its comparisons by the outcomes that they accept: less 1, equal 2, greater 4.
+        let outcome = (self.reference & self.read_mask).cmp(&(stored & self.read_mask));
+        self.compare as u8 & 1 << (outcome as i8 + 1) != 0
+    }
+
+    /// One test for equality for each value that passes this test.
+    fn equalities(self) -> Result<Vec<Self>> {
+        let (read_mask, write_mask) = (self.bits_read(), self.bits_written());
+        let passing: Vec<u8> = (0..=u8::MAX).filter(|&value| value & !read_mask == 0 && self.passes(value)).collect();
+        let shared = read_mask & write_mask;
+        let replaces = [self.pass, self.depth_fail].contains(&StencilOp::Replace);
+        let needs_two_references = replaces && passing.iter().any(|value| (value ^ self.reference) & shared != 0);
+        let fails_and_writes = self.fail != StencilOp::Keep && self.compare != Compare::Always;
+        if fails_and_writes || needs_two_references || (shared != 0 && passing.len() > 1) {
+            let why = "under a stencil mask or through a portal, a raw draw cannot have a `fail` operation, \
+                       and can write the bits that it tests only with `Compare::Equal`";
+            return Err(Error::Stencil(why.into()));
+        }
+        let (compare, fail) = (Compare::Equal, StencilOp::Keep);
+        let equality = |value| Self { reference: value | self.reference & !read_mask, compare, fail, read_mask, write_mask, ..self };
+        Ok(passing.into_iter().map(equality).collect())
+    }
 }
 
 /// Raw stencil state for a draw. All of it is dynamic state, so no value ever creates a pipeline.
@@ -123,6 +150,23 @@ impl StencilState {
     /// The bits that either face reads or writes.
     pub(crate) fn bits_used(self) -> u8 {
         self.front.bits_read() | self.front.bits_written() | self.back.bits_read() | self.back.bits_written()
+    }
+
+    /// The draws that apply this state, which keeps to reserved bits, only where the owned `bits` hold `level`.
+    ///
+    /// A draw has one comparison, and the level needs it to be for equality. So any other becomes one draw for each
+    /// value that passes, which is right only while those draws do not change what they test.
+    pub(crate) fn confined_to(self, level: u8, bits: StencilBits) -> Result<Vec<Self>> {
+        let (front, back) = (self.front.equalities()?, self.back.equalities()?);
+        let pick = |faces: &[StencilFace], draw: usize| match faces.get(draw) {
+            Some(&face) => StencilFace {
+                reference: face.reference & !bits.mask() | level,
+                read_mask: face.read_mask | bits.mask(),
+                ..face
+            },
+            None => StencilFace { compare: Compare::Never, write_mask: 0, ..StencilFace::default() },
+        };
+        Ok((0..front.len().max(back.len())).map(|draw| Self { front: pick(&front, draw), back: pick(&back, draw) }).collect())
     }
 }
 

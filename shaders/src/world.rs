@@ -6,3 +6,21 @@ use crate::Spirv;
 pub static FLAT_VERT: Spirv = spirv!("portal/flat.vert");
 /// Paints them in one colour.
 pub static FLAT_FRAG: Spirv = spirv!("portal/flat.frag");
+
+/// Meshes with textures or vertex colours.
+pub static FULL_VERT: Spirv = spirv!("mesh/full.vert");
+/// The same with no clip distances.
+pub static FULL_UNCLIPPED_VERT: Spirv = spirv!("mesh/full_unclipped.vert");
+/// Their fragment stage.
+pub static FULL_FRAG: Spirv = spirv!("mesh/full.frag");
+/// Meshes of one colour.
+pub static PLAIN_VERT: Spirv = spirv!("mesh/plain.vert");
+/// The same with no clip distances.
+pub static PLAIN_UNCLIPPED_VERT: Spirv = spirv!("mesh/plain_unclipped.vert");
+/// Their fragment stage.
+pub static PLAIN_FRAG: Spirv = spirv!("mesh/plain.frag");
+
+/// Covers the viewport.
+pub static COPY_VERT: Spirv = spirv!("target/copy.vert");
+/// Copies an image pixel for pixel.
+pub static COPY_FRAG: Spirv = spirv!("target/copy.frag");

@@ -11,7 +11,7 @@ use super::stream::Stream;
 use super::timestamps::Timeline;
 use super::upload::Uploads;
 use super::{
-    Binding, Code, Encoder, Gpu, Interface, Owned, Pipeline, PipelineKey, RenderPass, RenderPassKey, Sampler, Slice,
+    Msaa, PassLayout, Binding, Code, Encoder, Gpu, Interface, Owned, Pipeline, PipelineKey, RenderPass, RenderPassKey, Sampler, Slice,
 };
 use crate::error::{Error, Result};
 use crate::extent::Extent;
@@ -145,6 +145,20 @@ impl Context {
         Ok(self.samplers[&sampler].raw())
     }
 
+    fn raw_pass(&mut self, key: RenderPassKey) -> Result<vk::RenderPass> {
+        if !self.render_passes.contains_key(&key) {
+            self.render_passes.insert(key, key.create(&self.gpu)?);
+        }
+        Ok(self.render_passes[&key].raw())
+    }
+
+    /// The layout for pipelines that draw in this pass, whatever it loads, stores and resolves: with one subpass,
+    /// Vulkan counts all those as compatible.
+    pub fn pass_layout(&mut self, color: vk::Format, depth: Option<vk::Format>, msaa: Msaa) -> Result<PassLayout> {
+        let key = RenderPassKey::overwriting("pipeline compatibility", color, depth, msaa);
+        Ok(key.layout(self.raw_pass(key)?))
+    }
+
     /// A pass over `area` of `views` (colour, depth, resolve), which are `extent` in size. It clears to zeroes.
     pub fn render_pass(
         &mut self,
@@ -153,10 +167,7 @@ impl Context {
         extent: Extent,
         area: vk::Rect2D,
     ) -> Result<RenderPass> {
-        if !self.render_passes.contains_key(&key) {
-            self.render_passes.insert(key, key.create(&self.gpu)?);
-        }
-        let raw = self.render_passes[&key].raw();
+        let raw = self.raw_pass(key)?;
         let info = vk::FramebufferCreateInfo::default().render_pass(raw).attachments(views).layers(1);
         let info = info.width(extent.width).height(extent.height);
         // SAFETY: the views match the key's attachments and outlive the frame.

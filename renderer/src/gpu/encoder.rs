@@ -108,7 +108,17 @@ impl Encoder {
         Scope(self)
     }
 
+    /// Times work that records nothing.
+    pub fn cpu_scope(&self, name: &str) -> Scope<'_> {
+        self.begin(name, false);
+        Scope(self)
+    }
+
     pub fn begin_scope(&self, name: &str, inside_pass: bool) {
+        self.begin(name, !(inside_pass && self.gpu.facts.is_tiled));
+    }
+
+    fn begin(&self, name: &str, on_gpu: bool) {
         if let Some(debug) = &self.gpu.debug {
             let name = CString::new(name).unwrap_or_default();
             // SAFETY: see the module's documentation.
@@ -116,7 +126,7 @@ impl Encoder {
                 debug.cmd_begin_debug_utils_label(self.commands, &vk::DebugUtilsLabelEXT::default().label_name(&name))
             };
         }
-        self.timestamp(self.timeline.begin(name, !(inside_pass && self.gpu.facts.is_tiled)));
+        self.timestamp(self.timeline.begin(name, on_gpu));
     }
 
     pub fn end_scope(&self) {
@@ -268,9 +278,11 @@ impl Encoder {
 
     pub fn set_viewport(&self, area: vk::Rect2D) {
         let viewport = vk::Viewport::default().x(area.offset.x as f32).y(area.offset.y as f32).max_depth(1.0);
-        record!(
-            self.cmd_set_viewport(0, &[viewport.width(area.extent.width as f32).height(area.extent.height as f32)])
-        );
+        self.set_raw_viewport(viewport.width(area.extent.width as f32).height(area.extent.height as f32));
+    }
+
+    pub fn set_raw_viewport(&self, viewport: vk::Viewport) {
+        record!(self.cmd_set_viewport(0, &[viewport]));
     }
 
     pub fn set_scissor(&self, area: vk::Rect2D) {

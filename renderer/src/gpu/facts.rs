@@ -40,7 +40,7 @@ pub struct DeviceFeatures {
     pub shader_clip_distance: bool,
     /// Keeps textures sharp at grazing angles.
     pub sampler_anisotropy: bool,
-    /// Runs screen-space fog for each sample under MSAA.
+    /// Lets a custom shader run for each sample under MSAA.
     pub sample_rate_shading: bool,
     /// Needed to draw in a host's pass that has several colour attachments.
     pub independent_blend: bool,

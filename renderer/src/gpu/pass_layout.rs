@@ -1,8 +1,10 @@
 //! The shape of the pass that a pipeline will draw in.
 
 use ash::vk;
+use glam::Vec4;
 
 use super::{Facts, color_views};
+use crate::color::Color;
 use crate::error::{Error, Result};
 
 const MAX_COLOR_ATTACHMENTS: usize = 8;
@@ -74,6 +76,12 @@ impl PassLayout {
     /// Whether shaders must write sRGB-encoded values, because the attachment stores them as they come.
     pub(crate) fn wants_encoded_output(&self) -> bool {
         color_views(self.colors[0]).is_some_and(|[_, unorm]| unorm == self.colors[0])
+    }
+
+    /// `color`, premultiplied, as a shader or a clear must give it to the attachment.
+    pub(crate) fn output(&self, color: Color) -> Vec4 {
+        let channels = if self.wants_encoded_output() { color.to_srgb() } else { color.to_linear() };
+        channels.with_w(1.0) * color.alpha()
     }
 
     pub(crate) fn has_stencil(&self) -> bool {

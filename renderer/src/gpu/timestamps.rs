@@ -92,12 +92,12 @@ impl Timeline {
     }
 
     /// Readies this frame's queries, outside any render pass. Only the first call in a frame does anything.
-    pub fn arm(&self, gpu: &Gpu, encoder: &Encoder, expected_scopes: u32) -> Result<()> {
+    pub fn arm(&self, gpu: &Gpu, encoder: &Encoder) -> Result<()> {
         let state = &mut *self.state();
         if !state.enabled || !state.recordings.active.is_empty() {
             return Ok(());
         }
-        state.wanted = state.wanted.max(2 * expected_scopes).max(FIRST_CAPACITY);
+        state.wanted = state.wanted.max(FIRST_CAPACITY);
         let wanted = state.wanted;
         let spare = state.recordings.take_spare(|recording| recording.capacity >= wanted);
         let mut recording = spare.map_or_else(|| Recording::new(gpu, wanted.next_power_of_two()), Ok)?;

@@ -152,6 +152,7 @@ impl Resources {
     pub fn replace_shader(&mut self, shader: Shader, source: &ShaderSource) -> Result<()> {
         let new = ShaderEntry::new(source, self.context.gpu.facts.enabled)?;
         let old = std::mem::replace(self.shaders.get_mut(shader)?, new);
+        self.revisions.looks += 1;
         old.stages().for_each(|stage| self.context.forget_pipelines(&stage.code));
         Ok(())
     }

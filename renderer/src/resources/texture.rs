@@ -9,10 +9,7 @@ use super::Resources;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Binding, Context, Image, ImageInfo, Owned, Sampler, color_views};
-use crate::handle::{handle, unique_id};
-
-/// Textures up to this size keep their pixels on the CPU, for the canvas's atlas and for hit tests.
-const KEPT_SIDE: u32 = 1024;
+use crate::handle::handle;
 
 handle!(
     /// An image on the device.
@@ -112,14 +109,9 @@ pub(crate) struct TextureEntry {
     /// For Embrasure's own sRGB textures, a UNORM view that yields the bytes as they are.
     pub encoded_view: Option<Owned<vk::ImageView>>,
     pub layout: vk::ImageLayout,
-    pub sampling: Sampler,
     pub sampler: vk::Sampler,
     /// None for a host's image.
     pub image: Option<Arc<Image>>,
-    /// A copy of the RGBA bytes, for small textures.
-    pub pixels: Option<Vec<u8>>,
-    /// Changes whenever the pixels are updated, and is never the same for two textures.
-    pub revision: u64,
 }
 
 impl TextureEntry {
@@ -132,9 +124,8 @@ impl TextureEntry {
         let mip_levels = if data.mipmaps { longest_side.ilog2() + 1 } else { 1 };
         let info = ImageInfo { mip_levels, mutable: srgb, ..ImageInfo::new(data.extent, format, USAGE) };
         let image = Arc::new(Image::new(&context.gpu, &data.name, info)?);
-        let mut entry =
+        let entry =
             Self::of_image(context, &data.name, &image, Sampler { anisotropic: data.mipmaps, ..data.sampler })?;
-        entry.pixels = (longest_side <= KEPT_SIDE).then(|| data.pixels.clone());
         context.uploads.initialize(&image, Some(data.pixels.clone()));
         Ok(entry)
     }
@@ -150,11 +141,8 @@ impl TextureEntry {
             view_is_encoded: false,
             encoded_view: unorm.map(view).transpose()?,
             layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-            sampling,
             sampler: context.sampler(sampling)?,
             image: Some(image.clone()),
-            pixels: None,
-            revision: unique_id(),
         })
     }
 
@@ -209,17 +197,14 @@ impl Resources {
             view_is_encoded: color_views(host.format).is_some_and(|[_, unorm]| unorm == host.format),
             encoded_view: None,
             layout: host.layout,
-            sampling: host.sampler,
             sampler: self.context.sampler(host.sampler)?,
             image: None,
-            pixels: None,
-            revision: unique_id(),
         }))
     }
 
     /// Overwrites the `extent` pixels whose top left is `origin`, from RGBA bytes.
     pub fn update_texture(&mut self, texture: Texture, origin: UVec2, extent: Extent, pixels: &[u8]) -> Result<()> {
-        let entry = self.textures.get_mut(texture)?;
+        let entry = self.textures.get(texture)?;
         let image = entry
             .image
             .as_ref()
@@ -232,13 +217,7 @@ impl Resources {
         if end.x > entry.extent.width || end.y > entry.extent.height {
             return Err(Error::invalid("a texture update", "reaches outside the texture"));
         }
-        if let Some(kept) = &mut entry.pixels {
-            for (row, y) in pixels.chunks(extent.width as usize * 4).zip(origin.y..) {
-                let start = (y * entry.extent.width + origin.x) as usize * 4;
-                kept[start..start + row.len()].copy_from_slice(row);
-            }
-        }
-        entry.revision = unique_id();
+        self.revisions.looks += 1;
         self.context.uploads.write(image, extent.at(origin.as_ivec2()), pixels.to_vec());
         Ok(())
     }

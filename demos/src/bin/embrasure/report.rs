@@ -1,0 +1,186 @@
+//! Percentiles of many frames' profiles, as a table, JSON and CSV.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use embrasure::Extent;
+use embrasure::profile::{FrameProfile, FrameStats};
+use serde::{Deserialize, Serialize};
+
+/// Portal levels nest 255 deep, and past this their rows are indented no further.
+const DEEPEST_INDENT: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Percentiles {
+    p50: f64,
+    p95: f64,
+    p99: f64,
+    max: f64,
+}
+
+impl Percentiles {
+    /// By nearest rank, so each is a time that some frame really took.
+    fn of(times: impl Iterator<Item = Option<Duration>>) -> Option<Self> {
+        let mut sorted: Vec<_> = times.flatten().collect();
+        sorted.sort();
+        let rank = |percent: usize| Some(milliseconds(*sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?)?));
+        Some(Self { p50: rank(50)?, p95: rank(95)?, p99: rank(99)?, max: rank(100)? })
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+#[derive(Clone, Copy, Default)]
+struct Times {
+    cpu: Option<Duration>,
+    gpu: Option<Duration>,
+}
+
+/// The times of every frame.
+#[derive(Default)]
+pub struct Samples {
+    /// Name and depth.
+    passes: Vec<(String, u32)>,
+    /// The whole frame's times, and each pass's.
+    frames: Vec<(FrameStats, Times, Vec<Times>)>,
+}
+
+impl Samples {
+    pub fn add(&mut self, profile: &FrameProfile) {
+        let mut times = Vec::new();
+        for pass in profile.passes() {
+            let (key, time) = ((pass.name, pass.depth), Times { cpu: Some(pass.cpu), gpu: pass.gpu });
+            let place = self.passes.iter().position(|known| *known == key).unwrap_or_else(|| {
+                self.passes.push(key);
+                self.passes.len() - 1
+            });
+            times.resize(times.len().max(place + 1), Times::default());
+            times[place] = time;
+        }
+        self.frames.push((profile.stats, Times { cpu: Some(profile.cpu_time()), gpu: profile.gpu_time() }, times));
+    }
+
+    pub fn report(&self, device: String, size: Extent) -> Report {
+        let pass = |(place, (name, depth)): (usize, &(String, u32))| {
+            let times = || self.frames.iter().filter_map(|(_, _, passes)| passes.get(place));
+            let (cpu_ms, gpu_ms) = (Percentiles::of(times().map(|time| time.cpu)), Percentiles::of(times().map(|time| time.gpu)));
+            PassReport { name: name.clone(), depth: *depth, cpu_ms, gpu_ms }
+        };
+        let stats = self.frames.last().map(|(stats, ..)| *stats).unwrap_or_default();
+        Report {
+            device,
+            frames: self.frames.len(),
+            cpu_ms: Percentiles::of(self.frames.iter().map(|(_, whole, _)| whole.cpu)),
+            gpu_ms: Percentiles::of(self.frames.iter().map(|(_, whole, _)| whole.gpu)),
+            passes: self.passes.iter().enumerate().map(pass).collect(),
+            size: [size.width, size.height],
+            views: stats.views,
+            draw_calls: stats.draw_calls,
+            triangles: stats.triangles,
+            gpu_bytes: stats.gpu_bytes,
+        }
+    }
+
+    /// The only text in it is Embrasure's own pass names, none of which needs quoting.
+    pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
+        let columns: String = self.passes.iter().map(|(name, _)| format!(",{0}_cpu_ms,{0}_gpu_ms", name.replace(' ', "_"))).collect();
+        writeln!(out, "frame,views,draw_calls,triangles,gpu_bytes,cpu_ms,gpu_ms{columns}")?;
+        for (frame, (stats, whole, passes)) in self.frames.iter().enumerate() {
+            write!(out, "{frame},{},{},{},{}", stats.views, stats.draw_calls, stats.triangles, stats.gpu_bytes)?;
+            let passes = (0..self.passes.len()).map(|place| passes.get(place).copied().unwrap_or_default());
+            for time in [*whole].into_iter().chain(passes).flat_map(|times| [times.cpu, times.gpu]) {
+                write!(out, ",{}", time.map(|time| milliseconds(time).to_string()).unwrap_or_default())?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct PassReport {
+    name: String,
+    #[serde(default)]
+    depth: u32,
+    cpu_ms: Option<Percentiles>,
+    gpu_ms: Option<Percentiles>,
+}
+
+/// What `--json` writes and `--baseline` reads.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    device: String,
+    frames: usize,
+    cpu_ms: Option<Percentiles>,
+    gpu_ms: Option<Percentiles>,
+    passes: Vec<PassReport>,
+    #[serde(default)]
+    size: [u32; 2],
+    #[serde(default)]
+    views: u32,
+    #[serde(default)]
+    draw_calls: u32,
+    #[serde(default)]
+    triangles: u64,
+    #[serde(default)]
+    gpu_bytes: u64,
+}
+
+impl Report {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| format!("{} is not what `embrasure profile --json` writes", path.display()))
+    }
+
+    /// The whole frame and then each pass, with its indent, on the GPU or the CPU.
+    fn rows(&self, gpu: bool) -> impl Iterator<Item = (usize, &str, Option<Percentiles>)> {
+        let passes = self.passes.iter().map(move |pass| (1 + pass.depth as usize, pass.name.as_str(), if gpu { pass.gpu_ms } else { pass.cpu_ms }));
+        [(0, "frame", if gpu { self.gpu_ms } else { self.cpu_ms })].into_iter().chain(passes)
+    }
+
+    pub fn print(&self, out: &mut impl Write, baseline: Option<&Self>) -> io::Result<()> {
+        let Self { device, frames, size: [width, height], views, draw_calls, triangles, .. } = self;
+        writeln!(out, "{frames} frames of {width}x{height} on {device}")?;
+        writeln!(out, "{views} views, {draw_calls} draws, {triangles} triangles, {:.1} MiB", self.gpu_bytes as f64 / f64::from(1 << 20))?;
+        if let Some(other) = baseline.filter(|other| (&other.device, other.size) != (device, self.size)) {
+            log::warn!("the baseline was drawn at {}x{} on {}", other.size[0], other.size[1], other.device);
+        }
+        for (title, gpu) in [("GPU ms", true), ("CPU ms", false)] {
+            let comparison = if baseline.is_some() { "  baseline p50   change" } else { "" };
+            writeln!(out, "\n{title:<28}{:>10}{:>10}{:>10}{:>10}{comparison}", "p50", "p95", "p99", "max")?;
+            for (depth, name, times) in self.rows(gpu) {
+                let label = format!("{}{name}", "  ".repeat(depth.min(DEEPEST_INDENT)));
+                let Some(Percentiles { p50, p95, p99, max }) = times else {
+                    // Planning has no GPU time to miss, but a frame or a level that could not be timed has.
+                    if depth != 1 {
+                        writeln!(out, "{label:<28}  unavailable on this device")?;
+                    }
+                    continue;
+                };
+                write!(out, "{label:<28}{p50:>10.3}{p95:>10.3}{p99:>10.3}{max:>10.3}")?;
+                let before = baseline.and_then(|other| other.rows(gpu).find(|row| row.1 == name)?.2).filter(|before| before.p50 > 0.0);
+                if let Some(before) = before {
+                    write!(out, "{:>14.3}{:>+8.1}%", before.p50, (p50 / before.p50 - 1.0) * 100.0)?;
+                }
+                writeln!(out)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_times_that_frames_really_took() {
+        let times = (1..=200).rev().map(|count| Some(Duration::from_millis(count)));
+        assert_eq!(Percentiles::of(times), Some(Percentiles { p50: 100.0, p95: 190.0, p99: 198.0, max: 200.0 }));
+        assert_eq!(Percentiles::of([None, None].into_iter()), None);
+    }
+}

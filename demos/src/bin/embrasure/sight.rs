@@ -1,0 +1,29 @@
+//! `embrasure sight`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use embrasure::Extent;
+use embrasure_demos::output::Output;
+use embrasure_demos::scene;
+
+#[derive(clap::Args)]
+pub struct Sight {
+    /// A scene with a `fog` key
+    scene: PathBuf,
+    /// Where the picture goes: white for a cell that is seen, on black
+    #[arg(long, value_name = "PNG")]
+    out: PathBuf,
+}
+
+impl Sight {
+    pub fn run(self) -> Result<()> {
+        let scene = scene::read(&self.scene)?;
+        let fog = scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
+        let mut seen = fog.seen_cells(&scene.source)?;
+        seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
+        let mut out = Output::create(&self.out)?;
+        out.write_png(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;
+        out.finish()
+    }
+}

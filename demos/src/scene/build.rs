@@ -1,0 +1,175 @@
+//! Turns a checked scene file into what the renderer draws.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use embrasure::glam::{Affine3A, Vec2, Vec3};
+use embrasure::{
+    Camera, Color, Lighting, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, PointLight, Portal, PortalLimits, Pose, Resources, ShownIn, Space, Sun,
+    World,
+};
+
+use super::{CameraEntry, HexColor, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui};
+use crate::stage::Stage;
+
+/// The sides of a sphere or a cylinder.
+const SEGMENTS: u32 = 48;
+
+struct Builder<'a> {
+    scene: &'a SceneFile,
+    stage: &'a mut Stage,
+    resources: &'a mut Resources,
+    spaces: HashMap<Option<&'a str>, Space>,
+    shapes: HashMap<ObjectShape, Mesh>,
+    /// By the bits of metallic and roughness, and the emissive colour.
+    finishes: HashMap<([u32; 2], [u8; 4]), Material>,
+    /// Places in the stage's models.
+    models: HashMap<&'a Path, usize>,
+}
+
+/// Fills an empty stage.
+pub(crate) fn build(scene: &SceneFile, stage: &mut Stage, resources: &mut Resources) -> Result<()> {
+    let limits = scene.portal_limits;
+    let byte = |number: u32| u8::try_from(number).unwrap_or(u8::MAX);
+    stage.limits = PortalLimits::default().depth(byte(limits.depth)).views(limits.views).min_pixels(limits.min_pixels).fade(byte(limits.fade));
+    stage.background = scene.background.0;
+    stage.canvas = (!scene.ui.is_empty()).then(|| ui::build_canvas(&scene.ui, &scene.source)).transpose()?;
+    stage.reserved_stencil_bits = ui::reserved_stencil_bits(&scene.ui);
+    stage.fog = scene.fog.as_ref().map(|fog| fog.create(&scene.source, resources)).transpose()?;
+
+    let (spaces, shapes, finishes, models) = ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
+    let mut builder = Builder { scene, stage, resources, spaces, shapes, finishes, models };
+    builder.stage.camera = scene.camera.as_ref().map(|entry| builder.camera(entry));
+    builder.portals()?;
+    scene.objects.iter().enumerate().try_for_each(|(place, entry)| builder.object(place, entry))?;
+    builder.lights()
+}
+
+fn pose(position: [f32; 3], degrees: [f32; 3]) -> Pose {
+    let [yaw, pitch, roll] = degrees.map(|angle| (angle % 360.0).to_radians());
+    Pose::at(position.into()).turned(yaw, pitch, roll)
+}
+
+impl<'a> Builder<'a> {
+    fn space(&mut self, name: &'a Option<String>) -> Space {
+        let next = Space(self.spaces.len() as u32);
+        *self.spaces.entry(name.as_deref()).or_insert(next)
+    }
+
+    fn camera(&mut self, entry: &'a CameraEntry) -> Camera {
+        let lens = entry.ortho_height.map_or_else(|| Camera::perspective(entry.fov_y_degrees().to_radians()), Camera::orthographic);
+        lens.look_at(entry.position.into(), entry.look_at.into(), entry.up.into()).near(entry.near).in_space(self.space(&entry.space))
+    }
+
+    fn portals(&mut self) -> Result<()> {
+        let (scene, mut ids) = (self.scene, Vec::new());
+        for (place, entry) in scene.portals.iter().enumerate() {
+            let portal = portal(entry).in_space(self.space(&entry.space));
+            ids.push(self.stage.world.add_portal(portal).map_err(|error| scene.source.error(&format!("portals[{place}]"), error))?);
+        }
+        let named: HashMap<_, _> = scene.portals.iter().zip(&ids).filter_map(|(entry, &id)| Some((entry.name.as_ref()?, id))).collect();
+        for (entry, &id) in scene.portals.iter().zip(&ids) {
+            if let Some(&exit) = entry.to.as_ref().and_then(|name| named.get(name)) {
+                self.stage.world.set_link(id, Link::To(exit))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, place: usize, entry: &'a ObjectEntry) -> Result<()> {
+        let source = &self.scene.source;
+        let parts: Vec<_> = match &entry.model {
+            Some(path) => self.model(path).map_err(|error| source.error(&format!("objects[{place}].model"), error))?,
+            None => vec![Object::new(self.shape(entry.shape.unwrap_or(ObjectShape::Box))?).material(self.finish(entry)?)],
+        };
+        if self.stage.world.objects().size_hint().0 + parts.len() > World::MAX_OBJECTS {
+            let why = format!("with its models' parts, the scene passes the limit of {} objects", World::MAX_OBJECTS);
+            return Err(source.error(&format!("objects[{place}]"), why));
+        }
+        let (transform, space) = (Affine3A::from(pose(entry.position, entry.rotation)), self.space(&entry.space));
+        let shown_in = match entry.shown_in {
+            ShownInEntry::All => ShownIn::All,
+            ShownInEntry::Main => ShownIn::Main,
+            ShownInEntry::Nested => ShownIn::Nested,
+        };
+        for part in parts {
+            let object = part.at(transform).stretched(entry.scale.into()).in_space(space).color(entry.color.0).unlit(entry.unlit);
+            self.stage.world.add(object.travels(entry.travels).shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow));
+        }
+        Ok(())
+    }
+
+    fn model(&mut self, path: &'a Path) -> embrasure::Result<Vec<Object>> {
+        if !self.models.contains_key(path) {
+            self.stage.models.push(self.resources.load_gltf(self.scene.source.resolve(path))?);
+            self.models.insert(path, self.stage.models.len() - 1);
+        }
+        Ok(self.stage.models[self.models[path]].objects().collect())
+    }
+
+    fn shape(&mut self, shape: ObjectShape) -> Result<Mesh> {
+        if !self.shapes.contains_key(&shape) {
+            let mesh = self.resources.create_mesh(&match shape {
+                ObjectShape::Box => MeshData::cube(),
+                ObjectShape::Sphere => MeshData::sphere(SEGMENTS),
+                ObjectShape::Cylinder => MeshData::cylinder(SEGMENTS),
+                ObjectShape::Plane => MeshData::plane(),
+            })?;
+            self.stage.meshes.push(mesh);
+            self.shapes.insert(shape, mesh);
+        }
+        Ok(self.shapes[&shape])
+    }
+
+    fn finish(&mut self, entry: &ObjectEntry) -> Result<Material> {
+        let emissive = color_or(entry.emissive, Color::BLACK);
+        let key = ([entry.metallic, entry.roughness].map(f32::to_bits), emissive.to_rgba8());
+        if !self.finishes.contains_key(&key) {
+            let material = self.resources.create_material(&MaterialData::default().finish(entry.metallic, entry.roughness).emissive(emissive, 1.0))?;
+            self.stage.materials.push(material);
+            self.finishes.insert(key, material);
+        }
+        Ok(self.finishes[&key])
+    }
+
+    /// Every space has the scene's sun and ambient light, and its own lamps.
+    fn lights(&mut self) -> Result<()> {
+        let (lights, mut shared) = (&self.scene.lights, Lighting::default());
+        if let Some(ambient) = &lights.ambient {
+            shared.ambient = color_or(ambient.color, shared.ambient);
+            shared.ambient_intensity = ambient.intensity.unwrap_or(shared.ambient_intensity);
+        }
+        if let Some(entry) = &lights.sun {
+            let sun = entry.direction.map_or_else(Sun::default, |direction| Sun::new(direction.into()));
+            shared.sun = Some(sun.color(color_or(entry.color, sun.color), entry.intensity.unwrap_or(sun.intensity)).shadows(entry.shadows.unwrap_or(false)));
+        }
+        for (&name, &space) in &self.spaces {
+            let lamps = lights.points.iter().filter(|lamp| lamp.space.as_deref() == name).map(|lamp| {
+                let position = Vec3::from(lamp.position.unwrap_or_default());
+                PointLight::new(position, color_or(lamp.color, Color::WHITE), lamp.intensity.unwrap_or(4.0), lamp.range.unwrap_or(10.0))
+            });
+            let lighting = lamps.fold(shared.clone(), Lighting::point);
+            self.stage.world.set_lighting(space, lighting).map_err(|error| self.scene.source.error("lights", error))?;
+        }
+        Ok(())
+    }
+}
+
+fn color_or(given: Option<HexColor>, default: Color) -> Color {
+    given.map_or(default, |color| color.0)
+}
+
+fn portal(entry: &PortalEntry) -> Portal {
+    let size = entry.size.map_or(Vec2::ONE, Vec2::from);
+    let outline = match (&entry.outline, entry.shape.unwrap_or_default()) {
+        (Some(points), _) => Outline::Polygon(points.iter().copied().map(Vec2::from).collect()),
+        (None, PortalShape::Rect) => Outline::Rect(size),
+        (None, PortalShape::Ellipse) => Outline::Ellipse(size),
+    };
+    let mut portal = Portal::new(pose(entry.position, entry.rotation).scaled(entry.scale), outline).two_sided(entry.two_sided);
+    portal.link = if entry.mirror { Link::Mirror } else { Link::ExitOnly };
+    portal.end_color = entry.end_color.map(|color| color.0);
+    portal.rim = entry.rim.filter(|rim| rim.width > 0.0).map(|rim| (rim.width, rim.color.0));
+    portal
+}

@@ -1,0 +1,45 @@
+//! Barriers for an image that several passes use in turn.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{Access, Encoder, Gpu, Image, ImageUse};
+use crate::error::Result;
+
+/// An image, and what it was last used for.
+pub(crate) struct Tracked {
+    pub raw: vk::Image,
+    pub aspects: vk::ImageAspectFlags,
+    last: Cell<ImageUse>,
+    /// Keeps one of Embrasure's own alive.
+    own: Option<Arc<Image>>,
+}
+
+impl Tracked {
+    /// One of Embrasure's images, whose contents may go.
+    pub fn own(image: Arc<Image>) -> Self {
+        let last = Cell::new(ImageUse(Access::ANY, vk::ImageLayout::UNDEFINED));
+        Self { raw: image.raw(), aspects: image.info.aspects(), last, own: Some(image) }
+    }
+
+    /// A host's colour image, which anything may have used.
+    pub fn host(raw: vk::Image, layout: vk::ImageLayout) -> Self {
+        Self { raw, aspects: vk::ImageAspectFlags::COLOR, last: Cell::new(ImageUse(Access::ANY, layout)), own: None }
+    }
+
+    /// Records the barrier from its last use to the `next`.
+    pub fn ready(&self, encoder: &Encoder, next: ImageUse) {
+        encoder.transition_part(self.raw, self.aspects, 0, 1, self.last.replace(next), next);
+    }
+
+    /// A view that is retired at once, and so lasts for this frame.
+    pub fn view(&self, gpu: &Gpu, format: vk::Format, aspects: vk::ImageAspectFlags) -> Result<vk::ImageView> {
+        match &self.own {
+            Some(image) if (image.info.format, self.aspects) == (format, aspects) => Ok(image.view()),
+            _ => Ok(gpu.view("attachment", self.raw, format, aspects, 1)?.raw()),
+        }
+    }
+}
+

@@ -1,0 +1,8 @@
+//! For an engine that owns the Vulkan device, and lets Embrasure record into its command buffers.
+//!
+//! Nothing here submits, waits or touches a queue. `docs/embedding.md` covers ownership, synchronization, colour
+//! spaces and conventions.
+
+pub use crate::gpu::{DeviceFeatures, MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest, PassLayout};
+pub use crate::renderer::{HostDepth, HostDevice, Phase, Prepared, PreparedFog, Renderer, Target, View};
+pub use crate::resources::HostTexture;

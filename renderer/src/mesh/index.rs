@@ -1,0 +1,208 @@
+//! What a renderer remembers of a world from frame to frame.
+//!
+//! Objects that keep still sit in a tree for their space. One that moves leaves the tree for a loose list, which is
+//! tested one by one, and goes back at the next rebuild after it has come to rest.
+
+use rustc_hash::FxHashMap;
+
+use super::frustum::Frustum;
+use super::item::{Item, Kind};
+use super::tree::Tree;
+use crate::error::{Result, check_limit};
+use crate::resources::Resources;
+use crate::scene::{Bounds, Object, ObjectId, Space, World};
+
+/// How many worlds are remembered at once.
+const REMEMBERED_WORLDS: usize = 8;
+/// An object that has not moved for this many updates is at rest.
+const RESTING: u64 = 2;
+
+struct Slot {
+    id: ObjectId,
+    /// None once the object is gone or has nothing to draw.
+    item: Option<Item>,
+    in_tree: bool,
+    listed_loose: bool,
+    travels: bool,
+    moved_in: u64,
+}
+
+#[derive(Default)]
+struct SpaceIndex {
+    tree: Tree,
+    tree_bounds: Option<Bounds>,
+    /// This frame's copies of the loose items, with travellers split.
+    loose: Vec<Item>,
+    loose_bounds: Option<Bounds>,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    world: u64,
+    /// The journal's position and the resources' revision that the slots reflect.
+    seen: Option<(u64, u64)>,
+    updates: u64,
+    slots: Vec<Slot>,
+    slot_of: FxHashMap<ObjectId, u32>,
+    loose: Vec<u32>,
+    spaces: FxHashMap<Space, SpaceIndex>,
+    pub(super) kinds: Vec<Kind>,
+    kind_of: FxHashMap<Kind, u32>,
+}
+
+/// The indices of the worlds drawn lately, most recent first.
+#[derive(Default)]
+pub(crate) struct Indices(Vec<Index>);
+
+impl Indices {
+    pub fn update(&mut self, world: &World, resources: &Resources) -> Result<&Index> {
+        check_limit("the number of objects", world.objects.len(), World::MAX_OBJECTS)?;
+        let known = self.0.iter().position(|index| index.world == world.journal.id).map(|place| self.0.remove(place));
+        // Slots and kinds are never reused, so an index that has outlived most of them starts afresh.
+        let cluttered = |index: &Index| index.slots.len().max(index.kinds.len()) > 4 * world.objects.len() + 1024;
+        let mut index = known.filter(|index| !cluttered(index)).unwrap_or_else(|| Index { world: world.journal.id, ..Index::default() });
+        // An index that fails part way is dropped, and so finds the same fault again until it is mended.
+        index.update(world, resources)?;
+        self.0.truncate(REMEMBERED_WORLDS - 1);
+        self.0.insert(0, index);
+        Ok(&self.0[0])
+    }
+}
+
+impl Index {
+    fn update(&mut self, world: &World, resources: &Resources) -> Result<()> {
+        self.updates += 1;
+        let current = self.seen.filter(|&(_, revision)| revision == resources.revisions.bounds);
+        let touched: Vec<_> = match current.and_then(|(position, _)| world.journal.since(position)) {
+            Some(touched) => touched.collect(),
+            None => {
+                let gone = self.slot_of.keys().copied().filter(|&id| world.object(id).is_err());
+                gone.chain(world.objects().map(|(id, _)| id)).collect()
+            }
+        };
+        touched.into_iter().try_for_each(|id| self.refresh(id, world.object(id).ok(), resources))?;
+        self.seen = Some((world.journal.position, resources.revisions.bounds));
+        let settled = self.loose.iter().filter(|&&slot| self.has_settled(&self.slots[slot as usize])).count();
+        if settled > 16 + self.slots.len() / 64 {
+            self.rebuild();
+        }
+        self.gather_loose(world, resources)
+    }
+
+    fn has_settled(&self, slot: &Slot) -> bool {
+        !slot.travels && (slot.moved_in == 0 || slot.moved_in + RESTING <= self.updates)
+    }
+
+    fn intern(&mut self, kind: Kind) -> u32 {
+        *self.kind_of.entry(kind).or_insert_with(|| {
+            self.kinds.push(kind);
+            self.kinds.len() as u32 - 1
+        })
+    }
+
+    fn refresh(&mut self, id: ObjectId, object: Option<&Object>, resources: &Resources) -> Result<()> {
+        let Some(object) = object else {
+            if let Some(slot) = self.slot_of.remove(&id) {
+                self.slots[slot as usize].item = None;
+            }
+            return Ok(());
+        };
+        object.check()?;
+        object.material.map(|material| resources.materials.get(material)).transpose()?;
+        let mesh = resources.meshes.get(object.mesh)?;
+        let kind = self.intern(Kind::of(object, object.transform, false));
+        let item = (!mesh.bounds.is_empty()).then(|| Item::new(object, mesh.bounds, object.transform, kind));
+        let place = *self.slot_of.entry(id).or_insert_with(|| {
+            self.slots.push(Slot { id, item: None, in_tree: false, listed_loose: false, travels: false, moved_in: 0 });
+            self.slots.len() as u32 - 1
+        });
+        let slot = &mut self.slots[place as usize];
+        let whereabouts = |item: &Option<Item>| item.as_ref().map(|item| (item.volume, item.space));
+        if whereabouts(&slot.item) != whereabouts(&item) || object.travels {
+            // A new object counts as at rest, so that a world's first frame builds its tree.
+            slot.moved_in = if slot.item.is_some() { self.updates } else { 0 };
+            slot.in_tree = false;
+            if !std::mem::replace(&mut slot.listed_loose, true) {
+                self.loose.push(place);
+            }
+        }
+        (slot.item, slot.travels) = (item, object.travels);
+        Ok(())
+    }
+
+    fn rebuild(&mut self) {
+        let mut boxes = FxHashMap::<Space, Vec<(u32, Bounds)>>::default();
+        self.loose.clear();
+        for place in 0..self.slots.len() {
+            let settled = self.has_settled(&self.slots[place]);
+            let slot = &mut self.slots[place];
+            (slot.in_tree, slot.listed_loose) = (slot.item.is_some() && settled, slot.item.is_some() && !settled);
+            match &slot.item {
+                Some(item) if settled => boxes.entry(item.space).or_default().push((place as u32, item.volume.bounds())),
+                Some(_) => self.loose.push(place as u32),
+                None => {}
+            }
+        }
+        let plant = |(space, boxes): (Space, Vec<(u32, Bounds)>)| {
+            let tree_bounds = boxes.iter().map(|&(_, bounds)| bounds).reduce(Bounds::union);
+            (space, SpaceIndex { tree: Tree::new(boxes), tree_bounds, ..SpaceIndex::default() })
+        };
+        self.spaces = boxes.into_iter().map(plant).collect();
+    }
+
+    fn gather_loose(&mut self, world: &World, resources: &Resources) -> Result<()> {
+        for space in self.spaces.values_mut() {
+            space.loose.clear();
+            space.loose_bounds = None;
+        }
+        for listed in 0..self.loose.len() {
+            let Slot { id, item: Some(item), travels, .. } = self.slots[self.loose[listed] as usize] else { continue };
+            if !travels {
+                self.add_loose(item);
+                continue;
+            }
+            let object = world.object(id)?;
+            let bounds = resources.meshes.get(object.mesh)?.bounds;
+            let Some(split) = world.split(object.body(bounds), object.transform, object.space) else {
+                self.add_loose(item);
+                continue;
+            };
+            for piece in [split.near, split.far] {
+                let mut item = Item::new(object, bounds, piece.transform, self.intern(Kind::of(object, piece.transform, true)));
+                (item.space, item.instance.slice) = (piece.space, piece.plane);
+                self.add_loose(item);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_loose(&mut self, item: Item) {
+        let space = self.spaces.entry(item.space).or_default();
+        space.loose_bounds = Some(space.loose_bounds.unwrap_or(Bounds::EMPTY).union(item.volume.bounds()));
+        space.loose.push(item);
+    }
+
+    /// Whether any object may have raw stencil state.
+    pub fn has_raw_stencil(&self) -> bool {
+        self.kinds.iter().any(|kind| kind.stencil.is_some())
+    }
+
+    /// A box around a space's objects. It may still include where some have moved from.
+    pub fn bounds(&self, space: Space) -> Bounds {
+        let both = self.spaces.get(&space).into_iter().flat_map(|space| [space.tree_bounds, space.loose_bounds]);
+        both.flatten().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Calls `found` with each item of `space` whose box is not wholly outside one of the frustum's planes.
+    pub(super) fn visit<'a>(&'a self, space: Space, frustum: &Frustum, mut found: impl FnMut(&'a Item)) {
+        let Some(space) = self.spaces.get(&space) else { return };
+        space.tree.visit(frustum, &mut |slot, planes| {
+            if let Slot { item: Some(item), in_tree: true, .. } = &self.slots[slot as usize]
+                && frustum.touches(&item.volume, planes)
+            {
+                found(item);
+            }
+        });
+        space.loose.iter().filter(|item| frustum.touches(&item.volume, frustum.all_planes())).for_each(found);
+    }
+}

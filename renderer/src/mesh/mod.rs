@@ -1,0 +1,18 @@
+//! Objects: finding those that each view shows, batching them, and drawing them and their shadows.
+
+mod draws;
+mod frustum;
+mod index;
+mod item;
+mod pass;
+mod pick;
+mod programs;
+mod shadow_layout;
+mod shadows;
+mod tree;
+mod uniforms;
+
+pub(crate) use index::Indices;
+pub(crate) use pass::{MeshPass, MeshSetup};
+pub use pick::{Picked, Pick};
+pub(crate) use shadows::Shadows;

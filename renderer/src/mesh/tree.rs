@@ -1,0 +1,68 @@
+//! A bounding-volume tree, so that a view never looks at the objects far outside it.
+
+use glam::Vec3A;
+
+use super::frustum::{Frustum, PlaneSet};
+use crate::scene::Bounds;
+
+const LEAF_SIZE: usize = 8;
+
+struct Node {
+    center: Vec3A,
+    half_size: Vec3A,
+    /// All that is under it, among the tree's members.
+    members: std::ops::Range<u32>,
+    /// Its second child; the first follows it. Zero in a leaf.
+    second: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    members: Vec<u32>,
+}
+
+impl Tree {
+    pub fn new(mut boxes: Vec<(u32, Bounds)>) -> Self {
+        let mut tree = Self::default();
+        if !boxes.is_empty() {
+            tree.grow(&mut boxes, 0);
+        }
+        tree.members = boxes.into_iter().map(|(member, _)| member).collect();
+        tree
+    }
+
+    fn grow(&mut self, boxes: &mut [(u32, Bounds)], first: u32) {
+        let bounds = boxes.iter().fold(Bounds::EMPTY, |all, (_, one)| all.union(*one));
+        let node = self.nodes.len();
+        // The slack covers the rounding of centre and size.
+        let half_size = bounds.size() / 2.0 + bounds.min.abs().max(bounds.max.abs()) * 2.0 * f32::EPSILON;
+        self.nodes.push(Node { center: bounds.center().into(), half_size: half_size.into(), members: first..first + boxes.len() as u32, second: 0 });
+        if boxes.len() > LEAF_SIZE {
+            let (axis, half) = (Bounds::around(boxes.iter().map(|(_, one)| one.center())).size().max_position(), boxes.len() / 2);
+            boxes.select_nth_unstable_by(half, |a, b| a.1.center()[axis].total_cmp(&b.1.center()[axis]));
+            let (low, high) = boxes.split_at_mut(half);
+            self.grow(low, first);
+            self.nodes[node].second = self.nodes.len() as u32;
+            self.grow(high, first + half as u32);
+        }
+    }
+
+    /// Calls `found` with each member that may be in `frustum`, and the planes that it must still be tested against.
+    pub fn visit(&self, frustum: &Frustum, found: &mut impl FnMut(u32, PlaneSet)) {
+        if !self.nodes.is_empty() {
+            self.descend(0, frustum, frustum.all_planes(), found);
+        }
+    }
+
+    fn descend(&self, index: usize, frustum: &Frustum, planes: PlaneSet, found: &mut impl FnMut(u32, PlaneSet)) {
+        let node = &self.nodes[index];
+        let Some(planes) = frustum.crossed_by_box(node.center, node.half_size, planes) else { return };
+        if planes == 0 || node.second == 0 {
+            self.members[node.members.start as usize..node.members.end as usize].iter().for_each(|&member| found(member, planes));
+        } else {
+            self.descend(index + 1, frustum, planes, found);
+            self.descend(node.second as usize, frustum, planes, found);
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! Records a frame.
+
+mod attachments;
+mod canvases;
+mod copy;
+mod host_device;
+mod prepared;
+mod target;
+mod view;
+mod whole_frame;
+mod world;
+
+use ash::vk;
+use glam::IVec2;
+
+use attachments::Attachments;
+pub use host_device::HostDevice;
+pub use prepared::{HostDepth, Prepared, PreparedFog};
+pub use target::Target;
+pub use view::{Phase, View};
+use whole_frame::WholeFrame;
+use world::{PreparedWorld, Underlay};
+
+use crate::error::{Error, Result};
+use crate::extent::Extent;
+use crate::fog::{self, FogMode, FogOverlay, ScreenFogInput};
+use crate::gpu::{DepthFormat, Encoder, Msaa, PassLayout};
+use crate::mesh::{Indices, Shadows};
+use crate::options::Options;
+use crate::portal::PortalClip;
+use crate::profile::{FrameProfile, FrameStats, Profiler};
+use crate::resources::Resources;
+use crate::scene::{Camera, Frame};
+use crate::ui::{self, CanvasTarget, PreparedCanvas};
+
+/// The core: it records into a host's command buffers, and never submits or waits.
+///
+/// Each frame, call [`begin_frame`](Self::begin_frame), then [`render`](Self::render) or [`prepare`](Self::prepare) as
+/// often as you like, submit, and call [`frame_submitted`](Self::frame_submitted). Command buffers go to one queue, in
+/// the order in which they were recorded.
+pub struct Renderer {
+    resources: Resources,
+    indices: Indices,
+    shadows: Shadows,
+    attachments: Attachments,
+    profiler: Profiler,
+    msaa: Msaa,
+    portal_clip: PortalClip,
+}
+
+impl Renderer {
+    /// Adopts a host's device.
+    ///
+    /// # Safety
+    /// `host` is true to the device, which outlives the renderer and all that it prepares. Before those are dropped,
+    /// the device has finished every frame.
+    pub unsafe fn new(host: HostDevice<'_>, options: &Options) -> Result<Self> {
+        if !(64..=8192).contains(&options.shadow_map_side) {
+            return Err(Error::invalid("shadow_map_side", "must be from 64 to 8192"));
+        }
+        // SAFETY: the caller's promise.
+        let mut context = unsafe { host.into_context(options.depth_format) }?;
+        let portal_clip = PortalClip::choose(options.portal_clip, context.gpu.facts.enabled.shader_clip_distance)?;
+        Ok(Self {
+            shadows: Shadows::new(&mut context, options.shadow_map_side)?,
+            resources: Resources::new(context)?,
+            indices: Indices::default(),
+            attachments: Attachments::default(),
+            profiler: Profiler::new(),
+            msaa: options.msaa,
+            portal_clip,
+        })
+    }
+
+    /// Its meshes, materials, textures, shaders and fogs.
+    pub fn resources(&mut self) -> &mut Resources {
+        &mut self.resources
+    }
+
+    /// Starts frame number `current`, and frees what only the frames up to `completed` were using.
+    ///
+    /// If the frame before was not marked as submitted it counts as abandoned, and its uploads are recorded again.
+    ///
+    /// # Safety
+    /// The device has finished every submitted frame up to `completed`. An abandoned frame is never submitted.
+    pub unsafe fn begin_frame(&mut self, current: u64, completed: Option<u64>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.resources.context.begin_frame(current, completed) }?;
+        self.shadows.begin_frame();
+        self.attachments.begin_frame(current);
+        Ok(())
+    }
+
+    /// Says that all that was recorded since [`Self::begin_frame`] has been submitted, that of failed calls too.
+    pub fn frame_submitted(&mut self) {
+        self.resources.context.frame_submitted();
+    }
+
+    /// Records a whole frame to `target`, in render passes of Embrasure's own.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside any render pass, and `target` is true to its image.
+    pub unsafe fn render(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>, target: &Target) -> Result<FrameStats> {
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { self.start(commands, frame) }?;
+        let whole = WholeFrame::new(&mut self.resources, &mut self.attachments, frame, target, self.msaa)?;
+        let underlay = if target.keeps() { Underlay::Color } else { Underlay::Clear };
+        let world = self.prepare_world(&encoder, frame, whole.world_layout, whole.area, underlay)?;
+        let screen_fog = whole.prepare_fog(&mut self.resources, frame, world.as_ref())?;
+        let ui = self.prepare_ui(&encoder, frame, whole.ui_layout, whole.area)?;
+        let passes = whole.passes(&mut self.resources.context, frame, ui.as_ref())?;
+        self.resources.context.flush_uploads(&encoder)?;
+
+        // Nothing below can fail, so a failed call never leaves the target half drawn.
+        whole.enter(&encoder);
+        if let Some(world) = &world {
+            whole.record(&encoder, &passes.world, || world.draw_opaque(&encoder, &mut None, screen_fog.is_none()));
+            if let Some(screen_fog) = &screen_fog {
+                whole.record(&encoder, &passes.fog, || screen_fog.draw(&encoder));
+                whole.record(&encoder, &passes.late, || world.draw_after_fog(&encoder));
+            }
+        }
+        whole.record(&encoder, &passes.ui, || ui.iter().for_each(|ui| ui.draw(&encoder, origin(whole.area))));
+        whole.leave(&encoder);
+        Ok(self.count(world.as_ref(), ui.as_ref(), u32::from(screen_fog.is_some())))
+    }
+
+    /// Does a frame's uploads, compute work and shadows, and all that can fail. The result draws the frame in `area`
+    /// of a host's pass that has this `layout`, at any time until the next [`Self::begin_frame`].
+    ///
+    /// # Safety
+    /// `commands` is recording, outside any render pass, and runs before that pass. `layout` is true to the pass.
+    pub unsafe fn prepare(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D) -> Result<Prepared> {
+        self.check_pass(&layout, area)?;
+        if frame.fog.is_some_and(|fog| fog.mode == FogMode::Screen) {
+            return Err(Error::invalid("screen-space fog", "cannot be drawn in the pass that writes its depth; use prepare_fog"));
+        }
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { self.start(commands, frame) }?;
+        let world = self.prepare_world(&encoder, frame, layout, area, Underlay::Anything)?;
+        let ui = self.prepare_ui(&encoder, frame, layout, area)?;
+        self.resources.context.flush_uploads(&encoder)?;
+        let stats = self.count(world.as_ref(), ui.as_ref(), 0);
+        Prepared::new(&mut self.resources.context, encoder, frame, (layout, area), world, ui, stats)
+    }
+
+    /// Prepares only fog, over whatever a host drew in `area` through `camera`. It is drawn in a later pass, which
+    /// has this `layout` and does not write `depth`.
+    ///
+    /// # Safety
+    /// As for [`Self::prepare`], and `depth` is true to its image whenever the fog is drawn.
+    pub unsafe fn prepare_fog(
+        &mut self,
+        commands: vk::CommandBuffer,
+        overlay: &FogOverlay,
+        camera: &Camera,
+        depth: HostDepth,
+        layout: PassLayout,
+        area: vk::Rect2D,
+    ) -> Result<PreparedFog> {
+        self.check_pass(&layout, area)?;
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { self.start(commands, &Frame::new(*camera)) }?;
+        let projection = camera.order_depth(camera.projection(area.extent.into(), 0.0, 0.0));
+        let input = ScreenFogInput {
+            depth: depth.view,
+            depth_layout: depth.layout,
+            world_from_clip: camera.world_from_view * projection.inverse(),
+            cleared_depth: camera.depth_order().far(),
+            origin: origin(area),
+            extent: area.extent.into(),
+            layout,
+        };
+        let fog = fog::prepare_screen(&mut self.resources, overlay, &input)?;
+        self.count(None, None, 1);
+        Ok(PreparedFog { encoder, fog, area })
+    }
+
+    fn check_pass(&self, layout: &PassLayout, area: vk::Rect2D) -> Result<()> {
+        let facts = &self.resources.context.gpu.facts;
+        layout.check(facts)?;
+        target::check_area(area, Extent::new(facts.max_side(), facts.max_side()))
+    }
+
+    /// Records what was waiting for a command buffer.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside any render pass.
+    unsafe fn start(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>) -> Result<Encoder> {
+        frame.check()?;
+        let context = &mut self.resources.context;
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { context.encoder(commands) }?;
+        context.timeline.arm(&context.gpu, &encoder)?;
+        context.flush_uploads(&encoder)?;
+        fog::record_pending(&mut self.resources, &encoder)?;
+        Ok(encoder)
+    }
+
+    fn prepare_ui(&mut self, encoder: &Encoder, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D) -> Result<Option<PreparedCanvas>> {
+        let Some(canvas) = frame.ui else { return Ok(None) };
+        let _scope = encoder.cpu_scope("compile ui");
+        let target = CanvasTarget { extent: area.extent.into(), layout, bits: frame.stencil_bits(), in_world: false, show_masks: frame.show_masks };
+        ui::prepare(&mut self.resources, canvas, &target).map(Some)
+    }
+
+    fn count(&mut self, world: Option<&PreparedWorld>, ui: Option<&PreparedCanvas>, other_draws: u32) -> FrameStats {
+        let mut stats = world.map(PreparedWorld::stats).unwrap_or_default();
+        stats.ui_draw_calls += ui.map_or(0, PreparedCanvas::draw_calls);
+        stats.draw_calls += stats.ui_draw_calls + other_draws;
+        stats.triangles += ui.map_or(0, PreparedCanvas::triangles);
+        let context = &self.resources.context;
+        let memory = context.gpu.memory_use();
+        (stats.gpu_bytes, stats.attachment_bytes) = (memory.bytes, self.attachments.bytes());
+        (stats.allocations_made, stats.pipelines_made) = (memory.allocations_made, context.pipelines_made());
+        self.profiler.note(context.frame(), stats);
+        stats
+    }
+
+    /// Switches the profiler on or off, from the next frame. Debug labels are written either way.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.resources.context.timeline.set_enabled(on);
+    }
+
+    /// The profiles of the frames that have completed since the last call, oldest first. It never waits.
+    pub fn take_profiles(&mut self) -> Vec<FrameProfile> {
+        let context = &self.resources.context;
+        self.profiler.resolve(context.timeline.take_finished(), &context.gpu.facts)
+    }
+
+    /// Times and labels whatever `record` records, as a scope of the host's own. Scopes nest.
+    ///
+    /// # Safety
+    /// `commands` is recording, and `inside_pass` says truly whether it is inside a render pass, as it is again when
+    /// `record` returns. A scope inside a pass is timed only if this frame has already called Embrasure outside one.
+    pub unsafe fn scope<T>(&mut self, commands: vk::CommandBuffer, name: &str, inside_pass: bool, record: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        let context = &self.resources.context;
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { context.encoder(commands) }?;
+        if !inside_pass {
+            context.timeline.arm(&context.gpu, &encoder)?;
+        }
+        encoder.begin_scope(name, inside_pass);
+        let result = record(self);
+        encoder.end_scope();
+        Ok(result)
+    }
+
+    /// The driver's compiled pipelines, for [`HostDevice::pipeline_cache`] in a later run.
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        self.resources.context.save_pipelines()
+    }
+
+    /// The device's name.
+    pub fn device_name(&self) -> &str {
+        &self.resources.context.gpu.facts.name
+    }
+
+    /// The depth-stencil format of whole frames.
+    pub fn depth_format(&self) -> DepthFormat {
+        self.resources.context.gpu.facts.depth_format
+    }
+
+    /// How views are cut at their exits.
+    pub fn portal_clip(&self) -> PortalClip {
+        self.portal_clip
+    }
+}
+
+fn origin(area: vk::Rect2D) -> IVec2 {
+    IVec2::new(area.offset.x, area.offset.y)
+}

@@ -1,0 +1,117 @@
+//! Where a whole frame goes.
+
+use std::sync::Arc;
+
+use ash::vk;
+use glam::IVec2;
+
+use crate::error::{Error, Result};
+use crate::extent::Extent;
+use crate::gpu::{Image, check_color_format};
+use crate::resources::{Resources, Texture};
+
+#[derive(Clone, Copy, Debug)]
+enum Destination {
+    Image(vk::Image, vk::Format, Extent),
+    Texture(Texture),
+}
+
+/// An image that a whole frame is drawn to. It receives premultiplied alpha.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    destination: Destination,
+    layouts: [vk::ImageLayout; 2],
+    usage: vk::ImageUsageFlags,
+    mutable: bool,
+    keep: bool,
+    area: Option<vk::Rect2D>,
+}
+
+/// A checked target.
+pub(super) struct TargetImage {
+    pub raw: vk::Image,
+    pub format: vk::Format,
+    pub extent: Extent,
+    pub layouts: [vk::ImageLayout; 2],
+    pub usage: vk::ImageUsageFlags,
+    pub mutable: bool,
+    pub area: vk::Rect2D,
+    pub keep: bool,
+}
+
+impl Target {
+    fn new(destination: Destination, layouts: [vk::ImageLayout; 2]) -> Self {
+        Self { destination, layouts, usage: vk::ImageUsageFlags::COLOR_ATTACHMENT, mutable: false, keep: false, area: None }
+    }
+
+    /// The first level and layer of a host's single-sampled image: 8-bit RGBA or BGRA, UNORM or sRGB, or RGBA16F. It is
+    /// in layout `entry` before the frame, and is left in `exit`; `UNDEFINED` on entry lets all its contents go.
+    pub fn image(image: vk::Image, format: vk::Format, extent: Extent, entry: vk::ImageLayout, exit: vk::ImageLayout) -> Self {
+        Self::new(Destination::Image(image, format, extent), [entry, exit])
+    }
+
+    /// A texture from [`Resources::create_render_texture`]. The frame may show that same texture, as it was before.
+    pub fn texture(texture: Texture) -> Self {
+        Self::new(Destination::Texture(texture), [vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL; 2])
+    }
+
+    /// States a host image's usage, if it is more than `COLOR_ATTACHMENT`. `TRANSFER_DST` makes any copy to it
+    /// cheaper. Keeping its contents needs `TRANSFER_SRC`, unless the frame is single-sampled and drawn in place.
+    pub fn usage(self, usage: vk::ImageUsageFlags) -> Self {
+        Self { usage, ..self }
+    }
+
+    /// Says that a host's image may be viewed both as sRGB and as UNORM, which saves a copy.
+    pub fn mutable_format(self, mutable: bool) -> Self {
+        Self { mutable, ..self }
+    }
+
+    /// Draws over what the image holds, rather than over the frame's background.
+    pub fn keep(self, keep: bool) -> Self {
+        Self { keep, ..self }
+    }
+
+    /// Draws the frame in one rectangle and leaves the rest alone, as for split screen.
+    pub fn area(self, area: vk::Rect2D) -> Self {
+        Self { area: Some(area), ..self }
+    }
+
+    pub(super) fn keeps(&self) -> bool {
+        self.keep
+    }
+
+    pub(super) fn resolve(&self, resources: &mut Resources) -> Result<TargetImage> {
+        let Self { layouts, keep, mutable, mut usage, .. } = *self;
+        let (raw, format, extent) = match self.destination {
+            Destination::Image(raw, format, extent) => (raw, format, extent),
+            Destination::Texture(texture) => {
+                let drawable = |image: &&Arc<Image>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
+                let image = resources.textures.get(texture)?.image.as_ref().filter(drawable);
+                let image = image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
+                // It is only ever copied to, so that the frame can sample it meanwhile.
+                usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
+                (image.raw(), image.info.format, image.info.extent)
+            }
+        };
+        extent.check("the target", resources.context.gpu.facts.max_side())?;
+        check_color_format(format)?;
+        let area = self.area.unwrap_or(extent.at(IVec2::ZERO));
+        check_area(area, extent)?;
+        if layouts[1] == vk::ImageLayout::UNDEFINED || (keep && layouts[0] == vk::ImageLayout::UNDEFINED) {
+            return Err(Error::invalid("a target's layout", "cannot be UNDEFINED on exit, nor on entry if its contents are kept"));
+        }
+        if !usage.intersects(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST) {
+            return Err(Error::invalid("a target's usage", "must have COLOR_ATTACHMENT or TRANSFER_DST"));
+        }
+        Ok(TargetImage { raw, format, extent, layouts, usage, mutable, area, keep })
+    }
+}
+
+pub(super) fn check_area(area: vk::Rect2D, within: Extent) -> Result<()> {
+    Extent::from(area.extent).check("the area to draw in", Extent::MAX_SIDE)?;
+    let fits = |offset: i32, length: u32, limit: u32| u32::try_from(offset).is_ok_and(|offset| offset + length <= limit);
+    if fits(area.offset.x, area.extent.width, within.width) && fits(area.offset.y, area.extent.height, within.height) {
+        return Ok(());
+    }
+    Err(Error::invalid("the area to draw in", "reaches outside the target"))
+}

@@ -1,0 +1,205 @@
+//! Plans the world's views, and hands the plan's steps to the passes.
+
+use ash::vk;
+use glam::DMat4;
+
+use super::canvases::WorldCanvases;
+use super::{Phase, Renderer, View};
+use crate::error::{Error, Result};
+use crate::gpu::{Encoder, PassLayout};
+use crate::mesh::{MeshPass, MeshSetup};
+use crate::portal::{Paints, Part, Plan, PortalPass, Step, Surface};
+use crate::profile::FrameStats;
+use crate::scene::{Camera, DepthOrder, Frame, ShownIn, World};
+use crate::stencil::StencilBits;
+
+/// What the attachments hold before the world is drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Underlay {
+    /// The background, the far depth and a zero stencil.
+    Clear,
+    /// The same, but for the colour.
+    Color,
+    /// Whatever a host left.
+    Anything,
+}
+
+/// A host's own drawing, by a view's index.
+pub(super) type HostDraw<'a> = Option<&'a mut dyn FnMut(usize, Phase)>;
+
+pub(super) struct PreparedWorld {
+    plan: Plan,
+    steps: Vec<Step>,
+    meshes: MeshPass,
+    portals: PortalPass,
+    canvases: WorldCanvases,
+    camera: Camera,
+    area: vk::Rect2D,
+    bits: StencilBits,
+    underlay: Underlay,
+}
+
+impl Renderer {
+    pub(super) fn prepare_world(&mut self, encoder: &Encoder, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D, underlay: Underlay) -> Result<Option<PreparedWorld>> {
+        let (Some(camera), Some(world)) = (frame.camera, frame.world) else { return Ok(None) };
+        if !layout.has_depth() {
+            return Err(Error::UnsupportedFormat { format: layout.depth_stencil, role: "the depth attachment that a world needs" });
+        }
+        let planning = encoder.cpu_scope("plan views");
+        let (resources, bits) = (&mut self.resources, frame.stencil_bits());
+        let index = self.indices.update(world, resources)?;
+        let mut canvases = WorldCanvases::prepare(resources, frame, world, layout)?;
+        let surface = Surface {
+            extent: area.extent.into(),
+            msaa: layout.msaa,
+            clip: self.portal_clip,
+            depth_order: camera.depth_order(),
+            depth_bias: 3.0 * depth_step(layout.depth_stencil, camera.depth_order()),
+            snap: (-f64::from(resources.context.gpu.facts.limits.sub_pixel_precision_bits)).exp2(),
+        };
+        // A view whose canvases could count past the last stencil value stays closed.
+        let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
+        let mut plan = Plan::new(world, &camera, &surface, limits, |space| index.bounds(space))?;
+        if plan.views.len() > 1 && !layout.has_stencil() {
+            return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
+        }
+        if index.has_raw_stencil() {
+            check_raw_stencil(world, frame, &layout, &canvases)?;
+        }
+        let canvas_depths = &canvases.place(&plan, &camera);
+        drop(planning);
+
+        let setup = MeshSetup { frame, world, camera: &camera, index, plan: &plan, surface: &surface, layout, canvas_depths };
+        let meshes = MeshPass::prepare(resources, &mut self.shadows, encoder, &setup)?;
+        let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
+        let portals = PortalPass::prepare(&mut resources.context, &mut plan, paints, surface.depth_order, bits, meshes.scratch_bits)?;
+        Ok(Some(PreparedWorld { steps: plan.steps(), plan, meshes, portals, canvases, camera, area, bits, underlay }))
+    }
+}
+
+/// The gap between neighbouring depths, beyond the relative one that every float has.
+fn depth_step(format: vk::Format, order: DepthOrder) -> f64 {
+    match (format, order) {
+        (vk::Format::D16_UNORM | vk::Format::D16_UNORM_S8_UINT, _) => 2f64.powi(-16),
+        (vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT, DepthOrder::Reversed) => 2f64.powi(-60),
+        _ => 2f64.powi(-24),
+    }
+}
+
+/// Judges by the whole world, not by what is in view, so that an error never waits for the camera to turn.
+fn check_raw_stencil(world: &World, frame: &Frame<'_>, layout: &PassLayout, canvases: &WorldCanvases) -> Result<()> {
+    let (bits, has_portals) = (frame.stencil_bits(), frame.limits.depth > 0 && world.portals().next().is_some());
+    for (object, raw) in world.objects().filter_map(|(_, object)| Some((object, object.stencil?))) {
+        if !layout.has_stencil() {
+            return Err(Error::Stencil("an object has raw stencil state, and this pass has no stencil attachment".into()));
+        }
+        let overlap = raw.bits_used() & bits.mask();
+        if overlap != 0 && (has_portals || canvases.stencil_levels() > 0) {
+            let why = format!("an object uses the bits {overlap:#010b}, which portals and masks own; see Frame::reserve_stencil_bits");
+            return Err(Error::Stencil(why));
+        }
+        if has_portals && object.shown_in != ShownIn::Main {
+            raw.confined_to(1, bits)?;
+        }
+    }
+    Ok(())
+}
+
+impl PreparedWorld {
+    pub fn views(&self) -> Vec<View> {
+        self.plan.views.iter().enumerate().map(|(index, node)| View::new(index, node, &self.camera, self.area, self.bits)).collect()
+    }
+
+    pub fn uses_stencil(&self) -> bool {
+        self.plan.views.len() > 1 || self.canvases.uses_stencil()
+    }
+
+    /// For screen-space fog, which has only the camera's own depth to go by.
+    pub fn world_from_clip(&self) -> Result<DMat4> {
+        if self.plan.views.len() > 1 {
+            let why = "cannot see through an open portal, whose own depth is all that is left; \
+                       use surface mode, and embrasure/v1/fog.glsl in your own shaders";
+            return Err(Error::invalid("screen-space fog", why));
+        }
+        Ok(self.camera.order_depth(self.plan.views[0].clip_from_world).inverse())
+    }
+
+    /// The UI draws are not yet among the `draw_calls`.
+    pub fn stats(&self) -> FrameStats {
+        let repaints = |step: &&Step| matches!(**step, Step::Open { view, repaint, .. } if self.repaints(view, repaint));
+        let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
+        FrameStats {
+            views: self.plan.views.len() as u32,
+            deepest_level: self.plan.deepest_level(),
+            draw_calls: self.meshes.draw_calls() + outlines + self.steps.iter().filter(repaints).count() as u32,
+            ui_draw_calls: self.canvases.drawn().map(|canvas| canvas.draw_calls()).sum(),
+            triangles: self.meshes.triangles() + self.canvases.drawn().map(|canvas| canvas.triangles()).sum::<u64>(),
+            ..FrameStats::default()
+        }
+    }
+
+    fn repaints(&self, view: usize, overlaps_sibling: bool) -> bool {
+        overlaps_sibling || (view == 0 && self.underlay != Underlay::Clear)
+    }
+
+    /// Draws everything, or with `whole` false only what screen-space fog is to cover.
+    pub fn draw_opaque(&self, encoder: &Encoder, host: &mut HostDraw<'_>, whole: bool) {
+        self.steps.iter().filter(|step| whole || is_under_fog(step)).for_each(|&step| self.take(encoder, host, step));
+        encoder.set_scissor(self.area);
+    }
+
+    /// Draws what [`Self::draw_opaque`] left for after screen-space fog.
+    pub fn draw_after_fog(&self, encoder: &Encoder) {
+        self.steps.iter().filter(|step| !is_under_fog(step)).for_each(|&step| self.take(encoder, &mut None, step));
+    }
+
+    fn take(&self, encoder: &Encoder, host: &mut HostDraw<'_>, step: Step) {
+        let Self { plan, meshes, portals, canvases, .. } = self;
+        let enter = |view: usize| encoder.set_scissor(plan.views[view].scissor.to_vk(super::origin(self.area)));
+        let has_host = host.is_some();
+        let mut ask_host = |view, phase| {
+            if let Some(host) = host {
+                host(view, phase);
+                encoder.set_viewport(self.area);
+                enter(view);
+            }
+        };
+        match step {
+            Step::Opaque(view, part) => {
+                if part == Part::Front {
+                    enter(view);
+                    ask_host(view, Phase::Opaque);
+                }
+                meshes.draw_opaque(encoder, view, part);
+            }
+            Step::Descend(level) => encoder.begin_scope(&format!("portal level {level}"), true),
+            Step::Ascend => encoder.end_scope(),
+            Step::Open { view, aperture, child, repaint } => {
+                enter(child);
+                portals.open(encoder, plan, plan.views[view].level, aperture);
+                // A host's objects were not sorted about the portal, so some may be behind it.
+                if has_host || self.repaints(view, repaint) {
+                    portals.repaint(encoder, plan.views[child].level);
+                }
+            }
+            Step::Close { view, aperture } => portals.close(encoder, plan, plan.views[view].level, aperture),
+            Step::Surfaces(view) => {
+                enter(view);
+                portals.surfaces(encoder, plan, view);
+            }
+            Step::Blended(view) => {
+                ask_host(view, Phase::Sky);
+                ask_host(view, Phase::Blended);
+                for place in 0..canvases.count_in(view) {
+                    meshes.draw_blended(encoder, view, place);
+                    canvases.draw(encoder, view, place);
+                }
+                meshes.draw_blended(encoder, view, canvases.count_in(view));
+            }
+        }
+    }
+}
+
+fn is_under_fog(step: &Step) -> bool {
+    matches!(step, Step::Opaque(_, Part::Front | Part::Rest))
+}

@@ -1,0 +1,56 @@
+//! Axis-aligned boxes.
+
+use glam::{Affine3A, BVec3, Vec3};
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Holds nothing, and adds nothing to a union.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box that holds `points`.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether it holds no point at all.
+    pub fn is_empty(self) -> bool {
+        self.min.cmpgt(self.max).any()
+    }
+
+    /// The middle.
+    pub fn center(self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The length of each side.
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// The smallest box that holds this one after `transform`.
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        if self.is_empty() {
+            return self;
+        }
+        let (center, reach) = (transform.transform_point3(self.center()), transform.matrix3.abs() * (self.size() * 0.5));
+        Self { min: center - reach, max: center + reach }
+    }
+
+    /// Corner `i` is at the high end of axis `k` where bit `k` of `i` is set.
+    pub(crate) fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+    }
+}

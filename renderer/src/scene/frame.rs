@@ -1,0 +1,149 @@
+//! The description of one picture.
+
+use super::{Camera, World};
+use crate::color::Color;
+use crate::error::{Error, Result, check_finite, check_limit};
+use crate::fog::FogOverlay;
+use crate::stencil::StencilBits;
+use crate::ui::Canvas;
+
+/// When to stop looking through portals. One that a limit keeps closed shows its end colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PortalLimits {
+    /// How many portals a ray may pass (8).
+    pub depth: u8,
+    /// How many views there may be (256), the camera's own included. The largest on screen are opened first.
+    pub views: u32,
+    /// The screen area in pixels under which a portal stays closed (16).
+    pub min_pixels: f32,
+    /// Over how many of the last levels the picture fades into the end colour (0).
+    pub fade: u8,
+}
+
+impl Default for PortalLimits {
+    fn default() -> Self {
+        Self { depth: 8, views: 256, min_pixels: 16.0, fade: 0 }
+    }
+}
+
+impl PortalLimits {
+    /// The largest view budget.
+    pub const MAX_VIEWS: u32 = 65_536;
+
+    /// Sets how many portals a ray may pass.
+    pub fn depth(self, depth: u8) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Sets the view budget.
+    pub fn views(self, views: u32) -> Self {
+        Self { views, ..self }
+    }
+
+    /// Sets the smallest screen area that opens.
+    pub fn min_pixels(self, min_pixels: f32) -> Self {
+        Self { min_pixels, ..self }
+    }
+
+    /// Sets how many levels fade.
+    pub fn fade(self, fade: u8) -> Self {
+        Self { fade, ..self }
+    }
+}
+
+/// What to draw: a world through a camera, fog over it and a canvas on top. Each part is optional.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub(crate) camera: Option<Camera>,
+    pub(crate) world: Option<&'a World>,
+    pub(crate) fog: Option<FogOverlay>,
+    pub(crate) ui: Option<&'a Canvas>,
+    pub(crate) background: Color,
+    pub(crate) limits: PortalLimits,
+    pub(crate) reserved_bits: u8,
+    pub(crate) level_tint: f32,
+    pub(crate) show_masks: bool,
+}
+
+impl Default for Frame<'_> {
+    /// A frame with no camera, which shows only its background and its canvas.
+    fn default() -> Self {
+        Self {
+            camera: None,
+            world: None,
+            fog: None,
+            ui: None,
+            background: Color::BLACK,
+            limits: PortalLimits::default(),
+            reserved_bits: 0,
+            level_tint: 0.0,
+            show_masks: false,
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// A frame seen by `camera`. For one with only a canvas, start from [`Frame::default`].
+    pub fn new(camera: Camera) -> Self {
+        Self { camera: Some(camera), ..Self::default() }
+    }
+
+    /// Sets what the camera sees.
+    pub fn world(self, world: &'a World) -> Self {
+        Self { world: Some(world), ..self }
+    }
+
+    /// Lays fog of war over the world.
+    pub fn fog(self, fog: FogOverlay) -> Self {
+        Self { fog: Some(fog), ..self }
+    }
+
+    /// Draws a canvas over everything.
+    pub fn ui(self, canvas: &'a Canvas) -> Self {
+        Self { ui: Some(canvas), ..self }
+    }
+
+    /// Sets the colour where nothing is drawn (black), inside portals too. It is never fogged.
+    pub fn background(self, background: Color) -> Self {
+        Self { background, ..self }
+    }
+
+    /// Sets when to stop looking through portals.
+    pub fn portal_limits(self, limits: PortalLimits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Keeps the `count` highest stencil bits for raw stencil state or for the host. Portals and masks count in the
+    /// rest, so each bit halves how deep they can go.
+    pub fn reserve_stencil_bits(self, count: u8) -> Self {
+        Self { reserved_bits: count, ..self }
+    }
+
+    /// Mixes a colour for each portal level into the world, by `opacity` from 0 to 1.
+    pub fn tint_levels(self, opacity: f32) -> Self {
+        Self { level_tint: opacity, ..self }
+    }
+
+    /// Colours each pixel by its portal level and mask depth, in place of the picture.
+    pub fn show_stencil(self, show: bool) -> Self {
+        Self { show_masks: show, ..self.tint_levels(f32::from(show)) }
+    }
+
+    pub(crate) fn stencil_bits(&self) -> StencilBits {
+        StencilBits::below_reserved(self.reserved_bits)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.camera.as_ref().map_or(Ok(()), Camera::check)?;
+        check_finite("the background", self.background.is_finite())?;
+        check_finite("the level tint", self.level_tint.is_finite())?;
+        check_finite("the portal limit min_pixels", self.limits.min_pixels.is_finite())?;
+        check_limit("the number of reserved stencil bits", self.reserved_bits.into(), 8)?;
+        check_limit("the view budget", self.limits.views as usize, PortalLimits::MAX_VIEWS as usize)?;
+        if self.limits.views == 0 {
+            return Err(Error::invalid("the view budget", "must be at least 1, since it counts the camera's own view"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! Objects: a mesh, a material and a place.
+
+use glam::{Affine3A, Vec3, Vec4};
+
+use super::Bounds;
+use crate::color::Color;
+use crate::error::{Result, check_finite};
+use crate::fog::FogResponse;
+use crate::handle::handle;
+use crate::resources::{Material, Mesh};
+use crate::stencil::{ColorMask, StencilState};
+
+handle!(
+    /// An object in a [`World`](crate::World).
+    ObjectId,
+    "object"
+);
+
+/// A separate place with its own coordinates and lights. A view draws only the space that it is in, so spaces may
+/// overlap, and only portals lead from one to another. The default is `Space(0)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Space(pub u32);
+
+/// The views that show an object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ShownIn {
+    /// Every view.
+    #[default]
+    All,
+    /// Only the camera's own, as for a weapon in hand.
+    Main,
+    /// Only through portals and in mirrors, as for the player's body.
+    Nested,
+}
+
+impl ShownIn {
+    pub(crate) fn includes(self, level: u8) -> bool {
+        self == Self::All || (self == Self::Main) == (level == 0)
+    }
+}
+
+/// One mesh in a world. Objects that share a mesh and a material are drawn together.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its shape.
+    pub mesh: Mesh,
+    /// Its surface; without one it is white, lit and fairly rough.
+    pub material: Option<Material>,
+    /// From its own coordinates to its space's.
+    pub transform: Affine3A,
+    /// Multiplies the base colour. An alpha under 1 makes the object blended.
+    pub color: Color,
+    /// Shows the base colour as it is, whatever the material says.
+    pub unlit: bool,
+    /// The space that it is in.
+    pub space: Space,
+    /// The views that show it.
+    pub shown_in: ShownIn,
+    /// Whether it is sliced and shown at both ends while it is part way through a portal.
+    pub travels: bool,
+    /// Whether it blocks the sun. A blended object never does.
+    pub casts_shadow: bool,
+    /// What fog of war does to it.
+    pub fog: FogResponse,
+    /// Raw stencil state. Such objects are drawn after the other opaque ones of their view, by rising `order`.
+    pub stencil: Option<StencilState>,
+    /// Its place among the objects with raw stencil state.
+    pub order: i16,
+    /// The channels that it writes.
+    pub color_mask: ColorMask,
+    /// Whether it writes depth, if it is opaque.
+    pub writes_depth: bool,
+    /// Free for a custom shader, as `emb_instance_data`.
+    pub data: [Vec4; 2],
+    /// For a part of a model: from the mesh's coordinates to the model's, and the whole model's bounds, by which all
+    /// its parts pass a portal together.
+    pub(crate) part: Option<Box<(Affine3A, Bounds)>>,
+}
+
+impl Object {
+    /// `mesh` at the origin of the default space.
+    pub fn new(mesh: Mesh) -> Self {
+        Self {
+            mesh,
+            material: None,
+            transform: Affine3A::IDENTITY,
+            color: Color::WHITE,
+            unlit: false,
+            space: Space::default(),
+            shown_in: ShownIn::All,
+            travels: false,
+            casts_shadow: true,
+            fog: FogResponse::default(),
+            stencil: None,
+            order: 0,
+            color_mask: ColorMask::ALL,
+            writes_depth: true,
+            data: [Vec4::ZERO; 2],
+            part: None,
+        }
+    }
+
+    /// Sets the transform, from a [`Pose`](crate::Pose) or a matrix.
+    pub fn at(self, transform: impl Into<Affine3A>) -> Self {
+        Self { transform: transform.into(), ..self }
+    }
+
+    /// Stretches it along its own axes. Call this after [`Self::at`].
+    pub fn stretched(self, scale: Vec3) -> Self {
+        Self { transform: self.transform * Affine3A::from_scale(scale), ..self }
+    }
+
+    /// Sets the material.
+    pub fn material(self, material: Material) -> Self {
+        Self { material: Some(material), ..self }
+    }
+
+    /// Sets the colour.
+    pub fn color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    /// Says whether lights are ignored.
+    pub fn unlit(self, unlit: bool) -> Self {
+        Self { unlit, ..self }
+    }
+
+    /// Puts it in another space.
+    pub fn in_space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
+
+    /// Sets the views that show it.
+    pub fn shown_in(self, shown_in: ShownIn) -> Self {
+        Self { shown_in, ..self }
+    }
+
+    /// Says whether it shows at both ends of a portal.
+    pub fn travels(self, travels: bool) -> Self {
+        Self { travels, ..self }
+    }
+
+    /// Says whether it blocks the sun.
+    pub fn casts_shadow(self, casts_shadow: bool) -> Self {
+        Self { casts_shadow, ..self }
+    }
+
+    /// Sets what fog of war does to it.
+    pub fn fog(self, fog: FogResponse) -> Self {
+        Self { fog, ..self }
+    }
+
+    /// Gives it raw stencil state, and its place among the objects that have some.
+    pub fn stencil(self, stencil: impl Into<StencilState>, order: i16) -> Self {
+        Self { stencil: Some(stencil.into()), order, ..self }
+    }
+
+    /// Sets the colour channels that it writes, and whether it writes depth.
+    pub fn writes(self, color_mask: ColorMask, depth: bool) -> Self {
+        Self { color_mask, writes_depth: depth, ..self }
+    }
+
+    /// Sets the data for a custom shader.
+    pub fn data(self, data: [Vec4; 2]) -> Self {
+        Self { data, ..self }
+    }
+
+    /// From the mesh's coordinates to wherever `transform` puts the object.
+    pub(crate) fn place_mesh(&self, transform: Affine3A) -> Affine3A {
+        self.part.as_ref().map_or(transform, |part| transform * part.0)
+    }
+
+    /// The box, in the object's coordinates, that passes a portal as one.
+    pub(crate) fn body(&self, mesh_bounds: Bounds) -> Bounds {
+        self.part.as_ref().map_or(mesh_bounds, |part| part.1)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_finite("an object's transform", self.transform.is_finite())?;
+        check_finite("an object's colour", self.color.is_finite())
+    }
+}

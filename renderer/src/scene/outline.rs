@@ -1,0 +1,228 @@
+//! The flat shape of a portal.
+
+use std::f64::consts::TAU;
+use std::sync::LazyLock;
+
+use glam::{DVec2, Vec2};
+use lyon::tessellation::{BuffersBuilder, FillOptions, FillTessellator, FillVertex, VertexBuffers};
+
+use crate::error::{Error, Result, check_finite, check_limit, check_positive};
+
+/// The most sides that an ellipse is drawn with.
+const FINEST: usize = 1024;
+/// The sides of the polygon around an ellipse that bounds the view through it.
+const HULL_SIDES: usize = 8;
+/// A rim's corner reaches at most this many widths from the outline's.
+const MITER_LIMIT: f64 = 4.0;
+
+static CIRCLE: LazyLock<Vec<DVec2>> = LazyLock::new(|| (0..FINEST).map(|i| DVec2::from_angle(TAU * i as f64 / FINEST as f64)).collect());
+
+/// A portal's shape, in its own XY plane.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outline {
+    /// A rectangle of this width and height, about the origin.
+    Rect(Vec2),
+    /// An ellipse of this width and height, about the origin.
+    Ellipse(Vec2),
+    /// A polygon that does not cross itself, convex or not, in either winding.
+    Polygon(Vec<Vec2>),
+}
+
+impl Outline {
+    /// The most points in a polygon.
+    pub const MAX_POINTS: usize = 1024;
+}
+
+/// Convex polygons, stored end to end.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pieces {
+    points: Vec<DVec2>,
+    ends: Vec<usize>,
+}
+
+impl Pieces {
+    fn push(&mut self, piece: impl IntoIterator<Item = DVec2>) {
+        self.points.extend(piece);
+        self.ends.push(self.points.len());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[DVec2]> {
+        std::iter::once(&0).chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.points[start..end])
+    }
+}
+
+/// A checked outline, in the forms that planning and travel need.
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    kind: Kind,
+    /// A convex polygon around it, counter-clockwise.
+    pub hull: Vec<DVec2>,
+    /// No point of it is farther than this from the local origin.
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Ellipse { radii: DVec2 },
+    Polygon { border: Vec<DVec2>, pieces: Pieces },
+}
+
+impl Figure {
+    pub fn new(outline: &Outline) -> Result<Self> {
+        let half = |size: &Vec2| {
+            check_positive("a portal's width", size.x)?;
+            check_positive("a portal's height", size.y).map(|()| size.as_dvec2() / 2.0)
+        };
+        match outline {
+            Outline::Rect(size) => {
+                let DVec2 { x, y } = half(size)?;
+                Self::polygon([(-x, -y), (x, -y), (x, y), (-x, y)].map(DVec2::from).to_vec())
+            }
+            Outline::Ellipse(size) => {
+                let radii = half(size)?;
+                let outside = radii / (TAU / 2.0 / HULL_SIDES as f64).cos();
+                let corners = CIRCLE.iter().skip(FINEST / HULL_SIDES / 2).step_by(FINEST / HULL_SIDES);
+                Ok(Self { kind: Kind::Ellipse { radii }, hull: corners.map(|unit| unit * outside).collect(), radius: radii.max_element() })
+            }
+            Outline::Polygon(points) => {
+                check_limit("the number of points in a portal's outline", points.len(), Outline::MAX_POINTS)?;
+                check_finite("a point of a portal's outline", points.iter().all(|point| point.is_finite()))?;
+                Self::polygon(points.iter().map(|point| point.as_dvec2()).collect())
+            }
+        }
+    }
+
+    fn polygon(mut border: Vec<DVec2>) -> Result<Self> {
+        border.dedup();
+        if border.len() > 1 && border.first() == border.last() {
+            border.pop();
+        }
+        if crosses_itself(&border) {
+            return Err(Error::invalid("a portal's outline", "crosses itself"));
+        }
+        let radius = border.iter().map(|point| point.length()).fold(0.0, f64::max);
+        let area = signed_area(&border);
+        if area.abs() <= 1e-9 * radius * radius {
+            return Err(Error::invalid("a portal's outline", "is degenerate: it encloses no area"));
+        }
+        if area < 0.0 {
+            border.reverse();
+        }
+        let hull = convex_hull(&border);
+        let mut pieces = Pieces::default();
+        if signed_area(&hull) <= area.abs() * (1.0 + 1e-12) {
+            pieces.push(hull.iter().copied());
+        } else {
+            triangulate(&border, radius, &mut pieces)?;
+        }
+        Ok(Self { kind: Kind::Polygon { border, pieces }, hull, radius })
+    }
+
+    pub fn contains(&self, point: DVec2) -> bool {
+        match &self.kind {
+            Kind::Ellipse { radii } => (point / radii).length_squared() <= 1.0,
+            Kind::Polygon { pieces, .. } => pieces.iter().any(|piece| edges(piece).all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0)),
+        }
+    }
+
+    /// The border of an ellipse whose radius spans `radius_in_pixels`, true to a twentieth of a pixel.
+    fn ellipse(radii: DVec2, radius_in_pixels: f64) -> impl Iterator<Item = DVec2> {
+        let sides = ((TAU / 2.0 * (10.0 * radius_in_pixels).sqrt()) as usize).clamp(16, FINEST).next_power_of_two();
+        CIRCLE.iter().step_by(FINEST / sides).map(move |unit| unit * radii)
+    }
+
+    /// Convex pieces that tile the figure.
+    pub fn pieces(&self, radius_in_pixels: f64) -> std::borrow::Cow<'_, Pieces> {
+        match &self.kind {
+            Kind::Polygon { pieces, .. } => std::borrow::Cow::Borrowed(pieces),
+            Kind::Ellipse { radii } => {
+                let mut pieces = Pieces::default();
+                pieces.push(Self::ellipse(*radii, radius_in_pixels));
+                std::borrow::Cow::Owned(pieces)
+            }
+        }
+    }
+
+    /// Convex pieces that tile a band of `width` just outside the figure.
+    pub fn rim(&self, width: f64, radius_in_pixels: f64) -> Pieces {
+        let inner = match &self.kind {
+            Kind::Polygon { border, .. } => border.clone(),
+            Kind::Ellipse { radii } => Self::ellipse(*radii, radius_in_pixels).collect(),
+        };
+        let count = inner.len();
+        let outward = |i: usize| -(inner[(i + 1) % count] - inner[i % count]).normalize().perp();
+        let outer = |i: usize| {
+            let (before, after) = (outward(i + count - 1), outward(i));
+            let miter = (before + after) / (1.0 + before.dot(after)).max(1e-6);
+            inner[i % count] + miter.clamp_length_max(MITER_LIMIT) * width
+        };
+        let mut band = Pieces::default();
+        for i in 0..count {
+            band.push([inner[i], outer(i), outer(i + 1), inner[(i + 1) % count]]);
+        }
+        band
+    }
+
+    /// No point of a rim of `width` is farther than this from the local origin.
+    pub fn radius_with_rim(&self, width: f64) -> f64 {
+        self.radius + MITER_LIMIT * width
+    }
+}
+
+/// Each side of a closed polygon.
+pub(crate) fn edges(polygon: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
+    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
+}
+
+pub(crate) fn signed_area(polygon: &[DVec2]) -> f64 {
+    edges(polygon).map(|(a, b)| (a - polygon[0]).perp_dot(b - polygon[0])).sum::<f64>() / 2.0
+}
+
+fn crosses_itself(polygon: &[DVec2]) -> bool {
+    let parts = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
+    let sides: Vec<_> = edges(polygon).collect();
+    sides.iter().enumerate().any(|(i, &one)| sides[..i].iter().any(|&other| parts(one, other) && parts(other, one)))
+}
+
+/// Andrew's monotone chain.
+fn convex_hull(points: &[DVec2]) -> Vec<DVec2> {
+    let mut sorted = points.to_vec();
+    sorted.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull: Vec<DVec2> = Vec::new();
+    for _ in ["lower", "upper"] {
+        let start = hull.len();
+        for &point in &sorted {
+            while matches!(hull[start..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        sorted.reverse();
+    }
+    hull
+}
+
+fn triangulate(border: &[DVec2], radius: f64, pieces: &mut Pieces) -> Result<()> {
+    // lyon's thresholds suit coordinates in the hundreds. A power of two scales to that and back exactly.
+    let scale = (256.0 / radius).log2().round().exp2();
+    let points: Vec<_> = border.iter().map(|point| (point * scale).as_vec2().to_array().into()).collect();
+    let mut mesh = VertexBuffers::<DVec2, u32>::new();
+    let mut builder = BuffersBuilder::new(&mut mesh, |vertex: FillVertex| Vec2::from(vertex.position().to_array()).as_dvec2() / scale);
+    let polygon = lyon::path::Polygon { points: &points, closed: true };
+    FillTessellator::new()
+        .tessellate_polygon(polygon, &FillOptions::tolerance(1e-3), &mut builder)
+        .map_err(|error| Error::invalid("a portal's outline", format_args!("is degenerate: {error}")))?;
+    for indices in mesh.indices.as_chunks::<3>().0 {
+        let mut triangle = indices.map(|index| mesh.vertices[index as usize]);
+        let area = signed_area(&triangle);
+        if area < 0.0 {
+            triangle.reverse();
+        }
+        if area != 0.0 {
+            pieces.push(triangle);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! Portals and mirrors, and the one side test that rendering and travel share.
+
+use glam::{DAffine3, DVec3, DVec4, Vec2};
+
+use super::{Figure, Outline, Pose, Space};
+use crate::color::Color;
+use crate::error::{Result, check_finite, check_positive};
+use crate::handle::handle;
+
+handle!(
+    /// A portal in a [`World`](crate::World).
+    PortalId,
+    "portal"
+);
+
+/// Where a portal leads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Link {
+    /// Nowhere yet: it shows its end colour, and nothing passes.
+    #[default]
+    Closed,
+    /// Out of the front of that portal.
+    To(PortalId),
+    /// Back, reflected. Rays bounce off it; travel ignores it.
+    Mirror,
+    /// Nowhere, and it is not drawn: it is only the far end of a one-way pair.
+    ExitOnly,
+}
+
+/// An opening in its own XY plane that faces +Z. From behind it is not there, unless it is two-sided.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Portal {
+    /// Where it stands. What passes between portals of different scales changes size by their ratio.
+    pub pose: Pose,
+    /// Its shape.
+    pub outline: Outline,
+    /// Where it leads.
+    pub link: Link,
+    /// The space that it is in.
+    pub space: Space,
+    /// What it shows while it is closed, by its link or by any limit; the frame's background if `None`.
+    pub end_color: Option<Color>,
+    /// The width, in its own units, and the colour of a band around it.
+    pub rim: Option<(f32, Color)>,
+    /// Whether its back is an opening too, which leads out of the back of the same exit.
+    pub two_sided: bool,
+}
+
+impl Portal {
+    /// A closed portal of any outline.
+    pub fn new(pose: impl Into<Pose>, outline: Outline) -> Self {
+        Self { pose: pose.into(), outline, link: Link::Closed, space: Space::default(), end_color: None, rim: None, two_sided: false }
+    }
+
+    /// A closed rectangular portal.
+    pub fn rect(pose: impl Into<Pose>, size: Vec2) -> Self {
+        Self::new(pose, Outline::Rect(size))
+    }
+
+    /// A closed elliptical portal.
+    pub fn ellipse(pose: impl Into<Pose>, size: Vec2) -> Self {
+        Self::new(pose, Outline::Ellipse(size))
+    }
+
+    /// Sets where it leads.
+    pub fn link(self, link: Link) -> Self {
+        Self { link, ..self }
+    }
+
+    /// Puts it in another space.
+    pub fn in_space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
+
+    /// Sets what it shows while closed.
+    pub fn end_color(self, color: Color) -> Self {
+        Self { end_color: Some(color), ..self }
+    }
+
+    /// Gives it a rim.
+    pub fn rim(self, width: f32, color: Color) -> Self {
+        Self { rim: Some((width, color)), ..self }
+    }
+
+    /// Says whether its back is an opening too.
+    pub fn two_sided(self, two_sided: bool) -> Self {
+        Self { two_sided, ..self }
+    }
+}
+
+/// A checked portal, with what is derived from it.
+#[derive(Clone, Debug)]
+pub(crate) struct PlacedPortal {
+    pub portal: Portal,
+    pub figure: Figure,
+    pub world_from_local: DAffine3,
+}
+
+impl PlacedPortal {
+    pub fn new(portal: Portal) -> Result<Self> {
+        portal.pose.check("a portal")?;
+        check_finite("a portal's end colour", portal.end_color.is_none_or(Color::is_finite))?;
+        if let Some((width, color)) = portal.rim {
+            check_positive("a portal's rim width", width)?;
+            check_finite("a portal's rim colour", color.is_finite())?;
+        }
+        Ok(Self { figure: Figure::new(&portal.outline)?, world_from_local: portal.pose.to_f64(), portal })
+    }
+}
+
+/// One side of a portal.
+#[derive(Clone, Copy)]
+pub(crate) struct Face<'a> {
+    pub id: PortalId,
+    pub placed: &'a PlacedPortal,
+    pub back: bool,
+    /// Of unit length, out of this side.
+    pub normal: DVec3,
+}
+
+/// What happens to a ray that enters an open face.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage<'a> {
+    pub far_from_near: DAffine3,
+    /// The face that it comes out of; for a mirror, the one that it entered.
+    pub exit: Face<'a>,
+}
+
+impl<'a> Face<'a> {
+    pub fn new(id: PortalId, placed: &'a PlacedPortal, back: bool) -> Self {
+        let normal = placed.world_from_local.z_axis.normalize();
+        Self { id, placed, back, normal: if back { -normal } else { normal } }
+    }
+
+    pub fn portal(&self) -> &'a Portal {
+        &self.placed.portal
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.placed.world_from_local.translation
+    }
+
+    /// No point of the opening is farther than this from its centre.
+    pub fn radius(&self) -> f64 {
+        self.placed.figure.radius * f64::from(self.portal().pose.scale)
+    }
+
+    pub fn plane(&self) -> DVec4 {
+        self.normal.extend(-self.normal.dot(self.center()))
+    }
+
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.normal.dot(point - self.center())
+    }
+
+    /// The side test. A point in the plane has not gone through yet.
+    pub fn has_in_front(&self, point: DVec3) -> bool {
+        self.distance(point) >= 0.0
+    }
+
+    /// Whether `point`, dropped on the plane, falls in the opening.
+    pub fn frames(&self, point: DVec3) -> bool {
+        let axes = self.placed.world_from_local.matrix3;
+        self.placed.figure.contains((axes.transpose() * (point - self.center())).truncate() / axes.x_axis.length_squared())
+    }
+
+    /// How far from the plane single precision may leave something that was meant to lie in it, seen from `eye`.
+    pub fn thickness(&self, eye: DVec3) -> f64 {
+        let step = f64::from(f32::EPSILON);
+        4.0 * step * self.center().length() + 16.0 * step * (self.radius() + self.center().distance(eye))
+    }
+
+    pub(super) fn passage_to(&self, exit: Face<'a>) -> Passage<'a> {
+        let mirror = self.portal().link == Link::Mirror;
+        let turn = DAffine3::from_scale(if mirror { DVec3::new(1.0, 1.0, -1.0) } else { DVec3::new(-1.0, 1.0, -1.0) });
+        Passage { far_from_near: exit.placed.world_from_local * turn * self.placed.world_from_local.inverse(), exit }
+    }
+}
+
+impl Passage<'_> {
+    /// By how much things grow on the way.
+    pub fn scale(&self) -> f64 {
+        self.far_from_near.x_axis.length()
+    }
+}

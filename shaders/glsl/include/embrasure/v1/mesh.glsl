@@ -1,0 +1,70 @@
+// What both stages of a mesh shader see. Set 3, binding 0 is yours: a read-only storage buffer that holds the
+// material's parameters.
+#ifndef EMB_MESH_GLSL
+#define EMB_MESH_GLSL
+
+#include <embrasure/v1/fog.glsl>
+
+// Each pipeline is specialised to what its material and view need, so the rest costs nothing.
+layout(constant_id = 0) const uint EMB_FEATURES = 0;
+const bool EMB_LIT = (EMB_FEATURES & 0x1u) != 0;
+const bool EMB_BASE_MAP = (EMB_FEATURES & 0x2u) != 0;
+const bool EMB_METALLIC_ROUGHNESS_MAP = (EMB_FEATURES & 0x4u) != 0;
+const bool EMB_NORMAL_MAP = (EMB_FEATURES & 0x8u) != 0;
+const bool EMB_OCCLUSION_MAP = (EMB_FEATURES & 0x10u) != 0;
+const bool EMB_EMISSIVE_MAP = (EMB_FEATURES & 0x20u) != 0;
+const bool EMB_ALPHA_CUT = (EMB_FEATURES & 0x40u) != 0;
+const bool EMB_BLENDED = (EMB_FEATURES & 0x80u) != 0;
+const bool EMB_FOGGED = (EMB_FEATURES & 0x100u) != 0;
+const bool EMB_SHADOWED = (EMB_FEATURES & 0x200u) != 0;
+const bool EMB_POINT_LIGHTS = (EMB_FEATURES & 0x400u) != 0;
+const bool EMB_ENCODE_OUTPUT = (EMB_FEATURES & 0x800u) != 0;
+const bool EMB_TINTED = (EMB_FEATURES & 0x1000u) != 0;
+const bool EMB_DEPTH_ONLY = (EMB_FEATURES & 0x2000u) != 0;
+const bool EMB_DISCARD_SLICED = (EMB_FEATURES & 0x4000u) != 0;
+const bool EMB_DERIVE_TANGENTS = (EMB_FEATURES & 0x8000u) != 0;
+const bool EMB_DECODE_BASE_MAP = (EMB_FEATURES & 0x10000u) != 0;
+const bool EMB_DECODE_EMISSIVE_MAP = (EMB_FEATURES & 0x20000u) != 0;
+const bool EMB_DOUBLE_SIDED = (EMB_FEATURES & 0x40000u) != 0;
+
+struct EmbPointLight {
+    vec4 position; // xyz: relative to the view's origin; w: one over the range squared
+    vec4 color;
+};
+
+layout(set = 0, binding = 0) uniform EmbFrame { EmbFog fog; } emb_frame;
+layout(set = 0, binding = 1) uniform sampler2D emb_fog_texture;
+layout(set = 0, binding = 2) uniform sampler2DShadow emb_shadow_atlas;
+layout(set = 0, binding = 3, std430) readonly buffer EmbPointLights { EmbPointLight emb_point_lights[]; };
+
+// Positions are relative to the view's origin, which keeps their precision far from the world's.
+layout(set = 1, binding = 0) uniform EmbView {
+    mat4 clip_from_relative;
+    vec4 origin;
+    vec4 eye;            // the direction to the eye is eye.xyz - position * eye.w
+    vec4 clip_plane;
+    vec2 clip_margins;
+    uvec2 point_lights;  // first and last + 1
+    vec4 to_sun;
+    vec4 sun_color;
+    vec4 ambient;
+    vec4 tint;
+    vec4 shadow_rows[3]; // to the sun's x and y in world units, and its depth
+    vec4 shadow_areas[2]; // the sharp and the wide tile; xy: centre, z: half its side, w: a texel's side
+    vec4 shadow_tiles[2]; // xy: its centre in the atlas, z: atlas units for each world unit, w: an atlas texel
+} emb_view;
+
+layout(set = 2, binding = 0) uniform EmbMaterial {
+    vec4 base_color;
+    vec4 emissive; // w: the alpha cutoff
+    vec4 factors;  // metallic, roughness, normal scale, occlusion strength
+    vec4 uv_rows[10]; // two for each map, applied to (u0, v0, u1, v1)
+    vec4 uv_offsets[5];
+} emb_material;
+layout(set = 2, binding = 1) uniform sampler2D emb_base_map;
+layout(set = 2, binding = 2) uniform sampler2D emb_metallic_roughness_map;
+layout(set = 2, binding = 3) uniform sampler2D emb_normal_map;
+layout(set = 2, binding = 4) uniform sampler2D emb_occlusion_map;
+layout(set = 2, binding = 5) uniform sampler2D emb_emissive_map;
+
+#endif

@@ -1,0 +1,3 @@
+#version 450
+#define EMB_PLAIN
+#include "fragment.glsl"
