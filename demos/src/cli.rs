@@ -11,7 +11,9 @@ use embrasure::{DepthFormat, Extent, Msaa, Options, PortalClip};
 pub fn run(main: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     let quiet_libraries = env_logger::Env::default().default_filter_or("error,embrasure=warn,usvg=warn");
     env_logger::Builder::from_env(quiet_libraries)
-        .format(|out, record| writeln!(out, "{}: {}", if record.level() == log::Level::Warn { "warning" } else { "note" }, record.args()))
+        .format(|out, record| {
+            writeln!(out, "{}: {}", if record.level() == log::Level::Warn { "warning" } else { "note" }, record.args())
+        })
         .init();
     let Err(error) = main() else { return ExitCode::SUCCESS };
     // Whoever closed the pipe has read all that they wanted.
@@ -109,6 +111,7 @@ impl DrawFlags {
 
 fn parse_size(text: &str) -> Result<Extent, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Extent::new(side(width)?, side(height)?)));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Extent::new(side(width)?, side(height)?)));
     size.ok_or_else(|| "expected a width and a height above zero, such as 1280x720".into())
 }

@@ -53,7 +53,7 @@ impl Output {
     /// Writes a picture as a PNG, whose alpha is straight.
     pub fn write_picture(&mut self, mut picture: Picture) -> Result<()> {
         for pixel in picture.pixels.as_chunks_mut().0 {
-            if let [red, green, blue, alpha @ 1..255] = *pixel {
+            if let [red, green, blue, alpha @ 1..=254] = *pixel {
                 let premultiplied = Color::rgba8(red, green, blue, alpha).to_linear();
                 let [red, green, blue] = (premultiplied.truncate() / premultiplied.w).to_array();
                 *pixel = Color::linear(red, green, blue, premultiplied.w).to_rgba8();

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use embrasure::fog::{FogMode, FogOverlay};
 use embrasure::glam::Vec3;
-use embrasure::{Camera, Canvas, Color, Extent, Frame, Lighting, Material, Mesh, Model, PortalLimits, Resources, Space, Sun, World};
+use embrasure::{
+    Camera, Canvas, Color, Extent, Frame, Lighting, Material, Mesh, Model, PortalLimits, Resources, Space, Sun, World,
+};
 
 use crate::cli::DEFAULT_SIZE;
 use crate::scene::{self, SceneFile};
@@ -39,7 +41,8 @@ impl Document {
     pub fn dependencies(&self) -> Vec<PathBuf> {
         let Self::Scene(scene) = self else { return Vec::new() };
         let models = scene.objects.iter().filter_map(|object| object.model.as_deref());
-        let named = models.chain(scene::ui::files(&scene.ui)).chain(scene.fog.as_ref().and_then(|fog| fog.map.as_deref()));
+        let named =
+            models.chain(scene::ui::files(&scene.ui)).chain(scene.fog.as_ref().and_then(|fog| fog.map.as_deref()));
         let named: std::collections::BTreeSet<_> = named.collect();
         named.into_iter().map(|path| scene.source.resolve(path)).collect()
     }
@@ -68,7 +71,18 @@ impl Stage {
     /// Loads a document for a picture of `size`. On an error nothing is left on the device.
     pub fn load(document: &Document, size: Extent, fog_mode: FogMode, resources: &mut Resources) -> Result<Self> {
         let (camera, world, canvas, limits, fog, reserved_stencil_bits, meshes, materials, models) = Default::default();
-        let mut stage = Self { camera, world, canvas, limits, background: Color::WHITE, fog, reserved_stencil_bits, meshes, materials, models };
+        let mut stage = Self {
+            camera,
+            world,
+            canvas,
+            limits,
+            background: Color::WHITE,
+            fog,
+            reserved_stencil_bits,
+            meshes,
+            materials,
+            models,
+        };
         let loaded = match document {
             Document::Scene(scene) => scene::build(scene, &mut stage, resources),
             Document::Model(path) => stage.show_model(path, size, resources),
@@ -93,8 +107,11 @@ impl Stage {
         let camera = Camera::perspective(FOV_Y).look_at(Vec3::new(0.25, 0.2, 1.0), Vec3::ZERO, Vec3::Y);
         let turn = camera.pose().rotation;
         let slopes = size.as_vec2() / size.height as f32 * (FOV_Y / 2.0).tan() / MARGIN;
-        let corners = (0..8).map(|corner| turn.inverse() * (half * Vec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }))));
-        let distance = corners.map(|corner| corner.z + (corner.truncate().abs() / slopes).max_element()).fold(0.0, f32::max);
+        let corners = (0..8).map(|corner| {
+            turn.inverse() * (half * Vec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })))
+        });
+        let distance =
+            corners.map(|corner| corner.z + (corner.truncate().abs() / slopes).max_element()).fold(0.0, f32::max);
         self.camera = Some(camera.look_at(center + turn * Vec3::Z * distance, center, Vec3::Y).near(distance / 100.0));
         self.background = Color::hex(0x3a4350);
         let sun = Sun::new(Vec3::new(0.35, -0.55, -0.75)).color(Color::WHITE, 0.65);
@@ -104,7 +121,10 @@ impl Stage {
     /// The frame, without the canvas.
     pub fn world_frame(&self) -> Frame<'_> {
         let frame = self.camera.map_or_else(Frame::default, |camera| Frame::new(camera).world(&self.world));
-        let frame = frame.background(self.background).portal_limits(self.limits).reserve_stencil_bits(self.reserved_stencil_bits);
+        let frame = frame
+            .background(self.background)
+            .portal_limits(self.limits)
+            .reserve_stencil_bits(self.reserved_stencil_bits);
         self.fog.map_or(frame, |fog| frame.fog(fog))
     }
 

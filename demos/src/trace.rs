@@ -23,7 +23,11 @@ impl Trace {
     /// Starts a trace of frames drawn on `device`.
     pub fn create(path: &Path, device: &str) -> Result<Self> {
         let mut trace = Self { out: Output::create(path)?, gpu_free_at: Duration::ZERO };
-        write!(trace.out, "{{\"traceEvents\":[\n{}", json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "Embrasure"}}))?;
+        write!(
+            trace.out,
+            "{{\"traceEvents\":[\n{}",
+            json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "Embrasure"}})
+        )?;
         for (track, name) in [(CPU_TRACK, "CPU".to_owned()), (GPU_TRACK, format!("GPU: {device}"))] {
             trace.event(&json!({"ph": "M", "pid": 1, "tid": track, "name": "thread_name", "args": {"name": name}}))?;
         }

@@ -62,11 +62,12 @@ pub use crate::mesh::{Pick, Picked};
 pub use crate::options::Options;
 pub use crate::portal::{Crossing, Piece, PortalClip, Segment, Split, Traveller};
 pub use crate::resources::{
-    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Resources, Shader, ShaderSource, Texture, TextureData, TextureMap,
+    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Resources, Shader, ShaderSource, Texture,
+    TextureData, TextureMap,
 };
 pub use crate::scene::{
-    Bounds, Camera, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, PointLight, Portal, PortalId, PortalLimits, Pose,
-    Ray, ShownIn, Space, Sun, World, WorldCanvas, WorldCanvasId,
+    Bounds, Camera, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, PointLight, Portal, PortalId,
+    PortalLimits, Pose, Ray, ShownIn, Space, Sun, World, WorldCanvas, WorldCanvasId,
 };
 pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
 pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};

@@ -100,7 +100,12 @@ impl Renderer {
     ///
     /// # Safety
     /// `commands` is recording, outside any render pass, and `target` is true to its image.
-    pub unsafe fn render(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>, target: &Target) -> Result<FrameStats> {
+    pub unsafe fn render(
+        &mut self,
+        commands: vk::CommandBuffer,
+        frame: &Frame<'_>,
+        target: &Target,
+    ) -> Result<FrameStats> {
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.start(commands, frame) }?;
         let whole = WholeFrame::new(&mut self.resources, &mut self.attachments, frame, target, self.msaa)?;
@@ -130,10 +135,19 @@ impl Renderer {
     ///
     /// # Safety
     /// `commands` is recording, outside any render pass, and runs before that pass. `layout` is true to the pass.
-    pub unsafe fn prepare(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D) -> Result<Prepared> {
+    pub unsafe fn prepare(
+        &mut self,
+        commands: vk::CommandBuffer,
+        frame: &Frame<'_>,
+        layout: PassLayout,
+        area: vk::Rect2D,
+    ) -> Result<Prepared> {
         self.check_pass(&layout, area)?;
         if frame.fog.is_some_and(|fog| fog.mode == FogMode::Screen) {
-            return Err(Error::invalid("screen-space fog", "cannot be drawn in the pass that writes its depth; use prepare_fog"));
+            return Err(Error::invalid(
+                "screen-space fog",
+                "cannot be drawn in the pass that writes its depth; use prepare_fog",
+            ));
         }
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.start(commands, frame) }?;
@@ -197,10 +211,22 @@ impl Renderer {
         Ok(encoder)
     }
 
-    fn prepare_ui(&mut self, encoder: &Encoder, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D) -> Result<Option<PreparedCanvas>> {
+    fn prepare_ui(
+        &mut self,
+        encoder: &Encoder,
+        frame: &Frame<'_>,
+        layout: PassLayout,
+        area: vk::Rect2D,
+    ) -> Result<Option<PreparedCanvas>> {
         let Some(canvas) = frame.ui else { return Ok(None) };
         let _scope = encoder.cpu_scope("compile ui");
-        let target = CanvasTarget { extent: area.extent.into(), layout, bits: frame.stencil_bits(), in_world: false, show_masks: frame.show_masks };
+        let target = CanvasTarget {
+            extent: area.extent.into(),
+            layout,
+            bits: frame.stencil_bits(),
+            in_world: false,
+            show_masks: frame.show_masks,
+        };
         ui::prepare(&mut self.resources, canvas, &target).map(Some)
     }
 
@@ -233,7 +259,13 @@ impl Renderer {
     /// # Safety
     /// `commands` is recording, and `inside_pass` says truly whether it is inside a render pass, as it is again when
     /// `record` returns. A scope inside a pass is timed only if this frame has already called Embrasure outside one.
-    pub unsafe fn scope<T>(&mut self, commands: vk::CommandBuffer, name: &str, inside_pass: bool, record: impl FnOnce(&mut Self) -> T) -> Result<T> {
+    pub unsafe fn scope<T>(
+        &mut self,
+        commands: vk::CommandBuffer,
+        name: &str,
+        inside_pass: bool,
+        record: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T> {
         let context = &self.resources.context;
         // SAFETY: the caller's promise.
         let encoder = unsafe { context.encoder(commands) }?;

@@ -126,7 +126,14 @@ impl StencilFace {
             return Err(Error::Stencil(why.into()));
         }
         let (compare, fail) = (Compare::Equal, StencilOp::Keep);
-        let equality = |value| Self { reference: value | self.reference & !read_mask, compare, fail, read_mask, write_mask, ..self };
+        let equality = |value| Self {
+            reference: value | self.reference & !read_mask,
+            compare,
+            fail,
+            read_mask,
+            write_mask,
+            ..self
+        };
         Ok(passing.into_iter().map(equality).collect())
     }
 }
@@ -166,7 +173,9 @@ impl StencilState {
             },
             None => StencilFace { compare: Compare::Never, write_mask: 0, ..StencilFace::default() },
         };
-        Ok((0..front.len().max(back.len())).map(|draw| Self { front: pick(&front, draw), back: pick(&back, draw) }).collect())
+        Ok((0..front.len().max(back.len()))
+            .map(|draw| Self { front: pick(&front, draw), back: pick(&back, draw) })
+            .collect())
     }
 }
 

@@ -38,4 +38,14 @@ macro_rules! includes {
 }
 
 /// The name and text of each file that custom shaders may `#include <...>`.
-pub const INCLUDES: &[(&str, &str)] = includes!["embrasure/v1/canvas.glsl","embrasure/v1/canvas_fragment.glsl","embrasure/v1/canvas_vertex.glsl","embrasure/v1/color.glsl","embrasure/v1/fog.glsl","embrasure/v1/mesh.glsl","embrasure/v1/mesh_fragment.glsl","embrasure/v1/mesh_vertex.glsl","embrasure/v1/portal.glsl"];
+pub const INCLUDES: &[(&str, &str)] = includes![
+    "embrasure/v1/canvas.glsl",
+    "embrasure/v1/canvas_fragment.glsl",
+    "embrasure/v1/canvas_vertex.glsl",
+    "embrasure/v1/color.glsl",
+    "embrasure/v1/fog.glsl",
+    "embrasure/v1/mesh.glsl",
+    "embrasure/v1/mesh_fragment.glsl",
+    "embrasure/v1/mesh_vertex.glsl",
+    "embrasure/v1/portal.glsl"
+];

@@ -77,12 +77,16 @@ impl Input {
 
     /// The way that WASD points, for something that faces -Z.
     pub fn wasd(&self) -> Vec3 {
-        Vec3::new(self.axis(KeyCode::KeyA, KeyCode::KeyD), 0.0, self.axis(KeyCode::KeyW, KeyCode::KeyS)).normalize_or_zero()
+        Vec3::new(self.axis(KeyCode::KeyA, KeyCode::KeyD), 0.0, self.axis(KeyCode::KeyW, KeyCode::KeyS))
+            .normalize_or_zero()
     }
 
     /// The radians to turn right and down in `seconds`, by the arrow keys, and by the mouse if `with_mouse`.
     pub fn look(&self, with_mouse: bool, seconds: f32) -> Vec2 {
-        let arrows = Vec2::new(self.axis(KeyCode::ArrowLeft, KeyCode::ArrowRight), self.axis(KeyCode::ArrowUp, KeyCode::ArrowDown));
+        let arrows = Vec2::new(
+            self.axis(KeyCode::ArrowLeft, KeyCode::ArrowRight),
+            self.axis(KeyCode::ArrowUp, KeyCode::ArrowDown),
+        );
         arrows * 1.6 * seconds + self.motion * 0.0025 * f32::from(with_mouse)
     }
 
@@ -94,10 +98,14 @@ impl Input {
                 }
             }
             WindowEvent::MouseInput { button, state, .. } => self.buttons.set(button, state),
-            WindowEvent::CursorMoved { position, .. } => self.pointer = Some(Vec2::new(position.x as f32, position.y as f32) / scale),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer = Some(Vec2::new(position.x as f32, position.y as f32) / scale)
+            }
             WindowEvent::CursorLeft { .. } => self.pointer = None,
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => self.scroll += lines,
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => self.scroll += by.y as f32 / scale / PIXELS_PER_LINE,
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(by), .. } => {
+                self.scroll += by.y as f32 / scale / PIXELS_PER_LINE
+            }
             // The release of whatever is down will go to another window.
             WindowEvent::Focused(false) => (self.keys, self.buttons) = Default::default(),
             _ => {}

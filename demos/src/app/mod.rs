@@ -4,6 +4,7 @@ mod input;
 mod window;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
@@ -86,7 +87,8 @@ pub fn run<D: Demo>(title: &str, flags: &AppFlags, create: impl FnOnce(&mut Reso
         session.step(size, 1.0, FIXED_STEP, |gpu, frame| gpu.render_offscreen(size, frame).map(Some))?;
     }
     let mut picture = None;
-    session.step(size, 1.0, FIXED_STEP, |gpu, frame| Ok(Some(picture.insert(gpu.render_to_image(size, frame)?).stats)))?;
+    session
+        .step(size, 1.0, FIXED_STEP, |gpu, frame| Ok(Some(picture.insert(gpu.render_to_image(size, frame)?).stats)))?;
     session.finish()?;
     out.write_picture(picture.ok_or_else(|| anyhow::anyhow!("the frame could not be drawn"))?)?;
     out.finish()
@@ -98,7 +100,8 @@ fn options(flags: &AppFlags) -> Result<Options> {
     if Standalone::devices(&options)?.iter().all(|device| device.kind == embrasure::ash::vk::PhysicalDeviceType::CPU) {
         options.shadow_map_side /= 2;
     }
-    options.pipeline_cache = dirs::cache_dir().filter(|_| flags.screenshot.is_none()).map(|folder| folder.join("embrasure/pipelines"));
+    options.pipeline_cache =
+        dirs::cache_dir().filter(|_| flags.screenshot.is_none()).map(|folder| folder.join("embrasure/pipelines"));
     Ok(options)
 }
 
@@ -113,6 +116,7 @@ struct Session<D> {
     trace: Option<Trace>,
     stats: FrameStats,
     frames_drawn: u64,
+    last_collected: Instant,
 }
 
 impl<D: Demo> Session<D> {
@@ -120,21 +124,47 @@ impl<D: Demo> Session<D> {
         let trace = flags.trace.as_deref().map(|path| Trace::create(path, gpu.renderer().device_name())).transpose()?;
         let (demo, show_overlay) = (create(gpu.resources())?, flags.overlay.unwrap_or(flags.screenshot.is_none()));
         let (input, capture_pointer, overlay, stats, frames_drawn) = Default::default();
-        Ok(Self { demo, gpu, input, capture_pointer, overlay, show_overlay, trace, stats, frames_drawn })
+        Ok(Self {
+            demo,
+            gpu,
+            input,
+            capture_pointer,
+            overlay,
+            show_overlay,
+            trace,
+            stats,
+            frames_drawn,
+            last_collected: Instant::now(),
+        })
     }
 
     /// Updates the demo, and has `draw` draw it. Returns whether it did.
-    fn step(&mut self, extent: Extent, scale: f32, seconds: f32, draw: impl FnOnce(&mut Standalone, &Frame<'_>) -> embrasure::Result<Option<FrameStats>>) -> Result<bool> {
+    fn step(
+        &mut self,
+        extent: Extent,
+        scale: f32,
+        seconds: f32,
+        draw: impl FnOnce(&mut Standalone, &Frame<'_>) -> embrasure::Result<Option<FrameStats>>,
+    ) -> Result<bool> {
         self.show_overlay ^= self.input.pressed(KeyCode::F3);
         self.capture_pointer &= !self.input.pressed(KeyCode::Escape);
         self.gpu.renderer().set_profiling(self.show_overlay || self.trace.is_some());
         self.collect_profiles()?;
         let (mut canvas, size) = (Canvas::sized(extent, scale), extent.as_vec2() / scale);
         let Self { gpu, input, capture_pointer, .. } = self;
-        self.demo.update(&mut Tick { resources: gpu.resources(), input, canvas: &mut canvas, size, extent, seconds, stats: self.stats, capture_pointer })?;
+        self.demo.update(&mut Tick {
+            resources: gpu.resources(),
+            input,
+            canvas: &mut canvas,
+            size,
+            extent,
+            seconds,
+            stats: self.stats,
+            capture_pointer,
+        })?;
         self.input.end_frame();
         if self.show_overlay {
-            self.overlay.draw(&mut canvas, size);
+            self.overlay.draw(&mut canvas);
         }
         let drawn = match draw(&mut self.gpu, &self.demo.frame().ui(&canvas)) {
             Ok(drawn) => drawn,
@@ -146,11 +176,9 @@ impl<D: Demo> Session<D> {
     }
 
     fn collect_profiles(&mut self) -> Result<()> {
-        for profile in self.gpu.renderer().take_profiles() {
-            self.trace.iter_mut().try_for_each(|trace| trace.add(&profile))?;
-            self.overlay.record(&profile);
-        }
-        Ok(())
+        let (profiles, now) = (self.gpu.renderer().take_profiles(), Instant::now());
+        self.overlay.record(now - std::mem::replace(&mut self.last_collected, now), &profiles);
+        self.trace.iter_mut().try_for_each(|trace| profiles.iter().try_for_each(|profile| trace.add(profile)))
     }
 
     fn finish(mut self) -> Result<()> {

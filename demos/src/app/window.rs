@@ -35,7 +35,11 @@ struct Shell<'a, D, F> {
     outcome: Result<()>,
 }
 
-pub(super) fn run<D: Demo>(title: &str, flags: &AppFlags, create: impl FnOnce(&mut Resources) -> Result<D>) -> Result<()> {
+pub(super) fn run<D: Demo>(
+    title: &str,
+    flags: &AppFlags,
+    create: impl FnOnce(&mut Resources) -> Result<D>,
+) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         log::info!("{error}");
         anyhow!("cannot open a window: no display answers. --screenshot PNG draws with none")
@@ -53,9 +57,15 @@ impl<D: Demo, F: FnOnce(&mut Resources) -> Result<D>> Shell<'_, D, F> {
             None => LogicalSize::new(DEFAULT_SIZE.width, DEFAULT_SIZE.height).into(),
         };
         let longest = self.flags.draw.size.map_or(0, |size| size.width.max(size.height));
-        anyhow::ensure!(longest <= Extent::MAX_SIDE, "a window's longest side is {longest}, but the limit is {}", Extent::MAX_SIDE);
-        let window = Arc::new(events.create_window(Window::default_attributes().with_title(self.title).with_inner_size(size))?);
-        let session = Session::new(Standalone::windowed(window.clone(), super::options(self.flags)?)?, self.flags, create)?;
+        anyhow::ensure!(
+            longest <= Extent::MAX_SIDE,
+            "a window's longest side is {longest}, but the limit is {}",
+            Extent::MAX_SIDE
+        );
+        let window =
+            Arc::new(events.create_window(Window::default_attributes().with_title(self.title).with_inner_size(size))?);
+        let session =
+            Session::new(Standalone::windowed(window.clone(), super::options(self.flags)?)?, self.flags, create)?;
         window.request_redraw();
         self.open = Some(Open { window, session, last_frame: Instant::now(), pointer_captured: false });
         Ok(())
@@ -75,7 +85,10 @@ impl<D: Demo> Open<D> {
         let extent = Extent::new(size.width, size.height);
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32().min(LONGEST_STEP);
         let shown = size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
-        let drawn = shown && self.session.step(extent, self.window.scale_factor() as f32, seconds, |gpu, frame| gpu.present(extent, frame))?;
+        let drawn = shown
+            && self
+                .session
+                .step(extent, self.window.scale_factor() as f32, seconds, |gpu, frame| gpu.present(extent, frame))?;
         if drawn {
             events.set_control_flow(ControlFlow::Wait);
             self.window.request_redraw();
@@ -85,7 +98,11 @@ impl<D: Demo> Open<D> {
         if self.pointer_captured != self.session.capture_pointer {
             self.pointer_captured = self.session.capture_pointer;
             // X11 cannot lock the pointer, and macOS cannot confine it. With neither, looking around still works.
-            let modes: &[_] = if self.pointer_captured { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
+            let modes: &[_] = if self.pointer_captured {
+                &[CursorGrabMode::Locked, CursorGrabMode::Confined]
+            } else {
+                &[CursorGrabMode::None]
+            };
             _ = modes.iter().find(|&&mode| self.window.set_cursor_grab(mode).is_ok());
             self.window.set_cursor_visible(!self.pointer_captured);
         }

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use embrasure::glam::{Affine3A, Vec2, Vec3};
 use embrasure::{
-    Camera, Color, Lighting, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, PointLight, Portal, PortalLimits, Pose, Resources, ShownIn, Space, Sun,
-    World,
+    Camera, Color, Lighting, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, PointLight, Portal,
+    PortalLimits, Pose, Resources, ShownIn, Space, Sun, World,
 };
 
 use super::{CameraEntry, HexColor, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui};
@@ -32,13 +32,18 @@ struct Builder<'a> {
 pub(crate) fn build(scene: &SceneFile, stage: &mut Stage, resources: &mut Resources) -> Result<()> {
     let limits = scene.portal_limits;
     let byte = |number: u32| u8::try_from(number).unwrap_or(u8::MAX);
-    stage.limits = PortalLimits::default().depth(byte(limits.depth)).views(limits.views).min_pixels(limits.min_pixels).fade(byte(limits.fade));
+    stage.limits = PortalLimits::default()
+        .depth(byte(limits.depth))
+        .views(limits.views)
+        .min_pixels(limits.min_pixels)
+        .fade(byte(limits.fade));
     stage.background = scene.background.0;
     stage.canvas = (!scene.ui.is_empty()).then(|| ui::build_canvas(&scene.ui, &scene.source)).transpose()?;
     stage.reserved_stencil_bits = ui::reserved_stencil_bits(&scene.ui);
     stage.fog = scene.fog.as_ref().map(|fog| fog.create(&scene.source, resources)).transpose()?;
 
-    let (spaces, shapes, finishes, models) = ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
+    let (spaces, shapes, finishes, models) =
+        ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
     let mut builder = Builder { scene, stage, resources, spaces, shapes, finishes, models };
     builder.stage.camera = scene.camera.as_ref().map(|entry| builder.camera(entry));
     builder.portals()?;
@@ -58,17 +63,27 @@ impl<'a> Builder<'a> {
     }
 
     fn camera(&mut self, entry: &'a CameraEntry) -> Camera {
-        let lens = entry.ortho_height.map_or_else(|| Camera::perspective(entry.fov_y_degrees().to_radians()), Camera::orthographic);
-        lens.look_at(entry.position.into(), entry.look_at.into(), entry.up.into()).near(entry.near).in_space(self.space(&entry.space))
+        let lens = entry
+            .ortho_height
+            .map_or_else(|| Camera::perspective(entry.fov_y_degrees().to_radians()), Camera::orthographic);
+        lens.look_at(entry.position.into(), entry.look_at.into(), entry.up.into())
+            .near(entry.near)
+            .in_space(self.space(&entry.space))
     }
 
     fn portals(&mut self) -> Result<()> {
         let (scene, mut ids) = (self.scene, Vec::new());
         for (place, entry) in scene.portals.iter().enumerate() {
             let portal = portal(entry).in_space(self.space(&entry.space));
-            ids.push(self.stage.world.add_portal(portal).map_err(|error| scene.source.error(&format!("portals[{place}]"), error))?);
+            ids.push(
+                self.stage
+                    .world
+                    .add_portal(portal)
+                    .map_err(|error| scene.source.error(&format!("portals[{place}]"), error))?,
+            );
         }
-        let named: HashMap<_, _> = scene.portals.iter().zip(&ids).filter_map(|(entry, &id)| Some((entry.name.as_ref()?, id))).collect();
+        let named: HashMap<_, _> =
+            scene.portals.iter().zip(&ids).filter_map(|(entry, &id)| Some((entry.name.as_ref()?, id))).collect();
         for (entry, &id) in scene.portals.iter().zip(&ids) {
             if let Some(&exit) = entry.to.as_ref().and_then(|name| named.get(name)) {
                 self.stage.world.set_link(id, Link::To(exit))?;
@@ -81,7 +96,9 @@ impl<'a> Builder<'a> {
         let source = &self.scene.source;
         let parts: Vec<_> = match &entry.model {
             Some(path) => self.model(path).map_err(|error| source.error(&format!("objects[{place}].model"), error))?,
-            None => vec![Object::new(self.shape(entry.shape.unwrap_or(ObjectShape::Box))?).material(self.finish(entry)?)],
+            None => {
+                vec![Object::new(self.shape(entry.shape.unwrap_or(ObjectShape::Box))?).material(self.finish(entry)?)]
+            }
         };
         if self.stage.world.objects().size_hint().0 + parts.len() > World::MAX_OBJECTS {
             let why = format!("with its models' parts, the scene passes the limit of {} objects", World::MAX_OBJECTS);
@@ -94,8 +111,15 @@ impl<'a> Builder<'a> {
             ShownInEntry::Nested => ShownIn::Nested,
         };
         for part in parts {
-            let object = part.at(transform).stretched(entry.scale.into()).in_space(space).color(entry.color.0).unlit(entry.unlit);
-            self.stage.world.add(object.travels(entry.travels).shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow));
+            let object = part
+                .at(transform)
+                .stretched(entry.scale.into())
+                .in_space(space)
+                .color(entry.color.0)
+                .unlit(entry.unlit);
+            self.stage.world.add(
+                object.travels(entry.travels).shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow),
+            );
         }
         Ok(())
     }
@@ -126,7 +150,9 @@ impl<'a> Builder<'a> {
         let emissive = color_or(entry.emissive, Color::BLACK);
         let key = ([entry.metallic, entry.roughness].map(f32::to_bits), emissive.to_rgba8());
         if !self.finishes.contains_key(&key) {
-            let material = self.resources.create_material(&MaterialData::default().finish(entry.metallic, entry.roughness).emissive(emissive, 1.0))?;
+            let material = self.resources.create_material(
+                &MaterialData::default().finish(entry.metallic, entry.roughness).emissive(emissive, 1.0),
+            )?;
             self.stage.materials.push(material);
             self.finishes.insert(key, material);
         }
@@ -142,12 +168,20 @@ impl<'a> Builder<'a> {
         }
         if let Some(entry) = &lights.sun {
             let sun = entry.direction.map_or_else(Sun::default, |direction| Sun::new(direction.into()));
-            shared.sun = Some(sun.color(color_or(entry.color, sun.color), entry.intensity.unwrap_or(sun.intensity)).shadows(entry.shadows.unwrap_or(false)));
+            shared.sun = Some(
+                sun.color(color_or(entry.color, sun.color), entry.intensity.unwrap_or(sun.intensity))
+                    .shadows(entry.shadows.unwrap_or(false)),
+            );
         }
         for (&name, &space) in &self.spaces {
             let lamps = lights.points.iter().filter(|lamp| lamp.space.as_deref() == name).map(|lamp| {
                 let position = Vec3::from(lamp.position.unwrap_or_default());
-                PointLight::new(position, color_or(lamp.color, Color::WHITE), lamp.intensity.unwrap_or(4.0), lamp.range.unwrap_or(10.0))
+                PointLight::new(
+                    position,
+                    color_or(lamp.color, Color::WHITE),
+                    lamp.intensity.unwrap_or(4.0),
+                    lamp.range.unwrap_or(10.0),
+                )
             });
             let lighting = lamps.fold(shared.clone(), Lighting::point);
             self.stage.world.set_lighting(space, lighting).map_err(|error| self.scene.source.error("lights", error))?;
@@ -167,7 +201,8 @@ fn portal(entry: &PortalEntry) -> Portal {
         (None, PortalShape::Rect) => Outline::Rect(size),
         (None, PortalShape::Ellipse) => Outline::Ellipse(size),
     };
-    let mut portal = Portal::new(pose(entry.position, entry.rotation).scaled(entry.scale), outline).two_sided(entry.two_sided);
+    let mut portal =
+        Portal::new(pose(entry.position, entry.rotation).scaled(entry.scale), outline).two_sided(entry.two_sided);
     portal.link = if entry.mirror { Link::Mirror } else { Link::ExitOnly };
     portal.end_color = entry.end_color.map(|color| color.0);
     portal.rim = entry.rim.filter(|rim| rim.width > 0.0).map(|rim| (rim.width, rim.color.0));

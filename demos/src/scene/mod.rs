@@ -2,6 +2,7 @@
 //!
 //! Every error starts with `file:line: key`.
 
+mod build;
 mod check;
 pub mod fog;
 mod format;
@@ -13,6 +14,7 @@ mod values;
 
 use std::path::Path;
 
+pub(crate) use self::build::build;
 pub use self::format::*;
 pub use self::source::Source;
 pub use self::values::HexColor;

@@ -15,11 +15,21 @@ struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    fn new(file: &'a File, view: &gltf::buffer::View<'_>, offset: usize, count: usize, size: usize) -> Result<Self, String> {
+    fn new(
+        file: &'a File,
+        view: &gltf::buffer::View<'_>,
+        offset: usize,
+        count: usize,
+        size: usize,
+    ) -> Result<Self, String> {
         let stride = view.stride().unwrap_or(size);
         let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
         let bytes = file.view(view)?.get(offset..).and_then(|rest| rest.get(..length));
-        Ok(Self { bytes: bytes.ok_or_else(|| format!("an accessor is out of range for buffer view {}", view.index()))?, stride, size })
+        Ok(Self {
+            bytes: bytes.ok_or_else(|| format!("an accessor is out of range for buffer view {}", view.index()))?,
+            stride,
+            size,
+        })
     }
 
     fn iter(&self) -> impl Iterator<Item = &'a [u8]> {
@@ -31,7 +41,11 @@ impl<'a> Elements<'a> {
 fn read<T: Clone>(file: &File, accessor: &Accessor<'_>, decode: impl Fn(&[u8]) -> T) -> Result<Vec<T>, String> {
     let (count, size) = (accessor.count(), accessor.size());
     if count > 3 * MeshData::MAX_VERTICES {
-        return Err(format!("accessor {} has {count} elements, but a mesh has at most {} vertices", accessor.index(), MeshData::MAX_VERTICES));
+        return Err(format!(
+            "accessor {} has {count} elements, but a mesh has at most {} vertices",
+            accessor.index(),
+            MeshData::MAX_VERTICES
+        ));
     }
     let mut values = match accessor.view() {
         Some(view) => Elements::new(file, &view, accessor.offset(), count, size)?.iter().map(&decode).collect(),
@@ -47,7 +61,8 @@ fn read<T: Clone>(file: &File, accessor: &Accessor<'_>, decode: impl Fn(&[u8]) -
         let places = Elements::new(file, &places.view(), places.offset(), sparse.count(), place_size)?;
         let replacements = Elements::new(file, &replacements.view(), replacements.offset(), sparse.count(), size)?;
         for (place, value) in places.iter().map(unsigned).zip(replacements.iter()) {
-            *values.get_mut(place as usize).ok_or_else(|| format!("a sparse index, {place}, is out of range"))? = decode(value);
+            *values.get_mut(place as usize).ok_or_else(|| format!("a sparse index, {place}, is out of range"))? =
+                decode(value);
         }
     }
     Ok(values)
@@ -58,14 +73,19 @@ fn unsigned(bytes: &[u8]) -> u32 {
 }
 
 pub(super) fn indices(file: &File, accessor: &Accessor<'_>) -> Result<Vec<u32>, String> {
-    if accessor.dimensions().multiplicity() != 1 || !matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32) {
+    if accessor.dimensions().multiplicity() != 1
+        || !matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32)
+    {
         return Err(format!("accessor {} does not hold indices", accessor.index()));
     }
     read(file, accessor, unsigned)
 }
 
 /// Vectors of `N` numbers. With `N` at four, three will do, and the last is then 1, as for a colour.
-pub(super) fn vectors<const N: usize, V: From<[f32; N]> + Clone>(file: &File, accessor: &Accessor<'_>) -> Result<Vec<V>, String> {
+pub(super) fn vectors<const N: usize, V: From<[f32; N]> + Clone>(
+    file: &File,
+    accessor: &Accessor<'_>,
+) -> Result<Vec<V>, String> {
     let (kind, given) = (accessor.data_type(), accessor.dimensions().multiplicity());
     if given != N && (N, given) != (4, 3) {
         return Err(format!("accessor {} has {given} components where {N} are needed", accessor.index()));

@@ -9,12 +9,19 @@ use gltf::json::validation::{Checked, Validate};
 
 use crate::extent::Extent;
 
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent));
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
 
 /// The extensions that a file may require.
-const UNDERSTOOD: [&str; 5] =
-    ["KHR_materials_unlit", "KHR_texture_transform", "KHR_materials_emissive_strength", "KHR_materials_transmission", "KHR_mesh_quantization"];
+const UNDERSTOOD: [&str; 5] = [
+    "KHR_materials_unlit",
+    "KHR_texture_transform",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_transmission",
+    "KHR_mesh_quantization",
+];
 
 pub(super) struct File {
     pub document: gltf::Document,
@@ -30,7 +37,8 @@ impl File {
         if let [b'g', b'l', b'T', b'F', _, _, _, _, 0..12, 0, 0, 0, ..] = bytes {
             return Err("is not a whole GLB file: its header gives no length".into());
         }
-        let parsed = gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| format!("is not a whole glTF or GLB file: {error}"))?;
+        let parsed = gltf::Gltf::from_slice_without_validation(bytes)
+            .map_err(|error| format!("is not a whole glTF or GLB file: {error}"))?;
         let (mut blob, document) = (parsed.blob, validate(parsed.document.into_json())?);
         let mut file = Self { document, buffers: Vec::new(), folder: path.parent().unwrap_or(path).into() };
         for buffer in file.document.buffers() {
@@ -39,7 +47,12 @@ impl File {
                 gltf::buffer::Source::Uri(uri) => file.fetch(uri)?,
             };
             if bytes.len() < buffer.length() {
-                return Err(format!("buffer {} is truncated: it has {} of its {} bytes", buffer.index(), bytes.len(), buffer.length()));
+                return Err(format!(
+                    "buffer {} is truncated: it has {} of its {} bytes",
+                    buffer.index(),
+                    bytes.len(),
+                    buffer.length()
+                ));
             }
             file.buffers.push(bytes);
         }
@@ -70,12 +83,20 @@ impl File {
             (None, Some(uri)) => Cow::Owned(self.fetch(uri)?),
             (None, None) => return Err(format!("image {index} has neither a URI nor a buffer view")),
         };
-        let name = image.uri.as_deref().filter(|uri| !uri.starts_with("data:")).map_or_else(|| format!("image {index}"), str::to_owned);
-        let mut reader = image::ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+        let name = image
+            .uri
+            .as_deref()
+            .filter(|uri| !uri.starts_with("data:"))
+            .map_or_else(|| format!("image {index}"), str::to_owned);
+        let mut reader = image::ImageReader::new(std::io::Cursor::new(bytes))
+            .with_guessed_format()
+            .map_err(|error| error.to_string())?;
         let mut limits = image::Limits::no_limits();
         (limits.max_image_width, limits.max_image_height) = (Some(Extent::MAX_SIDE), Some(Extent::MAX_SIDE));
         reader.limits(limits);
-        let pixels = reader.decode().map_err(|error| format!("{name} is not a whole PNG or JPEG of at most {} pixels a side: {error}", Extent::MAX_SIDE))?;
+        let pixels = reader.decode().map_err(|error| {
+            format!("{name} is not a whole PNG or JPEG of at most {} pixels a side: {error}", Extent::MAX_SIDE)
+        })?;
         Ok((Extent::new(pixels.width(), pixels.height()), pixels.into_rgba8().into_raw()))
     }
 }
@@ -86,7 +107,9 @@ fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
-    if let Some(unknown) = std::mem::take(&mut root.extensions_required).into_iter().find(|name| !UNDERSTOOD.contains(&name.as_str())) {
+    if let Some(unknown) =
+        std::mem::take(&mut root.extensions_required).into_iter().find(|name| !UNDERSTOOD.contains(&name.as_str()))
+    {
         return Err(format!("requires the extension {unknown}, which is not supported"));
     }
     // None of these is drawn, so a fault in one is no reason to refuse the file.
@@ -94,13 +117,18 @@ fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
     let primitives = root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives);
     primitives.for_each(|primitive| primitive.attributes.retain(|semantic, _| *semantic != Checked::Invalid));
     // The gltf crate's own check follows a primitive's position accessor before it has checked that index.
-    let mut accessors = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    let mut accessors =
+        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     if let Some(index) = accessors.find(|index| index.value() >= root.accessors.len()) {
         return Err(format!("a primitive's accessor index {index} is out of range"));
     }
     let mut first = None;
     root.validate(&root, gltf::json::Path::new, &mut |path, error| {
-        let why = if error == gltf::json::validation::Error::IndexOutOfBounds { "index out of range".into() } else { error.to_string() };
+        let why = if error == gltf::json::validation::Error::IndexOutOfBounds {
+            "index out of range".into()
+        } else {
+            error.to_string()
+        };
         first.get_or_insert_with(|| format!("{}: {why}", path()));
     });
     first.map_or_else(|| Ok(gltf::Document::from_json_without_validation(root)), Err)

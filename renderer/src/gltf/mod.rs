@@ -28,7 +28,11 @@ impl From<String> for Fault {
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        if matches!(error, Error::Invalid { .. } | Error::Limit { .. }) { Self::File(error.to_string()) } else { Self::Device(error) }
+        if matches!(error, Error::Invalid { .. } | Error::Limit { .. }) {
+            Self::File(error.to_string())
+        } else {
+            Self::Device(error)
+        }
     }
 }
 
@@ -46,7 +50,10 @@ impl Model {
     /// An object for each of its parts. Give them all the same transform and add them to a world; if they travel, they
     /// pass a portal as one body.
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        let part = |&(mesh, material, placed)| Object { part: Some(Box::new((placed, self.bounds()))), ..Object::new(mesh).material(material) };
+        let part = |&(mesh, material, placed)| Object {
+            part: Some(Box::new((placed, self.bounds()))),
+            ..Object::new(mesh).material(material)
+        };
         self.parts.iter().map(part)
     }
 
@@ -88,7 +95,8 @@ fn load(resources: &mut Resources, path: &Path, model: &mut Model) -> Result<(),
         for primitive in mesh.primitives() {
             let key = (mesh.index(), primitive.index());
             if let std::collections::hash_map::Entry::Vacant(slot) = loaded.entry(key) {
-                let data = primitive::read(&file, &mesh, &primitive).map_err(|why| format!("mesh {}: {why}", mesh.index()))?;
+                let data =
+                    primitive::read(&file, &mesh, &primitive).map_err(|why| format!("mesh {}: {why}", mesh.index()))?;
                 let created = data.map(|data| resources.create_mesh(&data)).transpose()?;
                 model.meshes.extend(*slot.insert(created));
             }
@@ -119,7 +127,8 @@ fn place_nodes(document: &gltf::Document) -> Result<Vec<(gltf::Node<'_>, Affine3
     }
     // With one parent each, the nodes that no root leads to are those on or under a cycle.
     let mut transforms = vec![None; has_parent.len()];
-    let mut waiting: Vec<_> = document.nodes().filter(|node| !has_parent[node.index()]).map(|node| (node, Affine3A::IDENTITY)).collect();
+    let mut waiting: Vec<_> =
+        document.nodes().filter(|node| !has_parent[node.index()]).map(|node| (node, Affine3A::IDENTITY)).collect();
     while let Some((node, parent)) = waiting.pop() {
         let placed = parent * Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()));
         transforms[node.index()] = Some(placed);

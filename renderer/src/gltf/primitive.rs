@@ -8,8 +8,16 @@ use super::files::File;
 use crate::resources::MeshData;
 
 /// None for points and lines.
-pub(super) fn read(file: &File, mesh: &gltf::Mesh<'_>, primitive: &gltf::Primitive<'_>) -> Result<Option<MeshData>, String> {
-    fn attribute<const N: usize, V: From<[f32; N]> + Clone>(file: &File, primitive: &gltf::Primitive<'_>, semantic: Semantic) -> Result<Vec<V>, String> {
+pub(super) fn read(
+    file: &File,
+    mesh: &gltf::Mesh<'_>,
+    primitive: &gltf::Primitive<'_>,
+) -> Result<Option<MeshData>, String> {
+    fn attribute<const N: usize, V: From<[f32; N]> + Clone>(
+        file: &File,
+        primitive: &gltf::Primitive<'_>,
+        semantic: Semantic,
+    ) -> Result<Vec<V>, String> {
         primitive.get(&semantic).map_or(Ok(Vec::new()), |accessor| accessor::vectors(file, &accessor))
     }
     if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
@@ -22,7 +30,11 @@ pub(super) fn read(file: &File, mesh: &gltf::Mesh<'_>, primitive: &gltf::Primiti
     };
     let indices = match primitive.mode() {
         // Every other triangle of a strip is turned over, to keep one winding.
-        Mode::TriangleStrip => order.windows(3).zip([1, 2].into_iter().cycle()).flat_map(|(run, second)| [run[0], run[second], run[3 - second]]).collect(),
+        Mode::TriangleStrip => order
+            .windows(3)
+            .zip([1, 2].into_iter().cycle())
+            .flat_map(|(run, second)| [run[0], run[second], run[3 - second]])
+            .collect(),
         Mode::TriangleFan => order.windows(2).skip(1).flat_map(|run| [run[0], run[1], order[0]]).collect(),
         _ => {
             order.truncate(order.len() / 3 * 3);

@@ -3,7 +3,7 @@
 use ash::vk;
 
 use super::device::Memory;
-use super::{Gpu, MemoryLocation, MemoryRequest, Owned, Slice};
+use super::{Gpu, MemoryLocation, MemoryRequest, Owned};
 use crate::error::{Doing, Result};
 
 pub(crate) struct Buffer {
@@ -37,10 +37,6 @@ impl Buffer {
 
     pub fn size(&self) -> u64 {
         self.size
-    }
-
-    pub fn whole(&self) -> Slice {
-        Slice { buffer: self.raw(), offset: 0, size: self.size }
     }
 
     /// The bytes of an upload or read-back buffer.

@@ -11,7 +11,8 @@ use super::stream::Stream;
 use super::timestamps::Timeline;
 use super::upload::Uploads;
 use super::{
-    Msaa, PassLayout, Binding, Code, Encoder, Gpu, Interface, Owned, Pipeline, PipelineKey, RenderPass, RenderPassKey, Sampler, Slice,
+    Binding, Code, Encoder, Gpu, Interface, Msaa, Owned, PassLayout, Pipeline, PipelineKey, RenderPass, RenderPassKey,
+    Sampler, Slice,
 };
 use crate::error::{Error, Result};
 use crate::extent::Extent;

@@ -34,6 +34,6 @@ pub use pass_layout::{Msaa, PassLayout};
 pub(crate) use pipeline::{Blend, Code, CustomCode, Pipeline, PipelineKey, VertexStream};
 pub(crate) use render_pass::{Attachment, RenderPass, RenderPassKey};
 pub use sampler::{Filter, Sampler, Wrap};
-pub(crate) use tracked::Tracked;
 pub(crate) use stream::Slice;
 pub(crate) use timestamps::{RawFrame, RawScope};
+pub(crate) use tracked::Tracked;

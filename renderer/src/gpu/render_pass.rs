@@ -37,7 +37,8 @@ pub(crate) struct RenderPass {
 impl RenderPassKey {
     /// A pass that writes every pixel of its area, and so loads nothing.
     pub fn overwriting(name: &'static str, color: vk::Format, depth: Option<vk::Format>, msaa: Msaa) -> Self {
-        let attach = |format| Attachment { format, load: vk::AttachmentLoadOp::DONT_CARE, store: vk::AttachmentStoreOp::STORE };
+        let attach =
+            |format| Attachment { format, load: vk::AttachmentLoadOp::DONT_CARE, store: vk::AttachmentStoreOp::STORE };
         Self { name, color: Some(attach(color)), depth: depth.map(attach), msaa, resolve: false }
     }
 

@@ -65,7 +65,14 @@ fn sortable(value: f32) -> u64 {
 
 impl<'a> DrawList<'a> {
     pub fn new(index: &'a Index, resources: &'a Resources, fog: Option<&'a FogOverlay>) -> Self {
-        Self { index, resources, fog, phases: vec![None; index.kinds.len()], instances: Vec::new(), batches: Vec::new() }
+        Self {
+            index,
+            resources,
+            fog,
+            phases: vec![None; index.kinds.len()],
+            instances: Vec::new(),
+            batches: Vec::new(),
+        }
     }
 
     fn phase(&mut self, item: &Item) -> Phase {
@@ -79,7 +86,11 @@ impl<'a> DrawList<'a> {
 
     /// Appends `items` in their order, joining neighbours of one kind.
     fn append(&mut self, items: &[(u64, &Item)]) -> Result<Range<usize>> {
-        check_limit("the number of objects drawn in a frame, over all its views", self.instances.len() + items.len(), MAX_INSTANCES)?;
+        check_limit(
+            "the number of objects drawn in a frame, over all its views",
+            self.instances.len() + items.len(),
+            MAX_INSTANCES,
+        )?;
         let start = self.batches.len();
         for run in items.chunk_by(|(_, a), (_, b)| a.kind == b.kind) {
             let first = self.instances.len() as u32;
@@ -94,7 +105,8 @@ impl<'a> DrawList<'a> {
         let view = &plan.views[place];
         let frustum = |planes: &[glam::DVec4]| Frustum::new(view.position(), planes.iter().copied());
         let portals: Vec<_> = plan.children(place).map(|(aperture, _)| &plan.apertures[aperture]).collect();
-        let portals: Vec<_> = portals.iter().map(|aperture| (frustum(&[aperture.front]), frustum(&aperture.footprint))).collect();
+        let portals: Vec<_> =
+            portals.iter().map(|aperture| (frustum(&[aperture.front]), frustum(&aperture.footprint))).collect();
         let (grid, depth_plane) = (SampleGrid::new(view, surface), view.depth_plane().as_vec4());
         let (mut opaque, mut blended) = ([const { Vec::new() }; 3], Vec::new());
         self.index.visit(view.space, &frustum(&view.frustum), |item| {
@@ -111,8 +123,11 @@ impl<'a> DrawList<'a> {
                     opaque[Part::Late as usize].push((u64::from(order.abs_diff(i16::MIN)) << 48 | by_kind, item));
                 }
                 Phase::Opaque => {
-                    let clear_of = |(front, footprint): &(Frustum, Frustum)| front.holds(&item.volume) || !footprint.touches(&item.volume, footprint.all_planes());
-                    opaque[if portals.iter().all(clear_of) { Part::Front } else { Part::Rest } as usize].push((by_kind, item));
+                    let clear_of = |(front, footprint): &(Frustum, Frustum)| {
+                        front.holds(&item.volume) || !footprint.touches(&item.volume, footprint.all_planes())
+                    };
+                    opaque[if portals.iter().all(clear_of) { Part::Front } else { Part::Rest } as usize]
+                        .push((by_kind, item));
                 }
             }
         });

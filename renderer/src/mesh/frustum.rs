@@ -76,7 +76,12 @@ impl SampleGrid {
             (pixel.xy() * density - 0.5 * pixel.z).extend(pixel.z).as_vec3a()
         };
         let linear = Mat3A::from_cols(to_grid(clip.x_axis), to_grid(clip.y_axis), to_grid(clip.z_axis));
-        Self { origin: origin.into(), linear, offset: to_grid(clip.w_axis), snap: ((surface.snap + 0.005) * density) as f32 }
+        Self {
+            origin: origin.into(),
+            linear,
+            offset: to_grid(clip.w_axis),
+            snap: ((surface.snap + 0.005) * density) as f32,
+        }
     }
 
     pub fn misses(&self, volume: &Volume) -> bool {

@@ -60,7 +60,9 @@ impl Indices {
         let known = self.0.iter().position(|index| index.world == world.journal.id).map(|place| self.0.remove(place));
         // Slots and kinds are never reused, so an index that has outlived most of them starts afresh.
         let cluttered = |index: &Index| index.slots.len().max(index.kinds.len()) > 4 * world.objects.len() + 1024;
-        let mut index = known.filter(|index| !cluttered(index)).unwrap_or_else(|| Index { world: world.journal.id, ..Index::default() });
+        let mut index = known
+            .filter(|index| !cluttered(index))
+            .unwrap_or_else(|| Index { world: world.journal.id, ..Index::default() });
         // An index that fails part way is dropped, and so finds the same fault again until it is mended.
         index.update(world, resources)?;
         self.0.truncate(REMEMBERED_WORLDS - 1);
@@ -138,7 +140,9 @@ impl Index {
             let slot = &mut self.slots[place];
             (slot.in_tree, slot.listed_loose) = (slot.item.is_some() && settled, slot.item.is_some() && !settled);
             match &slot.item {
-                Some(item) if settled => boxes.entry(item.space).or_default().push((place as u32, item.volume.bounds())),
+                Some(item) if settled => {
+                    boxes.entry(item.space).or_default().push((place as u32, item.volume.bounds()))
+                }
                 Some(_) => self.loose.push(place as u32),
                 None => {}
             }
@@ -168,7 +172,8 @@ impl Index {
                 continue;
             };
             for piece in [split.near, split.far] {
-                let mut item = Item::new(object, bounds, piece.transform, self.intern(Kind::of(object, piece.transform, true)));
+                let mut item =
+                    Item::new(object, bounds, piece.transform, self.intern(Kind::of(object, piece.transform, true)));
                 (item.space, item.instance.slice) = (piece.space, piece.plane);
                 self.add_loose(item);
             }

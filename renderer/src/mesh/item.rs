@@ -103,7 +103,12 @@ impl Item {
             fog: object.fog,
             casts_shadow: object.casts_shadow,
             anchor: transform.translation,
-            instance: Instance { rows: [0, 1, 2].map(|row| matrix.row(row)), color: object.color.to_linear(), slice: NO_PLANE, data: object.data },
+            instance: Instance {
+                rows: [0, 1, 2].map(|row| matrix.row(row)),
+                color: object.color.to_linear(),
+                slice: NO_PLANE,
+                data: object.data,
+            },
         }
     }
 }

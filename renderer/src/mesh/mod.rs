@@ -14,5 +14,5 @@ mod uniforms;
 
 pub(crate) use index::Indices;
 pub(crate) use pass::{MeshPass, MeshSetup};
-pub use pick::{Picked, Pick};
+pub use pick::{Pick, Picked};
 pub(crate) use shadows::Shadows;

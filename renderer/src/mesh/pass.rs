@@ -68,12 +68,20 @@ struct Linker<'a> {
 
 impl MeshPass {
     /// Culls and batches every view, and records the shadow pass if the last one no longer holds.
-    pub fn prepare(resources: &mut Resources, shadows: &mut Shadows, encoder: &Encoder, setup: &MeshSetup<'_>) -> Result<Self> {
+    pub fn prepare(
+        resources: &mut Resources,
+        shadows: &mut Shadows,
+        encoder: &Encoder,
+        setup: &MeshSetup<'_>,
+    ) -> Result<Self> {
         let MeshSetup { frame, world, plan, .. } = *setup;
-        let (shadow_layout, tiles) = ShadowLayout::new(plan, world, setup.index, shadows.tile_side, resources.context.gpu.facts.max_side());
+        let (shadow_layout, tiles) =
+            ShadowLayout::new(plan, world, setup.index, shadows.tile_side, resources.context.gpu.facts.max_side());
         let blank = shadows.blank();
-        let atlas = (!shadow_layout.tiles.is_empty()).then(|| shadows.take(&resources.context, &shadow_layout)).transpose()?;
-        let (atlas_view, atlas_side) = atlas.as_ref().map_or((blank, 1), |atlas| (atlas.image.view(), atlas.image.info.extent.width));
+        let atlas =
+            (!shadow_layout.tiles.is_empty()).then(|| shadows.take(&resources.context, &shadow_layout)).transpose()?;
+        let (atlas_view, atlas_side) =
+            atlas.as_ref().map_or((blank, 1), |atlas| (atlas.image.view(), atlas.image.info.extent.width));
         // Fog can hide a caster without the world's changing.
         let contents = frame.fog.is_none().then(|| Contents::new(&shadow_layout, world, resources));
         let stale = atlas.filter(|atlas| contents.is_none() || atlas.contents != contents);
@@ -83,7 +91,14 @@ impl MeshPass {
         let (mut uniforms, mut lights, mut views, mut casters) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (place, view) in plan.views.iter().enumerate() {
             views.push(list.add_view(plan, place, setup.surface, &setup.canvas_depths[place])?);
-            let mut uniform = ViewUniform::new(view, setup.camera, setup.surface.clip, world.lighting(view.space), frame.level_tint, &mut lights);
+            let mut uniform = ViewUniform::new(
+                view,
+                setup.camera,
+                setup.surface.clip,
+                world.lighting(view.space),
+                frame.level_tint,
+                &mut lights,
+            );
             if let Some(pair) = tiles[place] {
                 uniform.shadow = shadow_layout.uniform(pair, uniform.origin(), atlas_side);
             }
@@ -99,11 +114,33 @@ impl MeshPass {
         let fog_texture = fog.as_ref().map_or(resources.white.binding(), |fog| Binding::texture(fog.view, fog.sampler));
         let context = &mut resources.context;
         let fog_uniform = Binding::Uniform(context.stream(&[fog.map(|fog| fog.uniform).unwrap_or_default()])?);
-        let mut frame_bindings = [fog_uniform, fog_texture, Shadows::binding(context, atlas_view)?, Binding::Storage(context.stream(&lights)?)];
+        let mut frame_bindings = [
+            fog_uniform,
+            fog_texture,
+            Shadows::binding(context, atlas_view)?,
+            Binding::Storage(context.stream(&lights)?),
+        ];
         let one_view = Slice { size: size_of::<ViewUniform>() as u64, ..context.stream(&uniforms)? };
-        let sets = [context.descriptor_set("frame", &frame_bindings)?, context.descriptor_set("views", &[Binding::DynamicUniform(one_view)])?];
-        let pass = Self { programs: Vec::new(), calls: Vec::new(), views: Vec::new(), instances: context.stream(&instances)?, sets, scratch_bits: 0 };
-        let mut linker = Linker { setup, resources, batches: &batches, finder: Programs::default(), found: FxHashMap::default(), pass };
+        let sets = [
+            context.descriptor_set("frame", &frame_bindings)?,
+            context.descriptor_set("views", &[Binding::DynamicUniform(one_view)])?,
+        ];
+        let pass = Self {
+            programs: Vec::new(),
+            calls: Vec::new(),
+            views: Vec::new(),
+            instances: context.stream(&instances)?,
+            sets,
+            scratch_bits: 0,
+        };
+        let mut linker = Linker {
+            setup,
+            resources,
+            batches: &batches,
+            finder: Programs::default(),
+            found: FxHashMap::default(),
+            pass,
+        };
         for (place, view) in views.into_iter().enumerate() {
             linker.link_view(place, view, tiles[place].is_some(), uniforms[place].has_point_lights())?;
         }
@@ -130,7 +167,10 @@ impl MeshPass {
     }
 
     pub fn triangles(&self) -> u64 {
-        self.calls.iter().map(|call| call.instances.len() as u64 * u64::from(self.programs[call.program].index_count / 3)).sum()
+        self.calls
+            .iter()
+            .map(|call| call.instances.len() as u64 * u64::from(self.programs[call.program].index_count / 3))
+            .sum()
     }
 
     fn record(&self, encoder: &Encoder, sets: [vk::DescriptorSet; 2], uniform: usize, calls: Range<usize>) {
@@ -197,22 +237,38 @@ impl Linker<'_> {
         let (view, kind) = (&self.setup.plan.views[view], &self.setup.index.kinds[batch.kind as usize]);
         let phase = Phase::of(kind, self.resources, frame.fog.as_ref());
         // Screen-space fog covers only what was drawn before it.
-        let fogged = !kind.fog_exempt && frame.fog.is_some_and(|fog| fog.mode == FogMode::Surface || phase != Phase::Opaque);
-        let program = self.program(batch.kind, Usage { features: features | if fogged { feature::FOGGED } else { 0 }, layout })?;
+        let fogged =
+            !kind.fog_exempt && frame.fog.is_some_and(|fog| fog.mode == FogMode::Surface || phase != Phase::Opaque);
+        let program =
+            self.program(batch.kind, Usage { features: features | if fogged { feature::FOGGED } else { 0 }, layout })?;
         let culls: &[_] = match (self.pass.programs[program].double_sided, phase) {
             (false, _) => &[vk::CullModeFlags::BACK],
             // The far side of a glass goes under its near side.
             (true, Phase::Blended) => &[vk::CullModeFlags::FRONT, vk::CullModeFlags::BACK],
             (true, _) => &[vk::CullModeFlags::NONE],
         };
-        let front = if view.reverses_winding() == kind.mirrored { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
-        let depth = DepthTest { compare: self.setup.surface.depth_order.nearer(), write: kind.writes_depth && phase != Phase::Blended };
+        let front = if view.reverses_winding() == kind.mirrored {
+            vk::FrontFace::COUNTER_CLOCKWISE
+        } else {
+            vk::FrontFace::CLOCKWISE
+        };
+        let depth = DepthTest {
+            compare: self.setup.surface.depth_order.nearer(),
+            write: kind.writes_depth && phase != Phase::Blended,
+        };
         let stencils = self.stencils(kind, view.level)?;
         // Two-sided glass is drawn one object at a time, or every far side would go under every near one.
         let run = if culls.len() > 1 { 1 } else { batch.instances.len() };
         for first in batch.instances.clone().step_by(run) {
             for (&cull, &stencil) in culls.iter().flat_map(|cull| stencils.iter().map(move |stencil| (cull, stencil))) {
-                self.pass.calls.push(Call { program, instances: first..first + run as u32, cull, front, depth, stencil });
+                self.pass.calls.push(Call {
+                    program,
+                    instances: first..first + run as u32,
+                    cull,
+                    front,
+                    depth,
+                    stencil,
+                });
             }
         }
         Ok(())
@@ -229,10 +285,18 @@ impl Linker<'_> {
         Ok(if level == 0 { vec![Some(raw)] } else { raw.confined_to(level, bits)?.into_iter().map(Some).collect() })
     }
 
-    fn record_shadows(&mut self, encoder: &Encoder, atlas: &mut Atlas, layout: &ShadowLayout, casters: &[Range<usize>], frame_bindings: &[Binding]) -> Result<()> {
+    fn record_shadows(
+        &mut self,
+        encoder: &Encoder,
+        atlas: &mut Atlas,
+        layout: &ShadowLayout,
+        casters: &[Range<usize>],
+        frame_bindings: &[Binding],
+    ) -> Result<()> {
         let (context, image) = (&mut self.resources.context, &atlas.image);
         let sets = [context.descriptor_set("shadow frame", frame_bindings)?, self.pass.sets[1]];
-        let mut pass = context.render_pass(shadows::PASS, &[image.view()], image.info.extent, layout.extent().at(IVec2::ZERO))?;
+        let mut pass =
+            context.render_pass(shadows::PASS, &[image.view()], image.info.extent, layout.extent().at(IVec2::ZERO))?;
         pass.clear_depth = 1.0;
         let depth = DepthTest { compare: vk::CompareOp::LESS, write: true };
         let mut ranges = Vec::new();
@@ -242,7 +306,14 @@ impl Linker<'_> {
                 let program = self.program(batch.kind, Usage { features: feature::DEPTH_ONLY, layout: pass.layout })?;
                 // Both faces cast, so that an open or sliced object leaves no hole in its shadow.
                 let (cull, front) = (vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
-                self.pass.calls.push(Call { program, instances: batch.instances.clone(), cull, front, depth, stencil: None });
+                self.pass.calls.push(Call {
+                    program,
+                    instances: batch.instances.clone(),
+                    cull,
+                    front,
+                    depth,
+                    stencil: None,
+                });
             }
             ranges.push(start..self.pass.calls.len());
         }

@@ -67,10 +67,22 @@ impl Resources {
         Ok(None)
     }
 
-    fn search_object(&self, world: &World, id: ObjectId, object: &Object, space: Space, search: &mut Search) -> Result<()> {
+    fn search_object(
+        &self,
+        world: &World,
+        id: ObjectId,
+        object: &Object,
+        space: Space,
+        search: &mut Search,
+    ) -> Result<()> {
         let mesh = self.meshes.get(object.mesh)?;
-        let double_sided = object.material.map(|material| self.materials.get(material)).transpose()?.is_some_and(|material| material.double_sided);
-        let split = object.travels.then(|| world.split(object.body(mesh.bounds), object.transform, object.space)).flatten();
+        let double_sided = object
+            .material
+            .map(|material| self.materials.get(material))
+            .transpose()?
+            .is_some_and(|material| material.double_sided);
+        let split =
+            object.travels.then(|| world.split(object.body(mesh.bounds), object.transform, object.space)).flatten();
         let pieces = match split {
             Some(split) => [split.near, split.far].map(|piece| Some((piece.transform, piece.plane, piece.space))),
             None => [Some((object.transform, Vec4::W, object.space)), None],
@@ -90,15 +102,18 @@ impl Search {
     fn mesh(&mut self, id: ObjectId, mesh: &MeshEntry, placed: DAffine3, kept: Vec4, double_sided: bool) {
         let Bounds { min, max } = mesh.bounds.transformed(placed.as_affine3a());
         let slack = f64::from(min.abs().max(max.abs()).max_element()) * 1e-6;
-        let [low, high] = [min.as_dvec3() - slack, max.as_dvec3() + slack].map(|corner| (corner - self.origin) / self.direction);
+        let [low, high] =
+            [min.as_dvec3() - slack, max.as_dvec3() + slack].map(|corner| (corner - self.origin) / self.direction);
         if low.min(high).max_element().max(self.span.start) > low.max(high).min_element().min(self.span.end) {
             return;
         }
         let handedness = placed.matrix3.determinant().signum();
         for triangle in mesh.indices.as_chunks::<3>().0 {
-            let [a, b, c] = triangle.map(|index| placed.transform_point3(mesh.positions[index as usize].as_dvec3()) - self.origin);
+            let [a, b, c] =
+                triangle.map(|index| placed.transform_point3(mesh.positions[index as usize].as_dvec3()) - self.origin);
             // The ray passes on one side of all three edges, and which side tells the front from the back.
-            let sides = DVec3::from_array([a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(self.direction))) * handedness;
+            let sides = DVec3::from_array([a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(self.direction)))
+                * handedness;
             if sides.max_element() <= 0.0 || (double_sided && sides.min_element() >= 0.0) {
                 let normal = (b - a).cross(c - a);
                 let distance = normal.dot(a) / normal.dot(self.direction);

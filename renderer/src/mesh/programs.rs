@@ -1,7 +1,9 @@
 //! Finds the pipeline, sets and buffers that draw one kind of object.
 
 use ash::vk;
-use embrasure_shaders::world::{FULL_FRAG, FULL_UNCLIPPED_VERT, FULL_VERT, PLAIN_FRAG, PLAIN_UNCLIPPED_VERT, PLAIN_VERT};
+use embrasure_shaders::world::{
+    FULL_FRAG, FULL_UNCLIPPED_VERT, FULL_VERT, PLAIN_FRAG, PLAIN_UNCLIPPED_VERT, PLAIN_VERT,
+};
 use rustc_hash::FxHashMap;
 
 use super::item::{Instance, Kind};
@@ -31,7 +33,8 @@ pub(super) mod feature {
 
     pub const ALL_MAPS: u32 = 0x3e;
     /// What only shading reads.
-    pub const LIGHTING: u32 = LIT | ALL_MAPS & !BASE_MAP | SHADOWED | POINT_LIGHTS | DERIVE_TANGENTS | DECODE_EMISSIVE_MAP;
+    pub const LIGHTING: u32 =
+        LIT | ALL_MAPS & !BASE_MAP | SHADOWED | POINT_LIGHTS | DERIVE_TANGENTS | DECODE_EMISSIVE_MAP;
 }
 
 const FIRST_EXTRA_LOCATION: u32 = 12;
@@ -87,7 +90,10 @@ impl Programs {
             None => {
                 bindings[0] = Binding::Uniform(context.stream(&[MaterialUniform::new(material)])?);
                 let parameters = Binding::Storage(context.stream(&material.parameters)?);
-                let sets = [context.descriptor_set("material", &bindings)?, context.descriptor_set("material parameters", &[parameters])?];
+                let sets = [
+                    context.descriptor_set("material", &bindings)?,
+                    context.descriptor_set("material parameters", &[parameters])?,
+                ];
                 *self.sets.entry(kind.material).or_insert(sets)
             }
         };
@@ -95,8 +101,10 @@ impl Programs {
         if kind.sliced && !clip_distances {
             features |= feature::DISCARD_SLICED;
         }
-        let pipeline = context.pipeline(&pipeline_key(kind, mesh, shader, prune(features), clip_distances, usage.layout)?)?;
-        let (shape, detail, indices, index_count) = (mesh.shape, mesh.detail, mesh.index_slice, mesh.indices.len() as u32);
+        let pipeline =
+            context.pipeline(&pipeline_key(kind, mesh, shader, prune(features), clip_distances, usage.layout)?)?;
+        let (shape, detail, indices, index_count) =
+            (mesh.shape, mesh.detail, mesh.index_slice, mesh.indices.len() as u32);
         Ok(Program { pipeline, sets, shape, detail, indices, index_count, double_sided: material.double_sided })
     }
 }
@@ -121,7 +129,14 @@ fn prune(mut features: u32) -> u32 {
     if features & feature::LIT == 0 { features & !feature::LIGHTING } else { features }
 }
 
-fn pipeline_key(kind: &Kind, mesh: &MeshEntry, shader: Option<&ShaderEntry>, features: u32, clip_distances: bool, pass: PassLayout) -> Result<PipelineKey> {
+fn pipeline_key(
+    kind: &Kind,
+    mesh: &MeshEntry,
+    shader: Option<&ShaderEntry>,
+    features: u32,
+    clip_distances: bool,
+    pass: PassLayout,
+) -> Result<PipelineKey> {
     let plain = shader.is_none() && !mesh.has_colors && features & feature::ALL_MAPS == 0;
     let mut vertex = Code::Builtin(match (plain, clip_distances) {
         (true, true) => &PLAIN_VERT,
@@ -152,15 +167,22 @@ fn pipeline_key(kind: &Kind, mesh: &MeshEntry, shader: Option<&ShaderEntry>, fea
 
 fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
     shader.check_fits(INTERFACE, "a mesh")?;
-    let unfed = shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras));
+    let unfed =
+        shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras));
     if unfed != 0 {
         let location = FIRST_EXTRA_LOCATION + mesh.extras + unfed.trailing_zeros();
-        return Err(Error::Shader(format!("its vertex stage reads location {location}, but the mesh has {} extra attributes", mesh.extras)));
+        return Err(Error::Shader(format!(
+            "its vertex stage reads location {location}, but the mesh has {} extra attributes",
+            mesh.extras
+        )));
     }
     let written = shader.vertex.as_ref().map_or(BUILT_IN_VARYINGS, |stage| stage.reflection.outputs);
     let unwritten = shader.fragment.as_ref().map_or(BUILT_IN_VARYINGS, |stage| stage.reflection.inputs) & !written;
     if unwritten != 0 {
-        return Err(Error::Shader(format!("its fragment stage reads location {}, which its vertex stage does not write", unwritten.trailing_zeros())));
+        return Err(Error::Shader(format!(
+            "its fragment stage reads location {}, which its vertex stage does not write",
+            unwritten.trailing_zeros()
+        )));
     }
     Ok(())
 }
@@ -173,7 +195,11 @@ fn streams(plain: bool, extras: u32) -> Vec<VertexStream> {
     let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
     let mut streams = vec![
         VertexStream { stride: MeshEntry::SHAPE_STRIDE, per_instance: false, attributes: shape },
-        VertexStream { stride: size_of::<Instance>() as u32, per_instance: true, attributes: vec4s(&mut (5..if plain { 10 } else { 12 })) },
+        VertexStream {
+            stride: size_of::<Instance>() as u32,
+            per_instance: true,
+            attributes: vec4s(&mut (5..if plain { 10 } else { 12 })),
+        },
     ];
     if !plain {
         let attributes = vec4s(&mut (2..5).chain(FIRST_EXTRA_LOCATION..FIRST_EXTRA_LOCATION + extras));

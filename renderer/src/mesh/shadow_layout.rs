@@ -88,7 +88,13 @@ pub(super) type TilePair = [usize; 2];
 
 impl ShadowLayout {
     /// The layout, and each view's tiles if it has shadows.
-    pub fn new(plan: &Plan, world: &World, index: &Index, tile_side: u32, max_side: u32) -> (Self, Vec<Option<TilePair>>) {
+    pub fn new(
+        plan: &Plan,
+        world: &World,
+        index: &Index,
+        tile_side: u32,
+        max_side: u32,
+    ) -> (Self, Vec<Option<TilePair>>) {
         let (mut tiles, mut sharp_tiles) = (Vec::<Tile>::new(), 0);
         let mut pair = |view: &crate::portal::ViewNode| {
             let sun = world.lighting(view.space).sun.filter(|sun| sun.shadows)?;
@@ -99,7 +105,9 @@ impl ShadowLayout {
                 Some(tiles.len() - 1)
             })?;
             let range = f64::from(sun.shadow_range);
-            let focus = view.exit.map_or_else(|| view.position() + view.depth_plane().truncate() * range / 2.0, |exit| exit.center);
+            let focus = view
+                .exit
+                .map_or_else(|| view.position() + view.depth_plane().truncate() * range / 2.0, |exit| exit.center);
             let sharp = tiles[wide].sharpened(focus, range).and_then(|sharp| {
                 tiles.iter().position(|tile| *tile == sharp).or_else(|| {
                     sharp_tiles += 1;
@@ -119,7 +127,8 @@ impl ShadowLayout {
     }
 
     pub fn viewport(&self, tile: usize) -> vk::Rect2D {
-        let corner = IVec2::new(tile as i32 % self.columns as i32, tile as i32 / self.columns as i32) * self.tile_side as i32;
+        let corner =
+            IVec2::new(tile as i32 % self.columns as i32, tile as i32 / self.columns as i32) * self.tile_side as i32;
         Extent::new(self.tile_side - 2 * BORDER, self.tile_side - 2 * BORDER).at(corner + BORDER as i32)
     }
 
@@ -127,7 +136,8 @@ impl ShadowLayout {
     pub fn uniform(&self, pair: TilePair, origin: DVec3, atlas_side: u32) -> ShadowUniform {
         /// A few steps of 16-bit depth.
         const DEPTH_BIAS: f32 = 3.0 / 65535.0;
-        let mut uniform = ShadowUniform { rows: self.tiles[pair[1]].rows().map(|row| relative(row, origin)), ..Default::default() };
+        let mut uniform =
+            ShadowUniform { rows: self.tiles[pair[1]].rows().map(|row| relative(row, origin)), ..Default::default() };
         uniform.rows[2].w -= DEPTH_BIAS;
         for (place, index) in pair.into_iter().enumerate() {
             let (tile, viewport) = (&self.tiles[index], self.viewport(index));

@@ -58,7 +58,8 @@ pub(crate) struct Shadows {
 
 impl Shadows {
     pub fn new(context: &mut Context, tile_side: u32) -> Result<Self> {
-        let info = ImageInfo::new(Extent::new(1, 1), FORMAT, vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
+        let info =
+            ImageInfo::new(Extent::new(1, 1), FORMAT, vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
         let blank = Arc::new(Image::new(&context.gpu, "no shadows", info)?);
         context.uploads.initialize(&blank, None);
         Ok(Self { tile_side, blank, atlases: Vec::new(), taken: 0 })
@@ -81,7 +82,8 @@ impl Shadows {
         let side = layout.extent().width;
         if self.atlases.get(self.taken).is_none_or(|atlas| atlas.image.info.extent.width < side) {
             let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-            let image = Image::new(&context.gpu, "shadow atlas", ImageInfo::new(Extent::new(side, side), FORMAT, usage))?;
+            let image =
+                Image::new(&context.gpu, "shadow atlas", ImageInfo::new(Extent::new(side, side), FORMAT, usage))?;
             let replaced = self.taken..self.atlases.len().min(self.taken + 1);
             self.atlases.splice(replaced, [Atlas { image, contents: None }]);
         }

@@ -37,9 +37,15 @@ impl Tree {
         let node = self.nodes.len();
         // The slack covers the rounding of centre and size.
         let half_size = bounds.size() / 2.0 + bounds.min.abs().max(bounds.max.abs()) * 2.0 * f32::EPSILON;
-        self.nodes.push(Node { center: bounds.center().into(), half_size: half_size.into(), members: first..first + boxes.len() as u32, second: 0 });
+        self.nodes.push(Node {
+            center: bounds.center().into(),
+            half_size: half_size.into(),
+            members: first..first + boxes.len() as u32,
+            second: 0,
+        });
         if boxes.len() > LEAF_SIZE {
-            let (axis, half) = (Bounds::around(boxes.iter().map(|(_, one)| one.center())).size().max_position(), boxes.len() / 2);
+            let (axis, half) =
+                (Bounds::around(boxes.iter().map(|(_, one)| one.center())).size().max_position(), boxes.len() / 2);
             boxes.select_nth_unstable_by(half, |a, b| a.1.center()[axis].total_cmp(&b.1.center()[axis]));
             let (low, high) = boxes.split_at_mut(half);
             self.grow(low, first);
@@ -59,7 +65,9 @@ impl Tree {
         let node = &self.nodes[index];
         let Some(planes) = frustum.crossed_by_box(node.center, node.half_size, planes) else { return };
         if planes == 0 || node.second == 0 {
-            self.members[node.members.start as usize..node.members.end as usize].iter().for_each(|&member| found(member, planes));
+            self.members[node.members.start as usize..node.members.end as usize]
+                .iter()
+                .for_each(|&member| found(member, planes));
         } else {
             self.descend(index + 1, frustum, planes, found);
             self.descend(node.second as usize, frustum, planes, found);

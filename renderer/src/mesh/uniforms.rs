@@ -78,7 +78,14 @@ impl ViewUniform {
     }
 
     /// Appends the point lights that reach into the view to `lights`.
-    pub fn new(view: &ViewNode, camera: &Camera, clip: PortalClip, lighting: &Lighting, tint: f32, lights: &mut Vec<PointLightData>) -> Self {
+    pub fn new(
+        view: &ViewNode,
+        camera: &Camera,
+        clip: PortalClip,
+        lighting: &Lighting,
+        tint: f32,
+        lights: &mut Vec<PointLightData>,
+    ) -> Self {
         let mut uniform = Self::bare(camera.order_depth(view.clip_from_world), view.position());
         let origin = uniform.origin();
         uniform.eye = (view.eye - origin.extend(0.0) * view.eye.w).as_vec4();
@@ -89,12 +96,14 @@ impl ViewUniform {
             }
         }
         if let Some(sun) = lighting.sun {
-            (uniform.to_sun, uniform.sun_color) = (-sun.direction.normalize().extend(0.0), sun.color.to_linear() * sun.intensity);
+            (uniform.to_sun, uniform.sun_color) =
+                (-sun.direction.normalize().extend(0.0), sun.color.to_linear() * sun.intensity);
         }
         uniform.ambient = lighting.ambient.to_linear() * lighting.ambient_intensity;
         uniform.tint = level_color(view.level).to_linear().with_w(tint);
         let first = lights.len() as u32;
-        for light in lighting.points.iter().filter(|light| view.reaches(light.position.as_dvec3(), light.range.into())) {
+        for light in lighting.points.iter().filter(|light| view.reaches(light.position.as_dvec3(), light.range.into()))
+        {
             let position = (light.position.as_dvec3() - origin).as_vec3().extend(light.range.powi(-2));
             lights.push(PointLightData { position, color: light.color.to_linear() * light.intensity });
         }
@@ -124,7 +133,12 @@ impl MaterialUniform {
         let mut uniform = Self {
             base_color: if material.alpha == AlphaMode::Opaque { base_color.with_w(1.0) } else { base_color },
             emissive: (material.emissive.to_linear() * material.emissive_strength).with_w(cutoff),
-            factors: Vec4::new(material.metallic.clamp(0.0, 1.0), material.roughness.clamp(0.0, 1.0), material.normal_scale, material.occlusion_strength),
+            factors: Vec4::new(
+                material.metallic.clamp(0.0, 1.0),
+                material.roughness.clamp(0.0, 1.0),
+                material.normal_scale,
+                material.occlusion_strength,
+            ),
             ..Self::default()
         };
         for (place, map) in material.maps().into_iter().enumerate() {

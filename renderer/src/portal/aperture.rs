@@ -69,7 +69,8 @@ impl<'a> Projector<'a> {
     fn new(surface: &'a Surface, view: &'a ViewNode, face: &Face<'_>, lean: f64) -> Self {
         let world_from_local = DMat4::from(face.placed.world_from_local);
         let clip_from_local = view.clip_from_world * world_from_local;
-        let ndc_from_local = DMat3::from_cols(clip_from_local.x_axis.xyw(), clip_from_local.y_axis.xyw(), clip_from_local.w_axis.xyw());
+        let ndc_from_local =
+            DMat3::from_cols(clip_from_local.x_axis.xyw(), clip_from_local.y_axis.xyw(), clip_from_local.w_axis.xyw());
         let in_clip = view.clip_from_world.inverse().transpose() * (face.plane() - DVec4::W * lean);
         let mut nearness = surface.pixel_from_ndc().inverse().transpose() * in_clip.xyw() / -in_clip.z;
         // Vertices snap to the rasteriser's grid, which tilts both the wall and the portal.
@@ -115,12 +116,16 @@ impl<'a> Projector<'a> {
         let window = self.project(&shown);
         let area: f64 = pieces.iter().map(|piece| signed_area(&self.project(&clip(piece, &lines))).abs()).sum();
         let (min, max) = bounding_box(&window);
-        let scissor = Some(area).filter(|&area| area > NO_AREA).and_then(|_| self.surface.covered(min, max).intersect(self.view.scissor))?;
+        let scissor = Some(area)
+            .filter(|&area| area > NO_AREA)
+            .and_then(|_| self.surface.covered(min, max).intersect(self.view.scissor))?;
         let depths = shown.iter().map(|point| self.screen_from_local.row(2).dot(point.extend(1.0)));
         let (nearest, farthest) = depths.fold((f64::INFINITY, 0.0f64), |(least, most), w| (least.min(w), most.max(w)));
         let projection = self.view.projection;
-        let depth_per_unit = if self.view.eye.w == 0.0 { projection.z_axis.z } else { projection.w_axis.z / (farthest * farthest) };
-        let slip = self.surface.overlap_pixels() * farthest / self.pixels_per_unit() + self.surface.depth_bias / depth_per_unit.abs();
+        let depth_per_unit =
+            if self.view.eye.w == 0.0 { projection.z_axis.z } else { projection.w_axis.z / (farthest * farthest) };
+        let slip = self.surface.overlap_pixels() * farthest / self.pixels_per_unit()
+            + self.surface.depth_bias / depth_per_unit.abs();
         Some(Opening { window, scissor, area, nearest, displacement: 2.0 * lean + slip * self.view.scale() })
     }
 
@@ -137,13 +142,20 @@ impl Aperture {
     }
 
     /// How `face` shows in `view`, if at all, with its triangles appended to `vertices`.
-    pub(super) fn find(surface: &Surface, view: &ViewNode, face: &Face<'_>, vertices: &mut Vec<Vec3>) -> Option<(Self, Option<Opening>)> {
+    pub(super) fn find(
+        surface: &Surface,
+        view: &ViewNode,
+        face: &Face<'_>,
+        vertices: &mut Vec<Vec3>,
+    ) -> Option<(Self, Option<Opening>)> {
         let (portal, figure, eye) = (face.portal(), &face.placed.figure, view.position());
         let rim_width = portal.rim.map_or(0.0, |(width, _)| width.into());
         let perspective = view.eye.w != 0.0;
         // Seen exactly edge on, a portal has no area and no depth plane.
         let facing = if perspective { face.distance(eye) } else { face.normal.dot(view.eye.xyz()) };
-        if facing <= 1e-12 || !view.reaches(face.center(), figure.radius_with_rim(rim_width) * f64::from(portal.pose.scale)) {
+        if facing <= 1e-12
+            || !view.reaches(face.center(), figure.radius_with_rim(rim_width) * f64::from(portal.pose.scale))
+        {
             return None;
         }
         let mut distance = (face.center().distance(eye) - face.radius()).max(face.distance(eye).abs());
@@ -152,13 +164,15 @@ impl Aperture {
             lean = lean.min(facing / 2.0);
         }
         let projector = Projector::new(surface, view, face, lean);
-        let radius_in_pixels = projector.pixels_per_unit() * face.radius() / if perspective { distance } else { view.scale() };
+        let radius_in_pixels =
+            projector.pixels_per_unit() * face.radius() / if perspective { distance } else { view.scale() };
         if !perspective {
             distance = view.depth_plane().dot(face.center().extend(1.0));
         }
         let pieces = figure.pieces(radius_in_pixels);
         let opening = projector.opening(&figure.hull, &pieces, lean);
-        let rim = portal.rim.map(|(_, color)| (projector.emit(&figure.rim(rim_width, radius_in_pixels), vertices), color));
+        let rim =
+            portal.rim.map(|(_, color)| (projector.emit(&figure.rim(rim_width, radius_in_pixels), vertices), color));
         let rim = rim.filter(|(triangles, _)| !triangles.is_empty());
         let aperture = Self {
             vertices: if opening.is_some() { projector.emit(&pieces, vertices) } else { 0..0 },

@@ -32,10 +32,12 @@ pub(super) fn clip(polygon: &[DVec2], lines: &[DVec3]) -> Vec<DVec2> {
 /// each touch far more pixel blocks than they cover.
 pub(super) fn triangles(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 3]> {
     let count = polygon.len();
-    let strides = std::iter::successors(Some(1), |stride| Some(stride * 2)).take_while(move |stride| 2 * stride < count);
+    let strides =
+        std::iter::successors(Some(1), |stride| Some(stride * 2)).take_while(move |stride| 2 * stride < count);
     strides.flat_map(move |stride| {
         let corners = (stride..count).step_by(2 * stride);
-        corners.map(move |i| [polygon[i - stride], polygon[i], polygon[if i + stride < count { i + stride } else { 0 }]])
+        corners
+            .map(move |i| [polygon[i - stride], polygon[i], polygon[if i + stride < count { i + stride } else { 0 }]])
     })
 }
 

@@ -10,9 +10,9 @@ mod trace;
 mod travel;
 mod view;
 
-pub(crate) use pass::{PortalPass, Paints, StencilReset, level_color};
-pub(crate) use plan::{Plan, Surface};
+pub(crate) use pass::{Paints, PortalPass, StencilReset, level_color};
 pub use plan::PortalClip;
+pub(crate) use plan::{Plan, Surface};
 pub use split::{Piece, Split};
 pub(crate) use steps::{Part, Step};
 pub use trace::Segment;

@@ -9,7 +9,9 @@ use glam::{Vec3, Vec4};
 use super::Plan;
 use crate::color::Color;
 use crate::error::Result;
-use crate::gpu::{Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
+use crate::gpu::{
+    Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice, VertexStream,
+};
 use crate::scene::DepthOrder;
 use crate::stencil::{ColorMask, Compare, StencilBits, StencilFace, StencilOp};
 
@@ -34,7 +36,8 @@ pub(crate) struct Paints {
 impl Paints {
     /// `color` as a view at `level` writes it.
     pub fn output(&self, color: Color, level: u8) -> Vec4 {
-        let [red, green, blue, alpha] = color.to_linear().lerp(level_color(level).to_linear(), self.level_tint).to_array();
+        let [red, green, blue, alpha] =
+            color.to_linear().lerp(level_color(level).to_linear(), self.level_tint).to_array();
         self.layout.output(if self.level_tint == 0.0 { color } else { Color::linear(red, green, blue, alpha) })
     }
 }
@@ -55,7 +58,14 @@ pub(crate) struct PortalPass {
 }
 
 impl PortalPass {
-    pub fn prepare(context: &mut Context, plan: &mut Plan, paints: Paints, depth: DepthOrder, bits: StencilBits, scratch_bits: u8) -> Result<Self> {
+    pub fn prepare(
+        context: &mut Context,
+        plan: &mut Plan,
+        paints: Paints,
+        depth: DepthOrder,
+        bits: StencilBits,
+        scratch_bits: u8,
+    ) -> Result<Self> {
         let start = plan.vertices.len() as u32;
         plan.vertices.extend(covering_triangle(depth.far()));
         let vertices = context.stream(&plan.vertices)?;
@@ -73,7 +83,14 @@ impl PortalPass {
         })
     }
 
-    fn draw(&self, encoder: &Encoder, pipeline: Pipeline, depth: Option<DepthTest>, stencil: StencilFace, vertices: &Range<u32>) {
+    fn draw(
+        &self,
+        encoder: &Encoder,
+        pipeline: Pipeline,
+        depth: Option<DepthTest>,
+        stencil: StencilFace,
+        vertices: &Range<u32>,
+    ) {
         draw_flat(encoder, pipeline, self.vertices, depth, stencil, vertices.clone());
     }
 
@@ -84,7 +101,13 @@ impl PortalPass {
     /// Raises the stencil from `level` wherever nothing hides the portal.
     pub fn open(&self, encoder: &Encoder, plan: &Plan, level: u8, aperture: usize) {
         let raise = self.within(level).then(StencilOp::IncrementWrap, self.level_bits);
-        self.draw(encoder, self.mark, Some(DepthTest { compare: self.nearer, write: false }), raise, &plan.apertures[aperture].vertices);
+        self.draw(
+            encoder,
+            self.mark,
+            Some(DepthTest { compare: self.nearer, write: false }),
+            raise,
+            &plan.apertures[aperture].vertices,
+        );
     }
 
     /// Writes the sky and the far depth over the view at `level`. Clearing the attachments would ignore the stencil.
@@ -112,11 +135,19 @@ impl PortalPass {
         for aperture in &plan.apertures[plan.views[view].apertures.clone()] {
             let closed = aperture.child.is_none() && !aperture.vertices.is_empty();
             let end = closed.then(|| (&aperture.vertices, aperture.end_color.unwrap_or(self.paints.background)));
-            for (vertices, color) in end.into_iter().chain(aperture.rim.as_ref().map(|(vertices, color)| (vertices, *color))) {
+            for (vertices, color) in
+                end.into_iter().chain(aperture.rim.as_ref().map(|(vertices, color)| (vertices, *color)))
+            {
                 // The wall behind is drawn later, if at all, so there is nothing to blend with.
                 let color = if color == self.paints.background { color } else { color.with_alpha(1.0) };
                 encoder.push(self.fill, &self.paints.output(color, level));
-                self.draw(encoder, self.fill, Some(DepthTest { compare: self.nearer, write: true }), self.within(level), vertices);
+                self.draw(
+                    encoder,
+                    self.fill,
+                    Some(DepthTest { compare: self.nearer, write: true }),
+                    self.within(level),
+                    vertices,
+                );
             }
         }
     }
@@ -132,11 +163,22 @@ pub(crate) struct StencilReset {
 
 impl StencilReset {
     pub fn prepare(context: &mut Context, layout: PassLayout, bits: StencilBits) -> Result<Self> {
-        Ok(Self { pipeline: flat_pipeline(context, "portal stencil", None, layout)?, vertices: context.stream(&covering_triangle(0.0))?, bits })
+        Ok(Self {
+            pipeline: flat_pipeline(context, "portal stencil", None, layout)?,
+            vertices: context.stream(&covering_triangle(0.0))?,
+            bits,
+        })
     }
 
     pub fn draw(&self, encoder: &Encoder) {
-        draw_flat(encoder, self.pipeline, self.vertices, None, StencilFace::default().then(StencilOp::Zero, self.bits.mask()), 0..3);
+        draw_flat(
+            encoder,
+            self.pipeline,
+            self.vertices,
+            None,
+            StencilFace::default().then(StencilOp::Zero, self.bits.mask()),
+            0..3,
+        );
     }
 }
 
@@ -145,21 +187,37 @@ fn covering_triangle(depth: f32) -> [Vec3; 3] {
 }
 
 /// With no `blend` it writes no colour.
-fn flat_pipeline(context: &mut Context, name: &'static str, blend: Option<Blend>, pass: PassLayout) -> Result<Pipeline> {
+fn flat_pipeline(
+    context: &mut Context,
+    name: &'static str,
+    blend: Option<Blend>,
+    pass: PassLayout,
+) -> Result<Pipeline> {
     context.pipeline(&PipelineKey {
         name,
         interface: Interface { sets: &[], push_bytes: 16 },
         vertex: Code::Builtin(&FLAT_VERT),
         fragment: blend.map(|_| Code::Builtin(&FLAT_FRAG)),
         constants: Vec::new(),
-        streams: vec![VertexStream { stride: 12, per_instance: false, attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)] }],
+        streams: vec![VertexStream {
+            stride: 12,
+            per_instance: false,
+            attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)],
+        }],
         blend: blend.unwrap_or(Blend::Replace),
         color_mask: if blend.is_some() { ColorMask::ALL } else { ColorMask::NONE },
         pass,
     })
 }
 
-fn draw_flat(encoder: &Encoder, pipeline: Pipeline, buffer: Slice, depth: Option<DepthTest>, stencil: StencilFace, vertices: Range<u32>) {
+fn draw_flat(
+    encoder: &Encoder,
+    pipeline: Pipeline,
+    buffer: Slice,
+    depth: Option<DepthTest>,
+    stencil: StencilFace,
+    vertices: Range<u32>,
+) {
     encoder.bind_pipeline(pipeline);
     encoder.bind_vertices(0, buffer);
     encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);

@@ -35,7 +35,9 @@ pub enum PortalClip {
 impl PortalClip {
     pub(crate) fn choose(wanted: Option<Self>, has_clip_distances: bool) -> Result<Self> {
         match (wanted, has_clip_distances) {
-            (Some(Self::Distance), false) => Err(Error::MissingFeature { feature: "shaderClipDistance", needed_for: "clipping portals by distance" }),
+            (Some(Self::Distance), false) => {
+                Err(Error::MissingFeature { feature: "shaderClipDistance", needed_for: "clipping portals by distance" })
+            }
             (None, false) => Ok(Self::Oblique),
             (wanted, _) => Ok(wanted.unwrap_or_default()),
         }
@@ -126,7 +128,13 @@ struct Planner<'a, B> {
 
 impl Plan {
     /// `bounds_of` gives a box around each space's objects, which an orthographic camera must reach.
-    pub fn new(world: &World, camera: &Camera, surface: &Surface, limits: PortalLimits, bounds_of: impl Fn(Space) -> Bounds) -> Result<Self> {
+    pub fn new(
+        world: &World,
+        camera: &Camera,
+        surface: &Surface,
+        limits: PortalLimits,
+        bounds_of: impl Fn(Space) -> Bounds,
+    ) -> Result<Self> {
         let (faces, candidates, largest, plan) = Default::default();
         let mut planner = Planner { world, camera, surface, limits, bounds_of, faces, candidates, largest, plan };
         let scissor = PixelBox { min: IVec2::ZERO, max: surface.extent.as_vec2().as_ivec2() };
@@ -179,14 +187,23 @@ impl<'a, B: Fn(Space) -> Bounds> Planner<'a, B> {
         let farthest = if self.camera.is_perspective() { 0.0 } else { reach(&at, (self.bounds_of)(at.space), faces) };
         let mut view = ViewNode::new(self.camera, self.surface, at, farthest);
         let vertices = &mut self.plan.vertices;
-        let mut found: Vec<_> = faces.iter().filter_map(|face| Some((face, Aperture::find(self.surface, &view, face, vertices)?))).collect();
+        let mut found: Vec<_> = faces
+            .iter()
+            .filter_map(|face| Some((face, Aperture::find(self.surface, &view, face, vertices)?)))
+            .collect();
         found.sort_by(|(_, (a, _)), (_, (b, _))| a.distance.total_cmp(&b.distance));
         view.apertures = self.plan.apertures.len()..self.plan.apertures.len() + found.len();
         for (&face, (aperture, opening)) in found {
-            let worthwhile = |opening: &Opening| view.level < self.limits.depth && opening.area >= self.limits.min_pixels.into();
+            let worthwhile =
+                |opening: &Opening| view.level < self.limits.depth && opening.area >= self.limits.min_pixels.into();
             if let Some(opening) = opening.filter(worthwhile) {
                 self.largest.push((opening.area.to_bits(), Reverse(self.candidates.len())));
-                self.candidates.push(Some(Candidate { view: self.plan.views.len(), aperture: self.plan.apertures.len(), face, opening }));
+                self.candidates.push(Some(Candidate {
+                    view: self.plan.views.len(),
+                    aperture: self.plan.apertures.len(),
+                    face,
+                    opening,
+                }));
             }
             self.plan.apertures.push(aperture);
         }
@@ -196,7 +213,8 @@ impl<'a, B: Fn(Space) -> Bounds> Planner<'a, B> {
 
     fn open(&mut self, Candidate { view, aperture, face, opening }: Candidate<'a>) -> Result<()> {
         let parent = &self.plan.views[view];
-        let passage = self.world.passage(&face).filter(|passage| SCALE_RANGE.contains(&(parent.scale() * passage.scale())));
+        let passage =
+            self.world.passage(&face).filter(|passage| SCALE_RANGE.contains(&(parent.scale() * passage.scale())));
         let Some(passage) = passage else { return Ok(()) };
         let (level, world_from_view) = (parent.level + 1, passage.far_from_near * parent.world_from_view);
         let aperture = &mut self.plan.apertures[aperture];
@@ -219,9 +237,11 @@ impl<'a, B: Fn(Space) -> Bounds> Planner<'a, B> {
 /// How far, in view units, anything in the view's space can be.
 fn reach(at: &Standpoint, objects: Bounds, faces: &[Face<'_>]) -> f64 {
     let eye = at.world_from_view.translation;
-    let objects = (!objects.is_empty()).then(|| (objects.center().as_dvec3(), objects.size().as_dvec3().length() / 2.0));
+    let objects =
+        (!objects.is_empty()).then(|| (objects.center().as_dvec3(), objects.size().as_dvec3().length() / 2.0));
     let spheres = faces.iter().map(|face| (face.center(), face.radius())).chain(objects);
-    spheres.map(|(center, radius)| center.distance(eye) + radius).fold(0.0, f64::max) / at.world_from_view.x_axis.length()
+    spheres.map(|(center, radius)| center.distance(eye) + radius).fold(0.0, f64::max)
+        / at.world_from_view.x_axis.length()
 }
 
 /// How much end colour goes over a view at `level`. Each layer also covers the deeper ones, and these shares make

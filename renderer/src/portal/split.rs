@@ -40,8 +40,16 @@ impl World {
         let entered = linked.filter(|face| face.has_in_front(placed.translation) && is_in_opening(face, &corners));
         let face = entered.min_by(|a, b| a.distance(placed.translation).total_cmp(&b.distance(placed.translation)))?;
         let passage = self.passage(&face)?;
-        let piece = |face: Face<'_>, transform| Piece { transform, plane: face.plane().as_vec4(), space: face.portal().space, portal: face.id };
-        Some(Split { near: piece(face, transform), far: piece(passage.exit, (passage.far_from_near * placed).as_affine3a()) })
+        let piece = |face: Face<'_>, transform| Piece {
+            transform,
+            plane: face.plane().as_vec4(),
+            space: face.portal().space,
+            portal: face.id,
+        };
+        Some(Split {
+            near: piece(face, transform),
+            far: piece(passage.exit, (passage.far_from_near * placed).as_affine3a()),
+        })
     }
 }
 
@@ -52,7 +60,8 @@ fn is_in_opening(face: &Face<'_>, corners: &[DVec3; 8]) -> bool {
     }
     let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| (from, from | axis))).filter(|(from, to)| from != to);
     let cut = edges.filter(|&(from, to)| (distances[from] < 0.0) != (distances[to] < 0.0));
-    let points = cut.map(|(from, to)| corners[from].lerp(corners[to], distances[from] / (distances[from] - distances[to])));
+    let points =
+        cut.map(|(from, to)| corners[from].lerp(corners[to], distances[from] / (distances[from] - distances[to])));
     let (sum, count) = points.fold((DVec3::ZERO, 0.0), |(sum, count), point| (sum + point, count + 1.0));
     face.frames(corners[0].midpoint(corners[7])) || (count > 0.0 && face.frames(sum / count))
 }

@@ -24,9 +24,17 @@ pub(crate) enum Step {
     Descend(u8),
     Ascend,
     /// Raises the stencil where `aperture` shows. `repaint` says that a sibling may have drawn there.
-    Open { view: usize, aperture: usize, child: usize, repaint: bool },
+    Open {
+        view: usize,
+        aperture: usize,
+        child: usize,
+        repaint: bool,
+    },
     /// Lowers it again, and writes the portal's own depth.
-    Close { view: usize, aperture: usize },
+    Close {
+        view: usize,
+        aperture: usize,
+    },
     /// A view's closed portals and rims.
     Surfaces(usize),
     Blended(usize),
@@ -45,13 +53,20 @@ impl Plan {
         if !children.is_empty() {
             steps.push(Step::Descend(self.views[view].level + 1));
             for (index, &(aperture, child)) in children.iter().enumerate() {
-                let overlaps = |&(_, earlier): &(usize, usize)| self.views[earlier].scissor.intersect(self.views[child].scissor).is_some();
+                let overlaps = |&(_, earlier): &(usize, usize)| {
+                    self.views[earlier].scissor.intersect(self.views[child].scissor).is_some()
+                };
                 steps.push(Step::Open { view, aperture, child, repaint: children[..index].iter().any(overlaps) });
                 self.push_steps(child, steps);
                 steps.push(Step::Close { view, aperture });
             }
             steps.push(Step::Ascend);
         }
-        steps.extend([Step::Surfaces(view), Step::Opaque(view, Part::Rest), Step::Opaque(view, Part::Late), Step::Blended(view)]);
+        steps.extend([
+            Step::Surfaces(view),
+            Step::Opaque(view, Part::Rest),
+            Step::Opaque(view, Part::Late),
+            Step::Blended(view),
+        ]);
     }
 }

@@ -58,7 +58,10 @@ impl World {
     /// objects, closed portals or mirrors: collision is the caller's. On an error it stays as it was.
     pub fn travel(&self, traveller: &mut Traveller, step: Vec3) -> Result<Vec<Crossing>> {
         traveller.pose.check("a traveller")?;
-        check_finite("a traveller's velocity", traveller.velocity.is_finite() && traveller.angular_velocity.is_finite())?;
+        check_finite(
+            "a traveller's velocity",
+            traveller.velocity.is_finite() && traveller.angular_velocity.is_finite(),
+        )?;
         check_finite("a traveller's step", step.is_finite())?;
         let mut from = traveller.pose.position.as_dvec3();
         // The end is judged as it will be stored, or rounding could put it through a portal unnoticed.
@@ -79,13 +82,26 @@ impl World {
             last_exit = Some(exit);
         }
         // Rounding must not put it behind the exit, nor into a portal that it has stopped short of.
-        let approached = self.faces(space).filter(|face| face.distance(from) > 0.0 && face.has_in_front(to) && face.frames(to));
-        let position = last_exit.into_iter().chain(approached).fold(to.as_vec3(), |position, face| strictly_in_front(&face, position));
-        let rotation = if crossings.is_empty() { traveller.pose.rotation } else { (turn * traveller.pose.rotation.as_dquat()).normalize().as_quat() };
+        let approached =
+            self.faces(space).filter(|face| face.distance(from) > 0.0 && face.has_in_front(to) && face.frames(to));
+        let position = last_exit
+            .into_iter()
+            .chain(approached)
+            .fold(to.as_vec3(), |position, face| strictly_in_front(&face, position));
+        let rotation = if crossings.is_empty() {
+            traveller.pose.rotation
+        } else {
+            (turn * traveller.pose.rotation.as_dquat()).normalize().as_quat()
+        };
         let pose = Pose { position, rotation, scale: (f64::from(traveller.pose.scale) * growth) as f32 };
         pose.check("after this step, a traveller")?;
         let velocity = (turn * traveller.velocity.as_dvec3() * growth).as_vec3();
-        *traveller = Traveller { pose, velocity, angular_velocity: (turn * traveller.angular_velocity.as_dvec3()).as_vec3(), space };
+        *traveller = Traveller {
+            pose,
+            velocity,
+            angular_velocity: (turn * traveller.angular_velocity.as_dvec3()).as_vec3(),
+            space,
+        };
         Ok(crossings)
     }
 
@@ -98,12 +114,15 @@ impl World {
         just_left: Option<&Face<'_>>,
         wanted: impl Fn(&Face<'_>) -> bool,
     ) -> Option<(f64, Face<'a>)> {
-        let entered = self.faces(space).filter(|face| wanted(face) && face.has_in_front(from) && !face.has_in_front(to));
+        let entered =
+            self.faces(space).filter(|face| wanted(face) && face.has_in_front(from) && !face.has_in_front(to));
         let hits = entered.filter_map(|face| {
             let share = face.distance(from) / (face.distance(from) - face.distance(to));
             let point = from.lerp(to, share);
             // A portal back to back with the exit is behind whatever comes out.
-            let in_exit = |exit: &Face<'_>| exit.normal.dot(face.normal) < -0.999_999 && exit.distance(point) <= exit.thickness(point);
+            let in_exit = |exit: &Face<'_>| {
+                exit.normal.dot(face.normal) < -0.999_999 && exit.distance(point) <= exit.thickness(point)
+            };
             (face.frames(point) && !just_left.is_some_and(in_exit)).then_some((share, face))
         });
         hits.min_by(|a, b| a.0.total_cmp(&b.0))

@@ -112,7 +112,8 @@ impl ViewNode {
             _ => plain,
         };
         let clip_from_world = projection * DMat4::from(view_from_world);
-        let mut frustum: Vec<_> = sides(&at.window).into_iter().map(|line| surface.plane_of(clip_from_world, line)).collect();
+        let mut frustum: Vec<_> =
+            sides(&at.window).into_iter().map(|line| surface.plane_of(clip_from_world, line)).collect();
         let side_count = frustum.len();
         frustum.push(exit_plane.unwrap_or_else(|| to_world(camera.ahead(plain))));
         // An infinite projection's far plane has no normal.
@@ -124,7 +125,21 @@ impl ViewNode {
         };
         let Standpoint { parent, level, space, world_from_view, exit, scissor, .. } = at;
         let ends = frustum.len() - side_count;
-        Self { parent, level, space, world_from_view, view_from_world, projection, clip_from_world, exit, scissor, frustum, ends, eye, apertures: 0..0 }
+        Self {
+            parent,
+            level,
+            space,
+            world_from_view,
+            view_from_world,
+            projection,
+            clip_from_world,
+            exit,
+            scissor,
+            frustum,
+            ends,
+            eye,
+            apertures: 0..0,
+        }
     }
 
     pub fn position(&self) -> DVec3 {
@@ -168,7 +183,8 @@ pub(super) fn sides(window: &[DVec2]) -> Vec<DVec3> {
     let (min, max) = bounding_box(window);
     // A side this short has no direction worth trusting.
     let shortest = 1e-6 * min.distance(max);
-    let mut found: Vec<_> = edges(window).filter(|(a, b)| a.distance(*b) > shortest).map(|(a, b)| (a, (b - a).perp() * winding)).collect();
+    let mut found: Vec<_> =
+        edges(window).filter(|(a, b)| a.distance(*b) > shortest).map(|(a, b)| (a, (b - a).perp() * winding)).collect();
     if found.len() > MAX_SIDES {
         found.sort_by(|a, b| b.1.length_squared().total_cmp(&a.1.length_squared()));
         found.truncate(MAX_SIDES - 2);
@@ -180,7 +196,8 @@ pub(super) fn sides(window: &[DVec2]) -> Vec<DVec3> {
 /// Lengyel's oblique near plane, with the far plane fitted to the view's own `corners` rather than the whole screen's.
 fn oblique(projection: DMat4, plane: DVec4, corners: &[DVec2]) -> DMat4 {
     let inverse = projection.inverse();
-    let farthest = corners.iter().map(|corner| plane.dot(inverse * corner.extend(0.0).extend(1.0))).fold(1e-12, f64::max);
+    let farthest =
+        corners.iter().map(|corner| plane.dot(inverse * corner.extend(0.0).extend(1.0))).fold(1e-12, f64::max);
     let depth = projection.row(3) - plane / farthest;
     DMat4::from_cols(projection.row(0), projection.row(1), depth, projection.row(3)).transpose()
 }

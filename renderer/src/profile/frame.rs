@@ -100,7 +100,10 @@ impl FrameProfile {
             let rank = *rank_of.entry((path.last().copied(), name)).or_insert(passes.len());
             path.push(rank);
             if rank == passes.len() {
-                passes.push((path.clone(), Pass { name: name.clone(), depth: *depth, cpu: Duration::ZERO, gpu: Some(Duration::ZERO) }));
+                passes.push((
+                    path.clone(),
+                    Pass { name: name.clone(), depth: *depth, cpu: Duration::ZERO, gpu: Some(Duration::ZERO) },
+                ));
             }
             let pass = &mut passes[rank].1;
             pass.cpu += cpu.duration;
@@ -118,7 +121,8 @@ mod tests {
     fn profile(scopes: &[(&str, u32, Option<[u32; 2]>)], ticks: &[u64], valid_bits: u32) -> FrameProfile {
         let epoch = Instant::now();
         let cpu = [epoch, epoch + Duration::from_micros(1)];
-        let scopes = scopes.iter().map(|&(name, depth, queries)| RawScope { name: name.into(), depth, cpu, queries }).collect();
+        let scopes =
+            scopes.iter().map(|&(name, depth, queries)| RawScope { name: name.into(), depth, cpu, queries }).collect();
         let raw = RawFrame { number: 1, scopes, ticks: ticks.to_vec() };
         FrameProfile::new(FrameStats::default(), raw, Clock { valid_bits, nanoseconds_per_tick: 2.0 }, epoch)
     }
@@ -127,9 +131,13 @@ mod tests {
     fn a_counter_that_wraps_inside_a_frame_gives_the_true_times() {
         for bits in [36, 48, 64] {
             let last = u64::MAX >> (64 - bits);
-            let frame = profile(&[("outer", 0, Some([0, 1])), ("inner", 1, Some([2, 3]))], &[last - 9, 90, 5, 25], bits);
+            let frame =
+                profile(&[("outer", 0, Some([0, 1])), ("inner", 1, Some([2, 3]))], &[last - 9, 90, 5, 25], bits);
             assert_eq!(frame.gpu_time(), Some(Duration::from_nanos(200)));
-            assert_eq!(frame.scopes[1].gpu, Some(Span { start: Duration::from_nanos(30), duration: Duration::from_nanos(40) }));
+            assert_eq!(
+                frame.scopes[1].gpu,
+                Some(Span { start: Duration::from_nanos(30), duration: Duration::from_nanos(40) })
+            );
         }
     }
 
@@ -143,9 +151,16 @@ mod tests {
 
     #[test]
     fn repeated_scopes_add_up_under_their_own_parent() {
-        let scopes = [("a", 0, Some([0, 1])), ("b", 0, Some([0, 1])), ("x", 1, None), ("a", 0, Some([0, 1])), ("x", 1, Some([0, 1]))];
+        let scopes = [
+            ("a", 0, Some([0, 1])),
+            ("b", 0, Some([0, 1])),
+            ("x", 1, None),
+            ("a", 0, Some([0, 1])),
+            ("x", 1, Some([0, 1])),
+        ];
         let passes = profile(&scopes, &[0, 10], 64).passes();
-        let summary: Vec<_> = passes.iter().map(|pass| (pass.name.as_str(), pass.gpu.map(|time| time.as_nanos()))).collect();
+        let summary: Vec<_> =
+            passes.iter().map(|pass| (pass.name.as_str(), pass.gpu.map(|time| time.as_nanos()))).collect();
         assert_eq!(summary, [("a", Some(40)), ("x", Some(20)), ("b", Some(20)), ("x", None)]);
     }
 }

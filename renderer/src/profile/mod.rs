@@ -40,8 +40,11 @@ impl Profiler {
     }
 
     pub fn resolve(&self, frames: Vec<RawFrame>, facts: &Facts) -> Vec<FrameProfile> {
-        let clock = Clock { valid_bits: facts.timestamp_bits, nanoseconds_per_tick: facts.limits.timestamp_period.into() };
-        let stats = |number| self.stats.iter().rfind(|(frame, _)| *frame == number).map(|&(_, stats)| stats).unwrap_or_default();
+        let clock =
+            Clock { valid_bits: facts.timestamp_bits, nanoseconds_per_tick: facts.limits.timestamp_period.into() };
+        let stats = |number| {
+            self.stats.iter().rfind(|(frame, _)| *frame == number).map(|&(_, stats)| stats).unwrap_or_default()
+        };
         frames.into_iter().map(|raw| FrameProfile::new(stats(raw.number), raw, clock, self.epoch)).collect()
     }
 }

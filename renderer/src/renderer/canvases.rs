@@ -29,7 +29,13 @@ impl WorldCanvases {
         for (_, canvas) in world.canvases.iter() {
             canvas.pose.check("a world canvas")?;
             canvas.size.check("a world canvas", crate::Extent::MAX_SIDE)?;
-            let target = CanvasTarget { extent: canvas.size, layout, bits: frame.stencil_bits(), in_world: true, show_masks: frame.show_masks };
+            let target = CanvasTarget {
+                extent: canvas.size,
+                layout,
+                bits: frame.stencil_bits(),
+                in_world: true,
+                show_masks: frame.show_masks,
+            };
             canvases.push(Standing {
                 prepared: ui::prepare(resources, &canvas.canvas, &target)?,
                 space: canvas.space,
@@ -54,8 +60,13 @@ impl WorldCanvases {
     pub fn place(&mut self, plan: &Plan, camera: &Camera) -> Vec<Vec<f32>> {
         let place_in = |view: &ViewNode| {
             let depth = |canvas: &Standing| view.depth_plane().dot(canvas.center.extend(1.0)) as f32;
-            let reached = self.canvases.iter().enumerate().filter(|(_, canvas)| canvas.space == view.space && view.reaches(canvas.center, canvas.radius));
-            let mut seen: Vec<_> = reached.map(|(place, canvas)| ((place, canvas.view_from(view, camera)), depth(canvas))).collect();
+            let reached = self
+                .canvases
+                .iter()
+                .enumerate()
+                .filter(|(_, canvas)| canvas.space == view.space && view.reaches(canvas.center, canvas.radius));
+            let mut seen: Vec<_> =
+                reached.map(|(place, canvas)| ((place, canvas.view_from(view, camera)), depth(canvas))).collect();
             seen.sort_by(|a, b| b.1.total_cmp(&a.1));
             seen.into_iter().unzip()
         };

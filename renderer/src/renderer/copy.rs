@@ -5,7 +5,10 @@ use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
 
 use super::target::TargetImage;
 use crate::error::Result;
-use crate::gpu::{Binding, Blend, Code, Context, Encoder, ImageUse, Interface, Msaa, Pipeline, PipelineKey, RenderPass, RenderPassKey, Sampler, Slot, Tracked};
+use crate::gpu::{
+    Binding, Blend, Code, Context, Encoder, ImageUse, Interface, Msaa, Pipeline, PipelineKey, RenderPass,
+    RenderPassKey, Sampler, Slot, Tracked,
+};
 use crate::stencil::ColorMask;
 
 pub(super) struct CopyPass {

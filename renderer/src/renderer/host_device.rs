@@ -20,8 +20,23 @@ pub struct HostDevice<'a> {
 impl<'a> HostDevice<'a> {
     /// `queue_family` is the one that will run the commands, with graphics and compute. `enabled` is what the device
     /// was created with; ask [`DeviceFeatures::wanted`] beforehand. No extension is needed.
-    pub fn new(instance: &'a ash::Instance, physical_device: vk::PhysicalDevice, device: &'a ash::Device, queue_family: u32, enabled: DeviceFeatures) -> Self {
-        Self { instance, physical_device, device, queue_family, enabled, debug_utils: false, allocator: None, pipeline_cache: &[] }
+    pub fn new(
+        instance: &'a ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &'a ash::Device,
+        queue_family: u32,
+        enabled: DeviceFeatures,
+    ) -> Self {
+        Self {
+            instance,
+            physical_device,
+            device,
+            queue_family,
+            enabled,
+            debug_utils: false,
+            allocator: None,
+            pipeline_cache: &[],
+        }
     }
 
     /// Says that the instance has `VK_EXT_debug_utils` enabled, so that objects and scopes get names.

@@ -36,7 +36,8 @@ impl Prepared {
         ui: Option<PreparedCanvas>,
         stats: FrameStats,
     ) -> Result<Self> {
-        let reset = layout.has_stencil().then(|| StencilReset::prepare(context, layout, frame.stencil_bits())).transpose()?;
+        let reset =
+            layout.has_stencil().then(|| StencilReset::prepare(context, layout, frame.stencil_bits())).transpose()?;
         let views = world.as_ref().map(PreparedWorld::views).unwrap_or_default();
         Ok(Self { encoder, area, world, views, ui, reset, stats })
     }

@@ -41,12 +41,25 @@ pub(super) struct TargetImage {
 
 impl Target {
     fn new(destination: Destination, layouts: [vk::ImageLayout; 2]) -> Self {
-        Self { destination, layouts, usage: vk::ImageUsageFlags::COLOR_ATTACHMENT, mutable: false, keep: false, area: None }
+        Self {
+            destination,
+            layouts,
+            usage: vk::ImageUsageFlags::COLOR_ATTACHMENT,
+            mutable: false,
+            keep: false,
+            area: None,
+        }
     }
 
     /// The first level and layer of a host's single-sampled image: 8-bit RGBA or BGRA, UNORM or sRGB, or RGBA16F. It is
     /// in layout `entry` before the frame, and is left in `exit`; `UNDEFINED` on entry lets all its contents go.
-    pub fn image(image: vk::Image, format: vk::Format, extent: Extent, entry: vk::ImageLayout, exit: vk::ImageLayout) -> Self {
+    pub fn image(
+        image: vk::Image,
+        format: vk::Format,
+        extent: Extent,
+        entry: vk::ImageLayout,
+        exit: vk::ImageLayout,
+    ) -> Self {
         Self::new(Destination::Image(image, format, extent), [entry, exit])
     }
 
@@ -87,7 +100,8 @@ impl Target {
             Destination::Texture(texture) => {
                 let drawable = |image: &&Arc<Image>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
                 let image = resources.textures.get(texture)?.image.as_ref().filter(drawable);
-                let image = image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
+                let image =
+                    image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
                 // It is only ever copied to, so that the frame can sample it meanwhile.
                 usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
                 (image.raw(), image.info.format, image.info.extent)
@@ -98,7 +112,10 @@ impl Target {
         let area = self.area.unwrap_or(extent.at(IVec2::ZERO));
         check_area(area, extent)?;
         if layouts[1] == vk::ImageLayout::UNDEFINED || (keep && layouts[0] == vk::ImageLayout::UNDEFINED) {
-            return Err(Error::invalid("a target's layout", "cannot be UNDEFINED on exit, nor on entry if its contents are kept"));
+            return Err(Error::invalid(
+                "a target's layout",
+                "cannot be UNDEFINED on exit, nor on entry if its contents are kept",
+            ));
         }
         if !usage.intersects(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST) {
             return Err(Error::invalid("a target's usage", "must have COLOR_ATTACHMENT or TRANSFER_DST"));
@@ -109,7 +126,8 @@ impl Target {
 
 pub(super) fn check_area(area: vk::Rect2D, within: Extent) -> Result<()> {
     Extent::from(area.extent).check("the area to draw in", Extent::MAX_SIDE)?;
-    let fits = |offset: i32, length: u32, limit: u32| u32::try_from(offset).is_ok_and(|offset| offset + length <= limit);
+    let fits =
+        |offset: i32, length: u32, limit: u32| u32::try_from(offset).is_ok_and(|offset| offset + length <= limit);
     if fits(area.offset.x, area.extent.width, within.width) && fits(area.offset.y, area.extent.height, within.height) {
         return Ok(());
     }

@@ -72,9 +72,20 @@ impl View {
             clip_plane: node.exit.map_or(Vec4::W, |exit| exit.plane.as_vec4()),
             clip_margins: node.exit.map_or(Vec2::ZERO, |exit| exit.margins()),
             frustum: node.frustum.iter().map(|plane| plane.as_vec4()).collect(),
-            viewport: vk::Viewport { x: area.offset.x as f32, y, width: area.extent.width as f32, height, min_depth: 0.0, max_depth: 1.0 },
+            viewport: vk::Viewport {
+                x: area.offset.x as f32,
+                y,
+                width: area.extent.width as f32,
+                height,
+                min_depth: 0.0,
+                max_depth: 1.0,
+            },
             scissor: node.scissor.to_vk(super::origin(area)),
-            front_face: if node.reverses_winding() { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE },
+            front_face: if node.reverses_winding() {
+                vk::FrontFace::CLOCKWISE
+            } else {
+                vk::FrontFace::COUNTER_CLOCKWISE
+            },
             stencil: StencilFace::equal(node.level, bits.mask()).into(),
             depth_compare: camera.depth_order().nearer(),
         }

@@ -11,7 +11,10 @@ use super::target::{Target, TargetImage};
 use super::world::PreparedWorld;
 use crate::error::{Error, Result};
 use crate::fog::{self, FogMode, PreparedScreenFog, ScreenFogInput};
-use crate::gpu::{Access, Attachment, Context, Encoder, ImageInfo, ImageUse, Msaa, PassLayout, RenderPass, RenderPassKey, Tracked, color_views};
+use crate::gpu::{
+    Access, Attachment, Context, Encoder, ImageInfo, ImageUse, Msaa, PassLayout, RenderPass, RenderPassKey, Tracked,
+    color_views,
+};
 use crate::portal::Paints;
 use crate::resources::Resources;
 use crate::scene::Frame;
@@ -54,19 +57,30 @@ pub(super) struct WholeFrame {
 }
 
 impl WholeFrame {
-    pub fn new(resources: &mut Resources, attachments: &mut Attachments, frame: &Frame<'_>, target: &Target, msaa: Msaa) -> Result<Self> {
+    pub fn new(
+        resources: &mut Resources,
+        attachments: &mut Attachments,
+        frame: &Frame<'_>,
+        target: &Target,
+        msaa: Msaa,
+    ) -> Result<Self> {
         let info = target.resolve(resources)?;
         let context = &mut resources.context;
-        let (formats, depth_format) = (color_views(info.format).unwrap_or([info.format; 2]), context.gpu.facts.depth_format.into());
+        let (formats, depth_format) =
+            (color_views(info.format).unwrap_or([info.format; 2]), context.gpu.facts.depth_format.into());
         let has_world = frame.camera.is_some() && frame.world.is_some();
         let has_ui_pass = frame.ui.is_some() || !has_world;
         let screen_fog = has_world && frame.fog.is_some_and(|fog| fog.mode == FogMode::Screen);
         if screen_fog && !context.gpu.facts.depth_is_sampled {
-            return Err(Error::UnsupportedFormat { format: depth_format, role: "a sampled image, which screen-space fog needs" });
+            return Err(Error::UnsupportedFormat {
+                format: depth_format,
+                role: "a sampled image, which screen-space fog needs",
+            });
         }
         // Under MSAA only the last pass touches the target, by resolving into it.
         let touches = [has_world && (msaa == Msaa::X1 || !has_ui_pass), has_ui_pass];
-        let viewable = formats.iter().zip(touches).all(|(&format, touched)| !touched || info.mutable || format == info.format);
+        let viewable =
+            formats.iter().zip(touches).all(|(&format, touched)| !touched || info.mutable || format == info.format);
         let in_place = viewable && info.usage.contains(Usage::COLOR_ATTACHMENT);
         let copies_in = info.keep && (msaa != Msaa::X1 || !in_place);
         if copies_in && !info.usage.contains(Usage::TRANSFER_SRC) {
@@ -79,7 +93,9 @@ impl WholeFrame {
         };
         let copied = Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let sampled = if screen_fog { Usage::SAMPLED } else { Usage::empty() };
-        let multisampled = (msaa != Msaa::X1).then(|| image("multisampled colour", formats[0], Usage::COLOR_ATTACHMENT, msaa)).transpose()?;
+        let multisampled = (msaa != Msaa::X1)
+            .then(|| image("multisampled colour", formats[0], Usage::COLOR_ATTACHMENT, msaa))
+            .transpose()?;
         let stand_in = (copies_in || !in_place).then(|| image("colour", formats[0], copied, Msaa::X1)).transpose()?;
         let depth = image("depth and stencil", depth_format, Usage::DEPTH_STENCIL_ATTACHMENT | sampled, msaa)?;
         let mut layout = |format| context.pass_layout(format, Some(depth_format), msaa);
@@ -89,10 +105,31 @@ impl WholeFrame {
         let mut copy = |from, to, msaa| CopyPass::new(context, from, to, &info, msaa);
         let drawn_out = stand_in.as_ref().filter(|_| !in_place && !info.usage.contains(Usage::TRANSFER_DST));
         let copy_out = drawn_out.map(|from| copy(from, &target, Msaa::X1)).transpose()?;
-        let copy_in = stand_in.as_ref().zip(multisampled.as_ref()).filter(|_| info.keep).map(|(from, to)| copy(from, to, msaa)).transpose()?;
+        let copy_in = stand_in
+            .as_ref()
+            .zip(multisampled.as_ref())
+            .filter(|_| info.keep)
+            .map(|(from, to)| copy(from, to, msaa))
+            .transpose()?;
         let area = info.area;
         Ok(Self {
-            area, world_layout, ui_layout, info, target, formats, depth_format, msaa, has_world, has_ui_pass, screen_fog, multisampled, stand_in, in_place, depth, copy_out, copy_in,
+            area,
+            world_layout,
+            ui_layout,
+            info,
+            target,
+            formats,
+            depth_format,
+            msaa,
+            has_world,
+            has_ui_pass,
+            screen_fog,
+            multisampled,
+            stand_in,
+            in_place,
+            depth,
+            copy_out,
+            copy_in,
         })
     }
 
@@ -105,7 +142,12 @@ impl WholeFrame {
         self.multisampled.as_ref().unwrap_or(self.result())
     }
 
-    pub fn prepare_fog(&self, resources: &mut Resources, frame: &Frame<'_>, world: Option<&PreparedWorld>) -> Result<Option<PreparedScreenFog>> {
+    pub fn prepare_fog(
+        &self,
+        resources: &mut Resources,
+        frame: &Frame<'_>,
+        world: Option<&PreparedWorld>,
+    ) -> Result<Option<PreparedScreenFog>> {
         let (Some(overlay), Some(world), true) = (&frame.fog, world, self.screen_fog) else { return Ok(None) };
         let input = ScreenFogInput {
             depth: self.depth.view(&resources.context.gpu, self.depth_format, vk::ImageAspectFlags::DEPTH)?,
@@ -124,7 +166,12 @@ impl WholeFrame {
         let depth = |load, store| Some(Attachment { format: self.depth_format, load, store });
         let ui_stencil = if ui.is_some_and(PreparedCanvas::uses_stencil) { Load::CLEAR } else { Load::DONT_CARE };
         let wanted = [
-            (self.has_world, "world", srgb, depth(Load::CLEAR, if self.screen_fog { Store::STORE } else { Store::DONT_CARE })),
+            (
+                self.has_world,
+                "world",
+                srgb,
+                depth(Load::CLEAR, if self.screen_fog { Store::STORE } else { Store::DONT_CARE }),
+            ),
             (self.screen_fog, "fog composite", srgb, None),
             (self.screen_fog, "world after fog", srgb, depth(Load::LOAD, Store::DONT_CARE)),
             (self.has_ui_pass, "ui", unorm, depth(ui_stencil, Store::DONT_CARE)),
@@ -136,8 +183,13 @@ impl WholeFrame {
             let load = if first && !self.info.keep { Load::CLEAR } else { Load::LOAD };
             let color = Some(Attachment { format, load, store: if resolve { Store::DONT_CARE } else { Store::STORE } });
             let key = RenderPassKey { name, color, depth, msaa: self.msaa, resolve };
-            let attached = [Some((self.color(), format)), depth.map(|depth| (&self.depth, depth.format)), resolve.then_some((self.result(), format))];
-            let views = attached.into_iter().flatten().map(|(image, format)| image.view(&context.gpu, format, image.aspects));
+            let attached = [
+                Some((self.color(), format)),
+                depth.map(|depth| (&self.depth, depth.format)),
+                resolve.then_some((self.result(), format)),
+            ];
+            let views =
+                attached.into_iter().flatten().map(|(image, format)| image.view(&context.gpu, format, image.aspects));
             let views = views.collect::<Result<Vec<_>>>()?;
             let mut pass = context.render_pass(key, &views, self.info.extent, self.area)?;
             let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout: pass.layout };

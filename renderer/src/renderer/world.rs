@@ -40,10 +40,20 @@ pub(super) struct PreparedWorld {
 }
 
 impl Renderer {
-    pub(super) fn prepare_world(&mut self, encoder: &Encoder, frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D, underlay: Underlay) -> Result<Option<PreparedWorld>> {
+    pub(super) fn prepare_world(
+        &mut self,
+        encoder: &Encoder,
+        frame: &Frame<'_>,
+        layout: PassLayout,
+        area: vk::Rect2D,
+        underlay: Underlay,
+    ) -> Result<Option<PreparedWorld>> {
         let (Some(camera), Some(world)) = (frame.camera, frame.world) else { return Ok(None) };
         if !layout.has_depth() {
-            return Err(Error::UnsupportedFormat { format: layout.depth_stencil, role: "the depth attachment that a world needs" });
+            return Err(Error::UnsupportedFormat {
+                format: layout.depth_stencil,
+                role: "the depth attachment that a world needs",
+            });
         }
         let planning = encoder.cpu_scope("plan views");
         let (resources, bits) = (&mut self.resources, frame.stencil_bits());
@@ -69,10 +79,18 @@ impl Renderer {
         let canvas_depths = &canvases.place(&plan, &camera);
         drop(planning);
 
-        let setup = MeshSetup { frame, world, camera: &camera, index, plan: &plan, surface: &surface, layout, canvas_depths };
+        let setup =
+            MeshSetup { frame, world, camera: &camera, index, plan: &plan, surface: &surface, layout, canvas_depths };
         let meshes = MeshPass::prepare(resources, &mut self.shadows, encoder, &setup)?;
         let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
-        let portals = PortalPass::prepare(&mut resources.context, &mut plan, paints, surface.depth_order, bits, meshes.scratch_bits)?;
+        let portals = PortalPass::prepare(
+            &mut resources.context,
+            &mut plan,
+            paints,
+            surface.depth_order,
+            bits,
+            meshes.scratch_bits,
+        )?;
         Ok(Some(PreparedWorld { steps: plan.steps(), plan, meshes, portals, canvases, camera, area, bits, underlay }))
     }
 }
@@ -91,11 +109,15 @@ fn check_raw_stencil(world: &World, frame: &Frame<'_>, layout: &PassLayout, canv
     let (bits, has_portals) = (frame.stencil_bits(), frame.limits.depth > 0 && world.portals().next().is_some());
     for (object, raw) in world.objects().filter_map(|(_, object)| Some((object, object.stencil?))) {
         if !layout.has_stencil() {
-            return Err(Error::Stencil("an object has raw stencil state, and this pass has no stencil attachment".into()));
+            return Err(Error::Stencil(
+                "an object has raw stencil state, and this pass has no stencil attachment".into(),
+            ));
         }
         let overlap = raw.bits_used() & bits.mask();
         if overlap != 0 && (has_portals || canvases.stencil_levels() > 0) {
-            let why = format!("an object uses the bits {overlap:#010b}, which portals and masks own; see Frame::reserve_stencil_bits");
+            let why = format!(
+                "an object uses the bits {overlap:#010b}, which portals and masks own; see Frame::reserve_stencil_bits"
+            );
             return Err(Error::Stencil(why));
         }
         if has_portals && object.shown_in != ShownIn::Main {
@@ -107,7 +129,12 @@ fn check_raw_stencil(world: &World, frame: &Frame<'_>, layout: &PassLayout, canv
 
 impl PreparedWorld {
     pub fn views(&self) -> Vec<View> {
-        self.plan.views.iter().enumerate().map(|(index, node)| View::new(index, node, &self.camera, self.area, self.bits)).collect()
+        self.plan
+            .views
+            .iter()
+            .enumerate()
+            .map(|(index, node)| View::new(index, node, &self.camera, self.area, self.bits))
+            .collect()
     }
 
     pub fn uses_stencil(&self) -> bool {
@@ -126,7 +153,8 @@ impl PreparedWorld {
 
     /// The UI draws are not yet among the `draw_calls`.
     pub fn stats(&self) -> FrameStats {
-        let repaints = |step: &&Step| matches!(**step, Step::Open { view, repaint, .. } if self.repaints(view, repaint));
+        let repaints =
+            |step: &&Step| matches!(**step, Step::Open { view, repaint, .. } if self.repaints(view, repaint));
         let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
         FrameStats {
             views: self.plan.views.len() as u32,

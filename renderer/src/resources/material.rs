@@ -171,7 +171,8 @@ impl MaterialData {
 
     fn check(&self, resources: &Resources) -> Result<()> {
         let cutoff = if let AlphaMode::Cut(cutoff) = self.alpha { cutoff } else { 0.0 };
-        let numbers = [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.emissive_strength, cutoff];
+        let numbers =
+            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.emissive_strength, cutoff];
         check_finite("a number in a material", numbers.iter().all(|number| number.is_finite()))?;
         check_finite("a material's colour", self.base_color.is_finite() && self.emissive.is_finite())?;
         check_limit("the size of a material's parameters in bytes", self.parameters.len(), Self::MAX_PARAMETER_BYTES)?;

@@ -46,7 +46,9 @@ impl MeshEntry {
         let flat = data.normals.is_empty().then(|| data.flat_shaded());
         let drawn = flat.as_ref().unwrap_or(data);
         let (count, extras) = (drawn.positions.len(), drawn.extras.len() as u32);
-        let mut bytes = Vec::with_capacity(count * (Self::SHAPE_STRIDE + Self::detail_stride(extras)) as usize + 4 * drawn.indices.len());
+        let mut bytes = Vec::with_capacity(
+            count * (Self::SHAPE_STRIDE + Self::detail_stride(extras)) as usize + 4 * drawn.indices.len(),
+        );
         for (&position, normal) in drawn.positions.iter().zip(&drawn.normals) {
             bytes.extend(bytemuck::bytes_of(&[position, normal.normalize_or(Vec3::Y)]));
         }
@@ -55,7 +57,10 @@ impl MeshEntry {
             let [first, second] = drawn.uvs.each_ref().map(|uvs| uvs.get(vertex).copied().unwrap_or(Vec2::ZERO));
             let tangent = drawn.tangents.get(vertex).copied().unwrap_or(Vec4::ZERO);
             let color = drawn.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
-            for attribute in [Vec4::from((first, second)), tangent, color].into_iter().chain(drawn.extras.iter().map(|extra| extra[vertex])) {
+            for attribute in [Vec4::from((first, second)), tangent, color]
+                .into_iter()
+                .chain(drawn.extras.iter().map(|extra| extra[vertex]))
+            {
                 bytes.extend(bytemuck::bytes_of(&attribute));
             }
         }
@@ -64,11 +69,15 @@ impl MeshEntry {
         // A mesh with no triangles is allowed, but a copy of no bytes is not.
         bytes.extend([0; 4]);
 
-        let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER
+            | vk::BufferUsageFlags::INDEX_BUFFER
+            | vk::BufferUsageFlags::TRANSFER_DST;
         let name = if data.name.is_empty() { "mesh" } else { &data.name };
         let buffer = Arc::new(Buffer::new(&context.gpu, name, bytes.len() as u64, usage, MemoryLocation::Device)?);
-        let slice = |start: usize, end: usize| Slice { buffer: buffer.raw(), offset: start as u64, size: (end - start) as u64 };
-        let (shape, detail, index_slice) = (slice(0, detail_start), slice(detail_start, index_start), slice(index_start, bytes.len()));
+        let slice =
+            |start: usize, end: usize| Slice { buffer: buffer.raw(), offset: start as u64, size: (end - start) as u64 };
+        let (shape, detail, index_slice) =
+            (slice(0, detail_start), slice(detail_start, index_start), slice(index_start, bytes.len()));
         context.uploads.fill_buffer(&buffer, bytes);
         Ok(Self {
             _buffer: buffer,

@@ -54,7 +54,8 @@ impl MeshData {
         let for_normals = transform.matrix3.inverse().transpose();
         self.positions.extend(other.positions.iter().map(|&position| transform.transform_point3(position)));
         for &[a, b, c] in other.indices.as_chunks().0 {
-            self.indices.extend(if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index.saturating_add(first as u32)));
+            self.indices
+                .extend(if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index.saturating_add(first as u32)));
         }
         self.normals.extend(other.normals.iter().map(|&normal| (for_normals * normal).normalize_or_zero()));
         let handedness = if mirrored { -1.0 } else { 1.0 };
@@ -84,7 +85,10 @@ impl MeshData {
             return Err(Error::invalid("a mesh's indices", "do not come in threes"));
         }
         if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
-            return Err(Error::invalid(format_args!("a mesh's index {index}"), format_args!("is out of range for its {count} vertices")));
+            return Err(Error::invalid(
+                format_args!("a mesh's index {index}"),
+                format_args!("is out of range for its {count} vertices"),
+            ));
         }
         let optional = [
             ("normals", self.normals.len()),
@@ -93,9 +97,15 @@ impl MeshData {
             ("tangents", self.tangents.len()),
             ("colors", self.colors.len()),
         ];
-        let mut lengths = optional.into_iter().filter(|&(_, length)| length > 0).chain(self.extras.iter().map(|extra| ("extras", extra.len())));
+        let mut lengths = optional
+            .into_iter()
+            .filter(|&(_, length)| length > 0)
+            .chain(self.extras.iter().map(|extra| ("extras", extra.len())));
         if let Some((name, length)) = lengths.find(|&(_, length)| length != count) {
-            return Err(Error::invalid(format_args!("a mesh's {name}"), format_args!("number {length}, but its positions {count}")));
+            return Err(Error::invalid(
+                format_args!("a mesh's {name}"),
+                format_args!("number {length}, but its positions {count}"),
+            ));
         }
         check_finite("a mesh's margin", self.margin.is_finite())?;
         check_finite("a position in a mesh", self.positions.iter().all(|position| position.is_finite()))

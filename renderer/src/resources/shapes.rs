@@ -83,7 +83,9 @@ mod tests {
 
     #[test]
     fn solids_face_outwards_and_have_their_volume() {
-        for (mesh, volume) in [(MeshData::cube(), 1.0), (MeshData::sphere(128), PI / 6.0), (MeshData::cylinder(128), PI / 4.0)] {
+        for (mesh, volume) in
+            [(MeshData::cube(), 1.0), (MeshData::sphere(128), PI / 6.0), (MeshData::cylinder(128), PI / 4.0)]
+        {
             let mut sum = 0.0;
             for triangle in mesh.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);

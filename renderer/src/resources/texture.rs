@@ -124,8 +124,7 @@ impl TextureEntry {
         let mip_levels = if data.mipmaps { longest_side.ilog2() + 1 } else { 1 };
         let info = ImageInfo { mip_levels, mutable: srgb, ..ImageInfo::new(data.extent, format, USAGE) };
         let image = Arc::new(Image::new(&context.gpu, &data.name, info)?);
-        let entry =
-            Self::of_image(context, &data.name, &image, Sampler { anisotropic: data.mipmaps, ..data.sampler })?;
+        let entry = Self::of_image(context, &data.name, &image, Sampler { anisotropic: data.mipmaps, ..data.sampler })?;
         context.uploads.initialize(&image, Some(data.pixels.clone()));
         Ok(entry)
     }

@@ -45,7 +45,8 @@ impl Bounds {
         if self.is_empty() {
             return self;
         }
-        let (center, reach) = (transform.transform_point3(self.center()), transform.matrix3.abs() * (self.size() * 0.5));
+        let (center, reach) =
+            (transform.transform_point3(self.center()), transform.matrix3.abs() * (self.size() * 0.5));
         Self { min: center - reach, max: center + reach }
     }
 

@@ -89,7 +89,8 @@ impl Camera {
     /// Stands at `position` and faces `target`. Looking straight along `up`, the top of the picture is towards -Z.
     pub fn look_at(self, position: Vec3, target: Vec3, up: Vec3) -> Self {
         let back = (position.as_dvec3() - target.as_dvec3()).normalize();
-        let across = |up: DVec3| Some(up.cross(back)).filter(|right| right.length() > 1e-9 * up.length() || right.is_nan());
+        let across =
+            |up: DVec3| Some(up.cross(back)).filter(|right| right.length() > 1e-9 * up.length() || right.is_nan());
         let right = across(up.as_dvec3()).or_else(|| across(DVec3::NEG_Z)).unwrap_or(DVec3::X).normalize();
         let axes = DMat3::from_cols(right, back.cross(right), back);
         Self { world_from_view: DAffine3::from_mat3_translation(axes, position.as_dvec3()), ..self }
@@ -170,7 +171,9 @@ impl Camera {
         };
         let near = f64::from(self.near);
         match self.lens {
-            Lens::Perspective { fov_y } => rows((f64::from(fov_y) / 2.0).tan().recip(), DVec4::W * near.max(nearest), DVec4::NEG_Z),
+            Lens::Perspective { fov_y } => {
+                rows((f64::from(fov_y) / 2.0).tan().recip(), DVec4::W * near.max(nearest), DVec4::NEG_Z)
+            }
             Lens::Orthographic { height } => {
                 let far = (near + f64::from(height) * ORTHOGRAPHIC_REACH).max(farthest * 1.01);
                 rows(2.0 / f64::from(height), DVec4::new(0.0, 0.0, 1.0, far) / (far - near), DVec4::W)
@@ -194,7 +197,10 @@ impl Camera {
 
     pub(crate) fn check(&self) -> Result<()> {
         if !self.world_from_view.is_finite() || !self.world_from_view.matrix3.determinant().is_normal() {
-            return Err(Error::invalid("the camera's pose", "is degenerate: it is not finite, or look_at is the camera's own position"));
+            return Err(Error::invalid(
+                "the camera's pose",
+                "is degenerate: it is not finite, or look_at is the camera's own position",
+            ));
         }
         match self.lens {
             Lens::Perspective { fov_y } if !(fov_y > 1e-6 && fov_y < std::f32::consts::PI) => {

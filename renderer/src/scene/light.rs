@@ -111,10 +111,15 @@ impl Lighting {
         if let Some(sun) = self.sun {
             check_finite("the sun's colour or intensity", sun.color.is_finite() && sun.intensity.is_finite())?;
             check_positive("the sun's shadow_range", sun.shadow_range)?;
-            sun.direction.try_normalize().ok_or_else(|| Error::invalid("the sun's direction", "is zero or not finite"))?;
+            sun.direction
+                .try_normalize()
+                .ok_or_else(|| Error::invalid("the sun's direction", "is zero or not finite"))?;
         }
         self.points.iter().try_for_each(|light| {
-            check_finite("a point light", light.position.is_finite() && light.color.is_finite() && light.intensity.is_finite())?;
+            check_finite(
+                "a point light",
+                light.position.is_finite() && light.color.is_finite() && light.intensity.is_finite(),
+            )?;
             check_positive("a point light's range", light.range)
         })
     }

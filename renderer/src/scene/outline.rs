@@ -15,7 +15,8 @@ const HULL_SIDES: usize = 8;
 /// A rim's corner reaches at most this many widths from the outline's.
 const MITER_LIMIT: f64 = 4.0;
 
-static CIRCLE: LazyLock<Vec<DVec2>> = LazyLock::new(|| (0..FINEST).map(|i| DVec2::from_angle(TAU * i as f64 / FINEST as f64)).collect());
+static CIRCLE: LazyLock<Vec<DVec2>> =
+    LazyLock::new(|| (0..FINEST).map(|i| DVec2::from_angle(TAU * i as f64 / FINEST as f64)).collect());
 
 /// A portal's shape, in its own XY plane.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +84,11 @@ impl Figure {
                 let radii = half(size)?;
                 let outside = radii / (TAU / 2.0 / HULL_SIDES as f64).cos();
                 let corners = CIRCLE.iter().skip(FINEST / HULL_SIDES / 2).step_by(FINEST / HULL_SIDES);
-                Ok(Self { kind: Kind::Ellipse { radii }, hull: corners.map(|unit| unit * outside).collect(), radius: radii.max_element() })
+                Ok(Self {
+                    kind: Kind::Ellipse { radii },
+                    hull: corners.map(|unit| unit * outside).collect(),
+                    radius: radii.max_element(),
+                })
             }
             Outline::Polygon(points) => {
                 check_limit("the number of points in a portal's outline", points.len(), Outline::MAX_POINTS)?;
@@ -122,7 +127,9 @@ impl Figure {
     pub fn contains(&self, point: DVec2) -> bool {
         match &self.kind {
             Kind::Ellipse { radii } => (point / radii).length_squared() <= 1.0,
-            Kind::Polygon { pieces, .. } => pieces.iter().any(|piece| edges(piece).all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0)),
+            Kind::Polygon { pieces, .. } => {
+                pieces.iter().any(|piece| edges(piece).all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0))
+            }
         }
     }
 
@@ -180,7 +187,8 @@ pub(crate) fn signed_area(polygon: &[DVec2]) -> f64 {
 }
 
 fn crosses_itself(polygon: &[DVec2]) -> bool {
-    let parts = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
+    let parts =
+        |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
     let sides: Vec<_> = edges(polygon).collect();
     sides.iter().enumerate().any(|(i, &one)| sides[..i].iter().any(|&other| parts(one, other) && parts(other, one)))
 }
@@ -209,7 +217,9 @@ fn triangulate(border: &[DVec2], radius: f64, pieces: &mut Pieces) -> Result<()>
     let scale = (256.0 / radius).log2().round().exp2();
     let points: Vec<_> = border.iter().map(|point| (point * scale).as_vec2().to_array().into()).collect();
     let mut mesh = VertexBuffers::<DVec2, u32>::new();
-    let mut builder = BuffersBuilder::new(&mut mesh, |vertex: FillVertex| Vec2::from(vertex.position().to_array()).as_dvec2() / scale);
+    let mut builder = BuffersBuilder::new(&mut mesh, |vertex: FillVertex| {
+        Vec2::from(vertex.position().to_array()).as_dvec2() / scale
+    });
     let polygon = lyon::path::Polygon { points: &points, closed: true };
     FillTessellator::new()
         .tessellate_polygon(polygon, &FillOptions::tolerance(1e-3), &mut builder)

@@ -51,7 +51,15 @@ pub struct Portal {
 impl Portal {
     /// A closed portal of any outline.
     pub fn new(pose: impl Into<Pose>, outline: Outline) -> Self {
-        Self { pose: pose.into(), outline, link: Link::Closed, space: Space::default(), end_color: None, rim: None, two_sided: false }
+        Self {
+            pose: pose.into(),
+            outline,
+            link: Link::Closed,
+            space: Space::default(),
+            end_color: None,
+            rim: None,
+            two_sided: false,
+        }
     }
 
     /// A closed rectangular portal.
@@ -163,7 +171,9 @@ impl<'a> Face<'a> {
     /// Whether `point`, dropped on the plane, falls in the opening.
     pub fn frames(&self, point: DVec3) -> bool {
         let axes = self.placed.world_from_local.matrix3;
-        self.placed.figure.contains((axes.transpose() * (point - self.center())).truncate() / axes.x_axis.length_squared())
+        self.placed
+            .figure
+            .contains((axes.transpose() * (point - self.center())).truncate() / axes.x_axis.length_squared())
     }
 
     /// How far from the plane single precision may leave something that was meant to lie in it, seen from `eye`.

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::portal::PlacedPortal;
-use super::{Face, Lighting, Link, Object, ObjectId, Passage, Portal, PortalId, Pose, Space, WorldCanvas, WorldCanvasId};
+use super::{
+    Face, Lighting, Link, Object, ObjectId, Passage, Portal, PortalId, Pose, Space, WorldCanvas, WorldCanvasId,
+};
 use crate::error::{Result, check_limit};
 use crate::handle::{Store, unique_id};
 
@@ -205,7 +207,10 @@ impl World {
 
     /// Every side of a portal in `space` that can be seen.
     pub(crate) fn faces(&self, space: Space) -> impl Iterator<Item = Face<'_>> {
-        let drawn = self.portals.iter().filter(move |(_, placed)| placed.portal.space == space && placed.portal.link != Link::ExitOnly);
+        let drawn = self
+            .portals
+            .iter()
+            .filter(move |(_, placed)| placed.portal.space == space && placed.portal.link != Link::ExitOnly);
         drawn.flat_map(|(id, placed)| {
             let back = placed.portal.two_sided.then(|| Face::new(id, placed, true));
             std::iter::once(Face::new(id, placed, false)).chain(back)

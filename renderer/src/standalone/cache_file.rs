@@ -11,7 +11,10 @@ fn checksum(data: &[u8]) -> [u8; 8] {
 
 pub(super) fn load(path: &Path) -> Vec<u8> {
     let file = fs::read(path).unwrap_or_default();
-    file.split_first_chunk().filter(|(sum, data)| **sum == checksum(data)).map(|(_, data)| data.to_vec()).unwrap_or_default()
+    file.split_first_chunk()
+        .filter(|(sum, data)| **sum == checksum(data))
+        .map(|(_, data)| data.to_vec())
+        .unwrap_or_default()
 }
 
 pub(super) fn save(path: &Path, data: &[u8]) -> io::Result<()> {

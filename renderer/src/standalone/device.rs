@@ -22,7 +22,8 @@ pub(super) struct Device {
 impl Device {
     pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool) -> Result<Self> {
         // SAFETY: the adapter came from this instance.
-        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }.doing("listing device extensions")?;
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }
+            .doing("listing device extensions")?;
         let has = |name: &CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
         let mutable_swapchain = presents && has(khr::swapchain_mutable_format::NAME);
         let extensions = [
@@ -34,7 +35,8 @@ impl Device {
         let extensions: Vec<_> = extensions.iter().filter(|(on, _)| *on).map(|(_, name)| name.as_ptr()).collect();
         let (mut core, mut newer) = Default::default();
         adapter.features.enable(&mut core, &mut newer);
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
         let info = info.enabled_features(&core).push_next(&mut newer);
         // SAFETY: every feature and extension asked for is one that the device offers, and so is the queue.

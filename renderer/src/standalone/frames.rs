@@ -19,14 +19,21 @@ struct Slot {
 
 impl Slot {
     fn new(gpu: &Gpu, queue_family: u32) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(queue_family).flags(vk::CommandPoolCreateFlags::TRANSIENT);
+        let info = vk::CommandPoolCreateInfo::default()
+            .queue_family_index(queue_family)
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT);
         // SAFETY: the family is the device's own, and the buffer comes from the pool just made.
         unsafe {
             let pool = gpu.own("frame commands", gpu.device.create_command_pool(&info, None))?;
             let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw()).command_buffer_count(1);
             let commands = gpu.device.allocate_command_buffers(&info).doing("a command buffer")?[0];
             gpu.name(commands, "frame commands");
-            Ok(Self { pool, commands, fence: gpu.own("frame done", gpu.device.create_fence(&Default::default(), None))?, pending: None })
+            Ok(Self {
+                pool,
+                commands,
+                fence: gpu.own("frame done", gpu.device.create_fence(&Default::default(), None))?,
+                pending: None,
+            })
         }
     }
 }
@@ -47,7 +54,11 @@ pub(super) struct Frames {
 
 impl Frames {
     pub fn new(gpu: &Gpu, queue_family: u32) -> Result<Self> {
-        Ok(Self { slots: (0..IN_FLIGHT).map(|_| Slot::new(gpu, queue_family)).collect::<Result<_>>()?, next: 0, completed: None })
+        Ok(Self {
+            slots: (0..IN_FLIGHT).map(|_| Slot::new(gpu, queue_family)).collect::<Result<_>>()?,
+            next: 0,
+            completed: None,
+        })
     }
 
     /// Waits until there is room for one more frame.

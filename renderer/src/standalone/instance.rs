@@ -34,22 +34,36 @@ pub(super) struct Instance {
 impl Instance {
     pub fn new(required: &[*const c_char], validate: bool) -> Result<Self> {
         // SAFETY: loading the system's Vulkan loader runs its initialisers, as any Vulkan program must.
-        let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoDriver(format!("the loader is missing ({error})")))?;
+        let entry = unsafe { ash::Entry::load() }
+            .map_err(|error| Error::NoDriver(format!("the loader is missing ({error})")))?;
         // SAFETY: these queries take no handles.
-        let (offered, layers) = unsafe { (entry.enumerate_instance_extension_properties(None), entry.enumerate_instance_layer_properties()) };
+        let (offered, layers) = unsafe {
+            (entry.enumerate_instance_extension_properties(None), entry.enumerate_instance_layer_properties())
+        };
         let offered = offered.doing("listing instance extensions")?;
         let has = |name: &CStr| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        if validate && !layers.doing("listing layers")?.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) {
-            return Err(Error::MissingFeature { feature: "the layer VK_LAYER_KHRONOS_validation", needed_for: "validation" });
+        if validate
+            && !layers.doing("listing layers")?.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))
+        {
+            return Err(Error::MissingFeature {
+                feature: "the layer VK_LAYER_KHRONOS_validation",
+                needed_for: "validation",
+            });
         }
-        let (has_debug_utils, portable) = (validate || has(debug_utils::NAME), has(ash::khr::portability_enumeration::NAME));
+        let (has_debug_utils, portable) =
+            (validate || has(debug_utils::NAME), has(ash::khr::portability_enumeration::NAME));
         let optional = [
             (has_debug_utils, debug_utils::NAME),
             // MoltenVK is listed only for those who ask.
             (portable, ash::khr::portability_enumeration::NAME),
             (validate, ash::ext::validation_features::NAME),
         ];
-        let extensions: Vec<_> = optional.iter().filter(|(on, _)| *on).map(|(_, name)| name.as_ptr()).chain(required.iter().copied()).collect();
+        let extensions: Vec<_> = optional
+            .iter()
+            .filter(|(on, _)| *on)
+            .map(|(_, name)| name.as_ptr())
+            .chain(required.iter().copied())
+            .collect();
 
         let reports = Arc::new(Reports::default());
         let messenger = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -58,9 +72,11 @@ impl Instance {
             .pfn_user_callback(Some(report))
             .user_data(Arc::as_ptr(&reports).cast_mut().cast());
         let application = vk::ApplicationInfo::default().engine_name(c"Embrasure").api_version(vk::API_VERSION_1_3);
-        let (layers, checks) = ([VALIDATION_LAYER.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let (layers, checks) =
+            ([VALIDATION_LAYER.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
+        let mut info =
+            vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
         if portable {
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
@@ -76,7 +92,8 @@ impl Instance {
         let mut instance = Self { entry, raw, has_debug_utils, reports, messenger: vk::DebugUtilsMessengerEXT::null() };
         if validate {
             // SAFETY: the extension is enabled, and the reports outlive the messenger.
-            instance.messenger = unsafe { instance.debug().create_debug_utils_messenger(&messenger, None) }.doing("validation")?;
+            instance.messenger =
+                unsafe { instance.debug().create_debug_utils_messenger(&messenger, None) }.doing("validation")?;
         }
         Ok(instance)
     }

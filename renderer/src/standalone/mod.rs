@@ -61,7 +61,8 @@ impl Standalone {
         let saved = options.pipeline_cache.as_deref().map(cache_file::load).unwrap_or_default();
         let host = HostDevice::new(&instance.raw, adapter.raw, &device.raw, adapter.queue_family, adapter.features);
         // SAFETY: the device was made with these features, is dropped after the renderer, and is waited for first.
-        let mut renderer = unsafe { Renderer::new(host.debug_utils(instance.has_debug_utils).pipeline_cache(&saved), options) }?;
+        let mut renderer =
+            unsafe { Renderer::new(host.debug_utils(instance.has_debug_utils).pipeline_cache(&saved), options) }?;
         Ok(Self {
             #[cfg(feature = "window")]
             window: None,

@@ -46,17 +46,25 @@ impl Standalone {
             None => Image::new(gpu, "picture", ImageInfo { mutable: true, ..ImageInfo::new(extent, FORMAT, usage) })?,
         };
         let raw = self.offscreen.insert(image).raw();
-        Ok((Target::image(raw, FORMAT, extent, vk::ImageLayout::UNDEFINED, ImageUse::COPY_FROM.1).usage(usage).mutable_format(true), raw))
+        Ok((
+            Target::image(raw, FORMAT, extent, vk::ImageLayout::UNDEFINED, ImageUse::COPY_FROM.1)
+                .usage(usage)
+                .mutable_format(true),
+            raw,
+        ))
     }
 
     /// Draws a frame, waits for it, and returns its pixels.
     pub fn render_to_image(&mut self, extent: Extent, frame: &Frame<'_>) -> Result<Picture> {
         let (target, image) = self.offscreen_target(extent)?;
         let (gpu, bytes) = (&self.renderer.resources().context.gpu, extent.area() as u64 * 4);
-        let mut buffer = Buffer::new(gpu, "read-back", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::Readback)?;
+        let mut buffer =
+            Buffer::new(gpu, "read-back", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::Readback)?;
         let stats = self.submit(|renderer, commands| {
             // SAFETY: the buffer is recording outside any pass, and the target is the image just made.
-            let (stats, encoder) = unsafe { (renderer.render(commands, frame, &target)?, renderer.resources().context.encoder(commands)?) };
+            let (stats, encoder) = unsafe {
+                (renderer.render(commands, frame, &target)?, renderer.resources().context.encoder(commands)?)
+            };
             encoder.copy_from_image(image, extent.at(IVec2::ZERO), buffer.raw());
             encoder.barrier(Access::TRANSFER, Access::HOST_READ);
             Ok(stats)

@@ -36,12 +36,21 @@ pub(super) struct Acquired {
 
 impl Swapchain {
     /// None while the window has no area.
-    pub fn new(device: &Arc<Device>, gpu: &Gpu, surface: &Surface, requested: Extent, vsync: bool) -> Result<Option<Self>> {
+    pub fn new(
+        device: &Arc<Device>,
+        gpu: &Gpu,
+        surface: &Surface,
+        requested: Extent,
+        vsync: bool,
+    ) -> Result<Option<Self>> {
         let (abilities, formats, modes) = surface.abilities(device.adapter.raw)?;
         let [least, most] = [abilities.min_image_extent, abilities.max_image_extent];
         // Wayland leaves the size to the swapchain.
         let extent = match abilities.current_extent.width {
-            u32::MAX => Extent::new(requested.width.min(most.width).max(least.width), requested.height.min(most.height).max(least.height)),
+            u32::MAX => Extent::new(
+                requested.width.min(most.width).max(least.width),
+                requested.height.min(most.height).max(least.height),
+            ),
             _ => abilities.current_extent.into(),
         };
         if extent.area() == 0 {
@@ -49,16 +58,24 @@ impl Swapchain {
         }
         let usable = formats.iter().filter(|format| format.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
         let usable = usable.filter_map(|format| Some((format.format, color_views(format.format)?)));
-        let unsupported = Error::UnsupportedFormat { format: formats.first().map(|format| format.format).unwrap_or_default(), role: "a window's format" };
+        let unsupported = Error::UnsupportedFormat {
+            format: formats.first().map(|format| format.format).unwrap_or_default(),
+            role: "a window's format",
+        };
         let (format, views) = usable.min_by_key(|&(format, [srgb, _])| format != srgb).ok_or(unsupported)?;
-        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | abilities.supported_usage_flags & vk::ImageUsageFlags::TRANSFER_DST;
-        let unsynced = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE].into_iter().find(|mode| !vsync && modes.contains(mode));
+        let usage =
+            vk::ImageUsageFlags::COLOR_ATTACHMENT | abilities.supported_usage_flags & vk::ImageUsageFlags::TRANSFER_DST;
+        let unsynced = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE]
+            .into_iter()
+            .find(|mode| !vsync && modes.contains(mode));
         // Opaque is the lowest bit, and there is always one.
         let alphas = abilities.supported_composite_alpha.as_raw();
         let mut list = vk::ImageFormatListCreateInfo::default().view_formats(&views);
         let mut info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
-            .min_image_count((abilities.min_image_count + 1).min(abilities.max_image_count.wrapping_sub(1).saturating_add(1)))
+            .min_image_count(
+                (abilities.min_image_count + 1).min(abilities.max_image_count.wrapping_sub(1).saturating_add(1)),
+            )
             .image_format(format)
             .image_extent(extent.into())
             .image_array_layers(1)
@@ -77,14 +94,26 @@ impl Swapchain {
             created => created.doing("creating the swapchain")?,
         };
         gpu.name(raw, "window");
-        let mut chain = Self { calls, raw, images: Vec::new(), acquired: Vec::new(), held: None, requested, outdated: false, device: device.clone() };
+        let mut chain = Self {
+            calls,
+            raw,
+            images: Vec::new(),
+            acquired: Vec::new(),
+            held: None,
+            requested,
+            outdated: false,
+            device: device.clone(),
+        };
         // SAFETY: the default is a binary semaphore.
         let semaphore = |name| gpu.own(name, unsafe { gpu.device.create_semaphore(&Default::default(), None) });
         // SAFETY: the swapchain was just made.
         for image in unsafe { chain.calls.get_swapchain_images(raw) }.doing("listing the swapchain's images")? {
             gpu.name(image, "window image");
-            let target = Target::image(image, format, extent, vk::ImageLayout::UNDEFINED, vk::ImageLayout::PRESENT_SRC_KHR);
-            chain.images.push((target.usage(usage).mutable_format(device.mutable_swapchain), semaphore("image drawn")?));
+            let target =
+                Target::image(image, format, extent, vk::ImageLayout::UNDEFINED, vk::ImageLayout::PRESENT_SRC_KHR);
+            chain
+                .images
+                .push((target.usage(usage).mutable_format(device.mutable_swapchain), semaphore("image drawn")?));
         }
         chain.acquired = (0..IN_FLIGHT).map(|_| semaphore("image acquired")).collect::<Result<_>>()?;
         Ok(Some(chain))
@@ -97,17 +126,26 @@ impl Swapchain {
         let semaphore = self.acquired[0].raw();
         if self.held.is_none() {
             // SAFETY: the semaphore is unsignalled and unused; a failed acquire leaves it so.
-            match unsafe { self.calls.acquire_next_image(self.raw, PATIENCE_NANOSECONDS, semaphore, vk::Fence::null()) } {
+            match unsafe { self.calls.acquire_next_image(self.raw, PATIENCE_NANOSECONDS, semaphore, vk::Fence::null()) }
+            {
                 Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {}
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.outdated = true,
-                acquired => (self.held, self.outdated) = acquired.map(|(index, suboptimal)| (Some(index), suboptimal)).doing("acquiring a window's image")?,
+                acquired => {
+                    (self.held, self.outdated) = acquired
+                        .map(|(index, suboptimal)| (Some(index), suboptimal))
+                        .doing("acquiring a window's image")?
+                }
             }
         }
         Ok(self.held.map(|index| {
             let (target, drawn) = &self.images[index as usize];
             // Uploads, fog and shadows need not wait for the image.
             let writes = vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT | vk::PipelineStageFlags2::ALL_TRANSFER;
-            Acquired { target: *target, wait: at(semaphore, writes), signal: at(drawn.raw(), vk::PipelineStageFlags2::ALL_COMMANDS) }
+            Acquired {
+                target: *target,
+                wait: at(semaphore, writes),
+                signal: at(drawn.raw(), vk::PipelineStageFlags2::ALL_COMMANDS),
+            }
         }))
     }
 
@@ -137,7 +175,11 @@ impl Drop for Swapchain {
         unsafe {
             if self.held.is_some() {
                 let wait = at(self.acquired[0].raw(), vk::PipelineStageFlags2::ALL_COMMANDS);
-                let _ = self.device.raw.queue_submit2(self.device.queue, &[vk::SubmitInfo2::default().wait_semaphore_infos(&wait)], vk::Fence::null());
+                let _ = self.device.raw.queue_submit2(
+                    self.device.queue,
+                    &[vk::SubmitInfo2::default().wait_semaphore_infos(&wait)],
+                    vk::Fence::null(),
+                );
             }
             let _ = self.device.wait_idle();
             self.calls.destroy_swapchain(self.raw, None);

@@ -22,7 +22,11 @@ pub fn run() -> Result<()> {
         match &device.fit {
             Ok(fit) => {
                 writeln!(out, "  depth format  {}", fit.depth_format)?;
-                writeln!(out, "  portal clip   {}", if fit.portal_clip == PortalClip::Distance { "distance" } else { "oblique" })?;
+                writeln!(
+                    out,
+                    "  portal clip   {}",
+                    if fit.portal_clip == PortalClip::Distance { "distance" } else { "oblique" }
+                )?;
                 writeln!(out, "  timestamps    {}", if fit.timestamps { "yes" } else { "no" })?;
                 writeln!(out, "  longest side  {} pixels", fit.max_side)?;
             }

@@ -42,17 +42,22 @@ impl Profile {
         let baseline = self.baseline.as_deref().map(Report::read).transpose()?;
         let (mut gpu, mut stage, size) = crate::render::open(&self.file, &self.draw)?;
         let device = gpu.renderer().device_name().to_owned();
-        let [mut json, mut csv] = [self.json.as_deref().map(Output::create).transpose()?, self.csv.as_deref().map(Output::create).transpose()?];
+        let [mut json, mut csv] = [
+            self.json.as_deref().map(Output::create).transpose()?,
+            self.csv.as_deref().map(Output::create).transpose()?,
+        ];
         let mut trace = self.trace.as_deref().map(|path| Trace::create(path, &device)).transpose()?;
 
         let total = self.warm_up + self.frames;
-        let progress = ProgressBar::new(total).with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")?);
+        let progress = ProgressBar::new(total)
+            .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")?);
         let (mut samples, first_object) = (Samples::default(), stage.world.objects().next().map(|(id, _)| id));
         for frame in 0..total {
             // Touching an object makes the renderer draw its shadows afresh, as it would in a scene that moves.
             first_object.map(|id| stage.world.object_mut(id)).transpose()?;
             gpu.renderer().set_profiling(frame >= self.warm_up);
-            gpu.render_offscreen(size, &stage.frame()).with_context(|| format!("cannot draw {}", self.file.display()))?;
+            gpu.render_offscreen(size, &stage.frame())
+                .with_context(|| format!("cannot draw {}", self.file.display()))?;
             if frame + 1 == total {
                 gpu.wait_idle()?;
             }
@@ -62,7 +67,10 @@ impl Profile {
             }
             progress.inc(1);
             // The bar shows only on a terminal; a log gets a line for each tenth of a long run.
-            if progress.is_hidden() && progress.elapsed().as_secs() >= 5 && (frame + 1) * 10 / total > frame * 10 / total {
+            if progress.is_hidden()
+                && progress.elapsed().as_secs() >= 5
+                && (frame + 1) * 10 / total > frame * 10 / total
+            {
                 eprintln!("{}/{total} frames", frame + 1);
             }
         }

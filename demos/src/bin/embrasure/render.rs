@@ -41,7 +41,8 @@ impl Render {
         let (mut gpu, stage, size) = open(&self.file, &self.draw)?;
         let mut draw = |path, frame| -> Result<_> {
             let mut out = Output::create(path)?;
-            let picture = gpu.render_to_image(size, &frame).with_context(|| format!("cannot draw {}", self.file.display()))?;
+            let picture =
+                gpu.render_to_image(size, &frame).with_context(|| format!("cannot draw {}", self.file.display()))?;
             let stats = picture.stats;
             out.write_picture(picture).map(|()| (out, stats))
         };

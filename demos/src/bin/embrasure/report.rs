@@ -25,7 +25,8 @@ impl Percentiles {
     fn of(times: impl Iterator<Item = Option<Duration>>) -> Option<Self> {
         let mut sorted: Vec<_> = times.flatten().collect();
         sorted.sort();
-        let rank = |percent: usize| Some(milliseconds(*sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?)?));
+        let rank =
+            |percent: usize| Some(milliseconds(*sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?)?));
         Some(Self { p50: rank(50)?, p95: rank(95)?, p99: rank(99)?, max: rank(100)? })
     }
 }
@@ -67,7 +68,8 @@ impl Samples {
     pub fn report(&self, device: String, size: Extent) -> Report {
         let pass = |(place, (name, depth)): (usize, &(String, u32))| {
             let times = || self.frames.iter().filter_map(|(_, _, passes)| passes.get(place));
-            let (cpu_ms, gpu_ms) = (Percentiles::of(times().map(|time| time.cpu)), Percentiles::of(times().map(|time| time.gpu)));
+            let (cpu_ms, gpu_ms) =
+                (Percentiles::of(times().map(|time| time.cpu)), Percentiles::of(times().map(|time| time.gpu)));
             PassReport { name: name.clone(), depth: *depth, cpu_ms, gpu_ms }
         };
         let stats = self.frames.last().map(|(stats, ..)| *stats).unwrap_or_default();
@@ -87,7 +89,8 @@ impl Samples {
 
     /// The only text in it is Embrasure's own pass names, none of which needs quoting.
     pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
-        let columns: String = self.passes.iter().map(|(name, _)| format!(",{0}_cpu_ms,{0}_gpu_ms", name.replace(' ', "_"))).collect();
+        let columns: String =
+            self.passes.iter().map(|(name, _)| format!(",{0}_cpu_ms,{0}_gpu_ms", name.replace(' ', "_"))).collect();
         writeln!(out, "frame,views,draw_calls,triangles,gpu_bytes,cpu_ms,gpu_ms{columns}")?;
         for (frame, (stats, whole, passes)) in self.frames.iter().enumerate() {
             write!(out, "{frame},{},{},{},{}", stats.views, stats.draw_calls, stats.triangles, stats.gpu_bytes)?;
@@ -133,19 +136,26 @@ pub struct Report {
 impl Report {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| format!("{} is not what `embrasure profile --json` writes", path.display()))
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+            .with_context(|| format!("{} is not what `embrasure profile --json` writes", path.display()))
     }
 
     /// The whole frame and then each pass, with its indent, on the GPU or the CPU.
     fn rows(&self, gpu: bool) -> impl Iterator<Item = (usize, &str, Option<Percentiles>)> {
-        let passes = self.passes.iter().map(move |pass| (1 + pass.depth as usize, pass.name.as_str(), if gpu { pass.gpu_ms } else { pass.cpu_ms }));
+        let passes = self.passes.iter().map(move |pass| {
+            (1 + pass.depth as usize, pass.name.as_str(), if gpu { pass.gpu_ms } else { pass.cpu_ms })
+        });
         [(0, "frame", if gpu { self.gpu_ms } else { self.cpu_ms })].into_iter().chain(passes)
     }
 
     pub fn print(&self, out: &mut impl Write, baseline: Option<&Self>) -> io::Result<()> {
         let Self { device, frames, size: [width, height], views, draw_calls, triangles, .. } = self;
         writeln!(out, "{frames} frames of {width}x{height} on {device}")?;
-        writeln!(out, "{views} views, {draw_calls} draws, {triangles} triangles, {:.1} MiB", self.gpu_bytes as f64 / f64::from(1 << 20))?;
+        writeln!(
+            out,
+            "{views} views, {draw_calls} draws, {triangles} triangles, {:.1} MiB",
+            self.gpu_bytes as f64 / f64::from(1 << 20)
+        )?;
         if let Some(other) = baseline.filter(|other| (&other.device, other.size) != (device, self.size)) {
             log::warn!("the baseline was drawn at {}x{} on {}", other.size[0], other.size[1], other.device);
         }
@@ -162,7 +172,9 @@ impl Report {
                     continue;
                 };
                 write!(out, "{label:<28}{p50:>10.3}{p95:>10.3}{p99:>10.3}{max:>10.3}")?;
-                let before = baseline.and_then(|other| other.rows(gpu).find(|row| row.1 == name)?.2).filter(|before| before.p50 > 0.0);
+                let before = baseline
+                    .and_then(|other| other.rows(gpu).find(|row| row.1 == name)?.2)
+                    .filter(|before| before.p50 > 0.0);
                 if let Some(before) = before {
                     write!(out, "{:>14.3}{:>+8.1}%", before.p50, (p50 / before.p50 - 1.0) * 100.0)?;
                 }

@@ -19,7 +19,8 @@ pub struct Sight {
 impl Sight {
     pub fn run(self) -> Result<()> {
         let scene = scene::read(&self.scene)?;
-        let fog = scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
+        let fog =
+            scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
         let mut seen = fog.seen_cells(&scene.source)?;
         seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
         let mut out = Output::create(&self.out)?;

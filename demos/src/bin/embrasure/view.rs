@@ -12,7 +12,8 @@ use embrasure_demos::stage::{Document, Stage};
 
 use crate::watch::Watch;
 
-const HELP: &str = "drag or arrows: look    WASD, Q, E: fly    wheel: speed    R: reset    L: stencil    F3: profiler    H: hide this";
+const HELP: &str =
+    "drag or arrows: look    WASD, Q, E: fly    wheel: speed    R: reset    L: stencil    F3: profiler    H: hide this";
 
 #[derive(clap::Args)]
 pub struct View {
@@ -33,7 +34,20 @@ impl View {
             document.dependencies().iter().chain([&self.file]).for_each(|path| watch.add(path));
             let (home, pilot) = (stage.camera, Pilot::new(&stage, &document));
             let (previous, error, show_stencil, show_help) = (None, None, false, self.app.screenshot.is_none());
-            Ok(Viewer { path: self.file, document, size, fog_mode, stage, previous, watch, error, home, pilot, show_stencil, show_help })
+            Ok(Viewer {
+                path: self.file,
+                document,
+                size,
+                fog_mode,
+                stage,
+                previous,
+                watch,
+                error,
+                home,
+                pilot,
+                show_stencil,
+                show_help,
+            })
         })
     }
 }
@@ -51,12 +65,17 @@ impl Pilot {
         let body = Traveller::new(camera.pose()).in_space(camera.space());
         // A model may be of any size, and is framed from a distance to suit.
         let first_part = stage.world.objects().next().filter(|_| matches!(document, Document::Model(_)));
-        Self { body, speed: first_part.map_or(3.0, |(_, part)| body.pose.position.distance(part.transform.translation.into()) / 2.0) }
+        Self {
+            body,
+            speed: first_part
+                .map_or(3.0, |(_, part)| body.pose.position.distance(part.transform.translation.into()) / 2.0),
+        }
     }
 
     fn fly(&mut self, stage: &Stage, tick: &Tick<'_>) -> Result<()> {
         let input = tick.input;
-        let look = input.look(input.button_held(MouseButton::Left) || input.button_held(MouseButton::Right), tick.seconds);
+        let look =
+            input.look(input.button_held(MouseButton::Left) || input.button_held(MouseButton::Right), tick.seconds);
         let pose = &mut self.body.pose;
         pose.rotation = (Quat::from_rotation_y(-look.x) * pose.rotation * Quat::from_rotation_x(-look.y)).normalize();
         self.speed = (self.speed * 1.25f32.powf(input.scroll)).clamp(1e-4, 1e6);
@@ -109,7 +128,8 @@ impl Viewer {
 impl Demo for Viewer {
     fn update(&mut self, tick: &mut Tick<'_>) -> Result<()> {
         self.previous.take().map_or(Ok(()), |stage| stage.destroy(tick.resources))?;
-        let refit = std::mem::replace(&mut self.size, tick.extent) != tick.extent && matches!(self.document, Document::Svg(_));
+        let refit =
+            std::mem::replace(&mut self.size, tick.extent) != tick.extent && matches!(self.document, Document::Svg(_));
         if (self.watch.saved() || refit)
             && let Err(error) = self.reload(tick.resources)
         {
@@ -122,7 +142,8 @@ impl Demo for Viewer {
             self.pilot = Pilot::new(&self.stage, &self.document);
         }
         self.pilot.fly(&self.stage, tick)?;
-        self.stage.camera = self.stage.camera.map(|camera| camera.at(self.pilot.body.pose).in_space(self.pilot.body.space));
+        self.stage.camera =
+            self.stage.camera.map(|camera| camera.at(self.pilot.body.pose).in_space(self.pilot.body.space));
 
         // A scene's UI is in pixels, whatever the display's scale.
         let mut size = tick.size;

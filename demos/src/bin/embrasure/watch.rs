@@ -38,7 +38,8 @@ impl Watch {
 
     /// Whether any of the files has been saved since this last said so.
     pub fn saved(&mut self) -> bool {
-        let ours = |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| self.files.contains(path));
+        let ours =
+            |event: &notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| self.files.contains(path));
         if self.events.try_iter().flatten().filter(ours).count() > 0 {
             self.touched = Some(Instant::now());
         }
