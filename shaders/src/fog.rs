@@ -12,3 +12,5 @@ pub static SCREEN_VERT: Spirv = spirv!("fog/screen.vert");
 pub static SCREEN_FRAG: Spirv = spirv!("fog/screen.frag");
 /// Fog from depth, with four.
 pub static SCREEN_MSAA_FRAG: Spirv = spirv!("fog/screen_msaa.frag");
+/// The fragment blur that the benchmarks measure the compute one against.
+pub static BASELINE_BLUR_FRAG: Spirv = spirv!("fog/baseline_blur.frag");
