@@ -75,11 +75,8 @@ fn camera(camera: &CameraEntry) -> Verdict {
     require(look_at != position, "look_at", "is the camera's own position, so it gives no direction")?;
     require(up != DVec3::ZERO, "up", "must not be zero")?;
     let sideways = (look_at - position).normalize().cross(up.normalize());
-    require(
-        sideways.length() > 1e-6,
-        "up",
-        "is along the line from position to look_at; to look down, use [0, 0, -1]",
-    )?;
+    // Looking straight down is common, and then the top of the picture is towards -Z.
+    require(up == DVec3::Y || sideways.length() > 1e-6, "up", "is along the line from position to look_at")?;
     positive("near", [camera.near])?;
     positive("ortho_height", camera.ortho_height)?;
     require(camera.fov_y.is_none() || camera.ortho_height.is_none(), "ortho_height", "cannot be given with fov_y")?;

@@ -1,0 +1,75 @@
+//! One team's seat at a game, which runs in this process or on a server.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use embrasure_vision::Team;
+
+use crate::game::land::Land;
+use crate::game::{Game, Order, Report, TEAMS, TICK};
+use crate::net::Client;
+
+/// After a long frame the game falls behind, rather than making the next frame longer still.
+const MAX_TICKS_A_FRAME: u32 = 8;
+
+enum Link {
+    Local { game: Game, owed: Duration },
+    Remote(Client),
+}
+
+pub struct Session {
+    pub land: Arc<Land>,
+    pub team: Team,
+    link: Box<Link>,
+}
+
+/// What the team knows on a tick.
+pub struct News {
+    pub report: Report,
+    /// A state for each cell.
+    pub cells: Vec<u8>,
+}
+
+impl Session {
+    pub fn local(game: Game) -> Self {
+        Self { land: game.land.clone(), team: TEAMS[0], link: Box::new(Link::Local { game, owed: Duration::ZERO }) }
+    }
+
+    pub fn remote(server: SocketAddr) -> Result<Self> {
+        let (client, team, map) = Client::join(server)?;
+        let land = map.map_or_else(Land::generated, |map| Land::from_map(&map))?;
+        Ok(Self { land: Arc::new(land), team, link: Box::new(Link::Remote(client)) })
+    }
+
+    /// Lets time pass, and returns whether there is news.
+    pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
+        match &mut *self.link {
+            Link::Local { game, owed } => {
+                *owed = (*owed + elapsed).min(TICK * MAX_TICKS_A_FRAME);
+                let ticks = owed.div_duration_f32(TICK) as u32;
+                *owed = owed.saturating_sub(TICK * ticks);
+                (0..ticks).try_for_each(|_| game.step())?;
+                Ok(ticks > 0)
+            }
+            Link::Remote(client) => client.poll(),
+        }
+    }
+
+    pub fn news(&self) -> News {
+        let (report, sight) = match &*self.link {
+            Link::Local { game, .. } => (game.report(self.team), Some(game.sight(self.team))),
+            Link::Remote(client) => (client.report.clone(), client.sight()),
+        };
+        News { report, cells: sight.map(|sight| sight.to_bytes()).unwrap_or_default() }
+    }
+
+    pub fn order(&mut self, order: Order) -> Result<()> {
+        match &mut *self.link {
+            Link::Local { game, .. } => game.obey(self.team, order)?,
+            Link::Remote(client) => client.send(order),
+        }
+        Ok(())
+    }
+}
