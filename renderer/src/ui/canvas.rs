@@ -224,6 +224,11 @@ impl Canvas {
         visible.map(|rect| rect.intersection(Rect::EVERYTHING)).filter(|rect| !rect.is_empty()).unwrap_or_default()
     }
 
+    /// The first fault so far, for a caller that wants to know which call made it.
+    pub fn fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
+    }
+
     /// Reports the first fault in what was recorded.
     ///
     /// # Errors
@@ -291,7 +296,9 @@ impl Canvas {
     fn add_mask(&mut self, mask: Mask) {
         let (shape, transform) = mask.shape.unwrapped(self.state.transform);
         let mask = Mask { shape, ..mask };
-        let own = self.measure(&mask.shape, &transform, 0.0);
+        // A path may turn out to be a polygon that the shader smooths.
+        let margin = if matches!(mask.shape.0, Kind::Path(..)) { EDGE } else { 0.0 };
+        let own = self.measure(&mask.shape, &transform, 0.0).inset(-margin);
         let finite = rect::is_sane(mask.softness) && mask.alpha_cutoff.is_finite();
         self.accept(check_finite("a mask's softness or alpha cutoff", finite));
         if mask.needs_stencil() && mask.softness != Vec2::ZERO {

@@ -10,7 +10,7 @@ use super::shape::{Kind, Shape};
 /// converts into a plain mask.
 ///
 /// A rectangle, rounded rectangle or ellipse is cut on the CPU or in the shader: it uses no stencil and no draw.
-/// Every other shape takes a stencil level.
+/// Every other shape needs a stencil level, which a convex polygon of up to eight sides can often do without.
 #[derive(Clone, Debug)]
 pub struct Mask {
     pub(super) shape: Shape,

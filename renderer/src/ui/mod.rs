@@ -18,6 +18,7 @@ mod path;
 mod plan;
 mod rect;
 mod shape;
+mod stroke;
 mod tessellate;
 #[cfg(feature = "text")]
 mod text;

@@ -69,7 +69,7 @@ impl Stroke {
 
     /// How far ink can lie from the path.
     pub(super) fn reach(self) -> f32 {
-        self.width * if self.join == LineJoin::Miter { Self::MITER_LIMIT } else { 0.75 }
+        self.width * if self.join == LineJoin::Miter { Self::MITER_LIMIT / 2.0 } else { 0.75 }
     }
 }
 
@@ -196,6 +196,10 @@ impl Path {
     /// Holds the control points too.
     pub(super) fn bounds(&self) -> Rect {
         self.0.outline.bounds
+    }
+
+    pub(super) fn has_only_lines(&self, at_most: usize) -> bool {
+        !self.0.outline.curved && self.0.outline.segments.len() <= at_most
     }
 
     pub(super) fn is_sane(&self) -> bool {

@@ -1,12 +1,14 @@
 //! Turns paths into triangles.
 
 use glam::Vec2;
+use lyon::geom::{CubicBezierSegment, LineSegment, QuadraticBezierSegment};
 use lyon::math::Point;
 use lyon::path::PathEvent;
 use lyon::path::iterator::PathIterator;
 use lyon::tessellation::{self as tess, BuffersBuilder, VertexBuffers};
 
-use super::path::{FillRule, LineCap, LineJoin, Segment, Stroke};
+use super::path::{FillRule, Segment, Stroke};
+use super::stroke::{Joint, Stroker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Style {
@@ -136,34 +138,33 @@ fn fill(path: &lyon::path::Path, rule: FillRule, tolerance: f32) -> Tessellation
     });
     let mut buffers = VertexBuffers::new();
     let mut output = BuffersBuilder::new(&mut buffers, |vertex: tess::FillVertex| from_point(vertex.position()));
-    let outcome = tess::FillTessellator::new().tessellate_path(path, &options, &mut output);
-    finish(outcome, buffers)
-}
-
-fn stroke(path: &lyon::path::Path, pen: Stroke, tolerance: f32) -> Tessellation {
-    let options = tess::StrokeOptions::tolerance(tolerance)
-        .with_line_width(pen.width)
-        .with_miter_limit(Stroke::MITER_LIMIT)
-        .with_line_cap(match pen.cap {
-            LineCap::Butt => tess::LineCap::Butt,
-            LineCap::Round => tess::LineCap::Round,
-            LineCap::Square => tess::LineCap::Square,
-        })
-        .with_line_join(match pen.join {
-            LineJoin::Miter => tess::LineJoin::Miter,
-            LineJoin::Round => tess::LineJoin::Round,
-            LineJoin::Bevel => tess::LineJoin::Bevel,
-        });
-    let mut buffers = VertexBuffers::new();
-    let mut output = BuffersBuilder::new(&mut buffers, |vertex: tess::StrokeVertex| from_point(vertex.position()));
-    let outcome = tess::StrokeTessellator::new().tessellate_path(path, &options, &mut output);
-    finish(outcome, buffers)
-}
-
-fn finish(outcome: tess::TessellationResult, buffers: VertexBuffers<Vec2, u32>) -> Tessellation {
-    if let Err(error) = outcome {
+    if let Err(error) = tess::FillTessellator::new().tessellate_path(path, &options, &mut output) {
         log::warn!("a path is left out, because it could not be cut into triangles: {error}");
         return Tessellation::default();
     }
     Tessellation { points: buffers.vertices, indices: buffers.indices, convex: false }.wind_as_front_faces()
+}
+
+fn stroke(path: &lyon::path::Path, pen: Stroke, tolerance: f32) -> Tessellation {
+    let (mut stroker, mut joints) = (Stroker::new(pen, tolerance), Vec::new());
+    for event in path {
+        let mut split = |line: &LineSegment<f32>| joints.push(Joint { at: from_point(line.to), smooth: true });
+        match event {
+            PathEvent::Begin { at } => joints = vec![Joint { at: from_point(at), smooth: false }],
+            PathEvent::Line { from, to } => split(&LineSegment { from, to }),
+            PathEvent::Quadratic { from, ctrl, to } => {
+                QuadraticBezierSegment { from, ctrl, to }.for_each_flattened(tolerance, &mut split);
+            }
+            PathEvent::Cubic { from, ctrl1, ctrl2, to } => {
+                CubicBezierSegment { from, ctrl1, ctrl2, to }.for_each_flattened(tolerance, &mut split);
+            }
+            // A lone move draws nothing, where a line of no length draws its caps.
+            PathEvent::End { close, .. } if close || joints.len() > 1 => stroker.add(&mut joints, close),
+            PathEvent::End { .. } => {}
+        }
+        if let Some(end) = joints.last_mut() {
+            end.smooth = false;
+        }
+    }
+    stroker.triangles.wind_as_front_faces()
 }

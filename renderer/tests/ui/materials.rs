@@ -89,7 +89,7 @@ fn glsl_sees_each_vertexs_data_and_an_error_keeps_the_last_good_shader() {
 #[test]
 fn a_callback_draws_in_its_place_and_within_a_round_mask() {
     let mut screen = Screen::new(Msaa::X1);
-    let device = screen.device();
+    let device = screen.gpu.vulkan().2.clone();
     let mut canvas = Canvas::new();
     canvas.fill(SCREEN, Color::hex(0xff0000));
     canvas.fill(SCREEN, Color::BLACK);

@@ -30,7 +30,12 @@ fn random_trees_match_the_reference_in_pixels_with_batching_on_and_off() {
             canvas.set_batching(batching);
             // With three bits, most trees are counted instead of layered, and a few do not fit.
             let screen = &mut screens[seed as usize % 2];
-            let counted = (seed % 4 < 2).then(|| screen.try_draw(&canvas, 5).ok()).flatten();
+            let counted = (seed % 4 < 2)
+                .then(|| match screen.try_draw(&canvas, 5) {
+                    Err(embrasure::Error::Stencil(_)) => None,
+                    drawn => Some(drawn.unwrap()),
+                })
+                .flatten();
             let picture = counted.unwrap_or_else(|| screen.draw(&canvas));
             draw_calls[usize::from(batching)] += picture.draw_calls;
             for (index, expected) in expected.iter().enumerate() {

@@ -1,7 +1,9 @@
 //! Edges that the shader smooths, without MSAA.
 
+use std::f32::consts::FRAC_PI_3;
+
 use embrasure::glam::{Affine2, Vec2};
-use embrasure::ui::{Canvas, Clip, Mask, Paint, Rect, Shape};
+use embrasure::ui::{Canvas, Clip, Mask, Paint, Path, Rect, Shape};
 use embrasure::{Color, Extent, Msaa};
 
 use crate::screen::{SCREEN, Screen, star};
@@ -40,6 +42,23 @@ fn round_masks_and_fills_cover_each_pixel_by_its_true_area_under_any_transform()
             }
         }
     }
+}
+
+#[test]
+fn a_hexagonal_mask_has_a_smooth_edge_and_takes_no_draw() {
+    let corners = (0..6).map(|corner| SCREEN.center() + Vec2::from_angle(corner as f32 * FRAC_PI_3) * 50.0);
+    let mut canvas = Canvas::new();
+    canvas.masked(Path::polygon(corners), |canvas| canvas.fill(SCREEN, Color::WHITE));
+    let picture = Screen::new(Msaa::X1).draw(&canvas);
+    let normal = |side: u8| Vec2::from_angle((f32::from(side) + 0.5) * FRAC_PI_3);
+    let inside = |point: Vec2| (0..6).all(|side| normal(side).dot(point - SCREEN.center()) < 50.0 * FRAC_PI_3.sin());
+    for (x, y) in (0..160).flat_map(|x| (0..120).map(move |y| (x, y))) {
+        assert!(
+            (f32::from(picture.at(x as f32, y as f32)[0]) / 255.0 - coverage(x, y, inside)).abs() < 0.15,
+            "({x}, {y})"
+        );
+    }
+    assert_eq!(picture.draw_calls, 1);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 pub const SIZE: Vec2 = Vec2::new(160.0, 120.0);
 
+#[derive(Debug)]
 pub enum Figure {
     Rounded(Rect, f32),
     Ellipse(Rect),
@@ -20,11 +21,13 @@ pub enum Figure {
     Moved(Box<Figure>, Affine2),
 }
 
+#[derive(Debug)]
 pub enum Node {
     Fill { figure: Figure, color: [u8; 4], id: u64 },
     Group(Effect, Vec<Node>),
 }
 
+#[derive(Debug)]
 pub enum Effect {
     Mask { figure: Figure, inverted: bool },
     Clip(Rect),

@@ -15,7 +15,7 @@ use crate::scene::Source;
 pub fn build_canvas(nodes: &[UiNode], source: &Source) -> Result<Canvas> {
     let mut painter =
         Painter { canvas: Canvas::new(), source, images: HashMap::new(), fonts: HashMap::new(), trail: Vec::new() };
-    painter.nodes(nodes).and_then(|()| Ok(painter.canvas.check()?)).map_err(|error| {
+    painter.nodes(nodes).map_err(|error| {
         let steps: Vec<_> = painter.trail.iter().map(|index| format!("[{index}]")).collect();
         source.error(&format!("ui{}", steps.join(".children")), format_args!("{error:#}"))
     })?;
@@ -40,6 +40,7 @@ impl Painter<'_> {
         for (index, node) in nodes.iter().enumerate() {
             self.trail.push(index);
             let pushes = self.open(node)?;
+            self.canvas.fault().cloned().map_or(Ok(()), Err)?;
             self.nodes(&node.children)?;
             (0..pushes).for_each(|_| self.canvas.pop());
             self.trail.pop();

@@ -124,7 +124,8 @@ fn pipeline_key(resources: &Resources, batch: &Batch, texels: Texels, target: &C
         fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
     }
     let replaces = state.blend == Blend::Replace;
-    let discards = state.alpha_cutoff > 0.0 || ((replaces || state.step.writes_raw()) && needs.clips > 0);
+    let discards =
+        state.alpha_cutoff > 0.0 || ((replaces || state.step.writes_raw()) && (needs.clips > 0 || needs.polygon));
     let paints = state.step.paints();
     // By `constant_id` in `canvas.glsl`.
     let constants = vec![
@@ -135,6 +136,7 @@ fn pipeline_key(resources: &Resources, batch: &Batch, texels: Texels, target: &C
         (paints && !target.layout.wants_encoded_output()).into(),
         (paints && target.in_world).into(),
         state.material.is_some().into(),
+        needs.polygon.into(),
     ];
     let attributes = vec![
         (0, vk::Format::R32G32_SFLOAT, std::mem::offset_of!(GpuVertex, position) as u32),

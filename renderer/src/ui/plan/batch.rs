@@ -59,6 +59,7 @@ pub(in crate::ui) struct Needs {
     pub source: Option<Source>,
     /// 0, 1, 2, or 3 for any longer chain.
     pub clips: u8,
+    pub polygon: bool,
     pub blending: bool,
 }
 
@@ -68,6 +69,7 @@ impl Needs {
         (!clash).then(|| Self {
             source: self.source.or(other.source),
             clips: self.clips.max(other.clips),
+            polygon: self.polygon || other.polygon,
             blending: self.blending || other.blending,
         })
     }

@@ -5,6 +5,7 @@ mod batch;
 mod clips;
 mod geometry;
 mod masks;
+mod polygon;
 mod shapes;
 mod stencil;
 mod steps;
@@ -20,6 +21,7 @@ use clips::{Chain, Clips, Edge};
 pub(super) use geometry::GpuVertex;
 use geometry::{Geometry, Pen};
 use masks::Region;
+use polygon::Polygon;
 use shapes::Brush;
 use stencil::{Stencil, StencilId};
 pub(super) use steps::{Levels, Step};
@@ -92,6 +94,7 @@ impl Plan {
                 indices: std::mem::take(&mut self.unsorted_indices),
             },
             clips: Clips::default(),
+            polygons: Vec::new(),
             stencil: Stencil::default(),
             missing: Vec::new(),
             batcher: Batcher::new(target.size, canvas.draws.len(), canvas.batching),
@@ -140,6 +143,7 @@ struct Planner<'a> {
     atlas: &'a mut Atlas,
     geometry: Geometry,
     clips: Clips,
+    polygons: Vec<Polygon>,
     stencil: Stencil,
     /// Spare memory for [`Self::enter`].
     missing: Vec<StencilId>,
@@ -197,6 +201,11 @@ impl Planner<'_> {
             needs: Needs::of(chain, paint.color.alpha() < 1.0 || paint.blend == Blend::Additive),
             bounds: None,
         };
+        if let Some(polygon) = region.polygon {
+            brush.pen.record = self.clips.records.len() as u32 | Polygon::FLAG;
+            self.clips.records.extend(self.polygons[polygon].record(chain.record));
+            (brush.needs.polygon, brush.needs.blending) = (true, true);
+        }
         if let Some(material) = &paint.material {
             self.use_material(material, draw, chain, &mut brush);
         }
@@ -238,6 +247,6 @@ impl Planner<'_> {
 
 impl Needs {
     fn of(chain: Chain, translucent: bool) -> Self {
-        Self { source: None, clips: chain.length.min(3) as u8, blending: translucent || chain.length > 0 }
+        Self { clips: chain.length.min(3) as u8, blending: translucent || chain.length > 0, ..Self::default() }
     }
 }

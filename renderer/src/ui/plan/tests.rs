@@ -48,9 +48,9 @@ fn portrait(index: usize, side: u32) -> Image {
 }
 
 #[test]
-fn different_portraits_share_one_draw_under_round_masks_and_three_under_paths() {
+fn different_portraits_share_one_draw_under_convex_masks_and_three_under_stars() {
     let portraits: Vec<_> = (0..500).map(|index| portrait(index, 128)).collect();
-    for (shape, draws) in [(Shape::ellipse as fn(Rect) -> Shape, 1), (star, 3)] {
+    for (shape, draws) in [(Shape::ellipse as fn(Rect) -> Shape, 1), (|tile| polygon(tile, 6, 1), 1), (star, 3)] {
         let mut canvas = Canvas::new();
         canvas.clipped(SCREEN.inset(20.0), |canvas| {
             for (tile, portrait) in tiles(500).zip(&portraits) {

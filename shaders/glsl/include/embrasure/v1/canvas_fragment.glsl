@@ -12,6 +12,7 @@ layout(location = 2) flat in EmbClip emb_first_clip;
 layout(location = 5) flat in EmbClip emb_second_clip;
 layout(location = 8) in vec4 emb_local_and_unit;
 layout(location = 9) flat in uint emb_record;
+layout(location = 10) in vec4 emb_sides[2];
 
 layout(location = 0) out vec4 emb_out_color;
 
@@ -82,6 +83,9 @@ float emb_clip_coverage(EmbClip clip, mat2 footprint) {
     float rounded = (0.5 * slope + radius - from_center) / max(fade, slope);
 
     float inside = clamp(min(past.x, past.y) > 0.0 ? rounded : min(sides.x, sides.y), 0.0, 1.0);
+    // A shape thinner than a pixel cannot cover more than its thickness.
+    vec2 thickness = 2.0 * (clip.place.zw + radius) / per_screen_pixel;
+    inside = min(inside, min(thickness.x, thickness.y));
     return clip.edge.z < 0.0 ? 1.0 - inside : inside;
 }
 
@@ -99,6 +103,10 @@ float emb_coverage() {
     float coverage = 1.0;
     if (EMB_CLIPS > 0) {
         coverage = emb_clip_coverage(emb_first_clip, footprint);
+    }
+    if (EMB_POLYGON) {
+        vec4 nearest = min(emb_sides[0], emb_sides[1]);
+        coverage *= clamp(min(min(nearest.x, nearest.y), min(nearest.z, nearest.w)) + 0.5, 0.0, 1.0);
     }
     if (EMB_CLIPS > 1) {
         coverage = emb_combine(coverage, emb_second_clip, footprint);

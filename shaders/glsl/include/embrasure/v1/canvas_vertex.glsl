@@ -15,6 +15,7 @@ layout(location = 2) flat out EmbClip emb_first_clip;
 layout(location = 5) flat out EmbClip emb_second_clip;
 layout(location = 8) out vec4 emb_local_and_unit;
 layout(location = 9) flat out uint emb_record;
+layout(location = 10) out vec4 emb_sides[2];
 
 // A pop must cover the very samples that its push did.
 invariant gl_Position;
@@ -50,6 +51,18 @@ void emb_emit_pixels(vec2 pixel) {
         emb_local_and_unit = vec4(emb_position(), emb_uv());
         emb_record = emb_in_record;
         clip = uint(emb_records[emb_in_record].x);
+    }
+    if (EMB_POLYGON) {
+        // The distance to a side is linear, so interpolation finds it for every fragment.
+        bool has_polygon = clip >= 0x80000000u;
+        uint at = has_polygon ? clip & 0x7fffffffu : 0;
+        vec4 near = emb_records[at] * pixel.x + emb_records[at + 1] * pixel.y + emb_records[at + 2];
+        vec4 far = emb_records[at + 3] * pixel.x + emb_records[at + 4] * pixel.y + emb_records[at + 5];
+        emb_sides[0] = has_polygon ? near : vec4(1.0);
+        emb_sides[1] = has_polygon ? far : vec4(1.0);
+        if (EMB_CLIPS > 0) {
+            clip = has_polygon ? uint(emb_records[at + 6].x) : clip;
+        }
     }
     // Loading the usual one or two clips here spares every fragment the buffer.
     if (EMB_CLIPS > 0) {

@@ -1,0 +1,107 @@
+//! UI nodes and SVG files, through the `embrasure` command.
+
+use std::path::Path;
+use std::process::Command;
+
+use image::{RgbImage, Rgba, RgbaImage};
+
+/// The picture and what was printed, or only what was printed.
+fn render(folder: &Path, name: &str, content: impl AsRef<[u8]>) -> Result<(RgbImage, String), String> {
+    let (file, out) = (folder.join(name), folder.join("out.png"));
+    std::fs::write(&file, content).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_embrasure"));
+    let done = command
+        .arg("render")
+        .arg(file)
+        .arg("--out")
+        .arg(&out)
+        .args(["--size", "200x100", "--validate"])
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(done.stderr).unwrap();
+    match done.status.code() {
+        Some(0) => Ok((image::open(out).unwrap().into_rgb8(), printed)),
+        Some(1) => Err(printed),
+        other => panic!("exit {other:?}: {printed}"),
+    }
+}
+
+fn svg(body: &str) -> String {
+    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10">{body}</svg>"#)
+}
+
+#[test]
+fn an_svg_is_fitted_on_white_and_keeps_to_clips_on_a_clip_and_on_its_children() {
+    // Discs of radius 3 about (3, 3) and (7, 7), each cut by its own clip, and both by a third.
+    let body = r#"
+        <clipPath id="left"><rect width="3" height="10"/></clipPath>
+        <clipPath id="low"><circle cx="7" cy="10" r="4"/></clipPath>
+        <clipPath id="band"><rect y="1" width="10" height="8"/></clipPath>
+        <clipPath id="all" clip-path="url(#band)" transform="translate(1 0)">
+            <circle cx="2" cy="3" r="3" clip-path="url(#left)"/>
+            <circle cx="6" cy="7" r="3" clip-path="url(#low)"/>
+        </clipPath>
+        <rect x="-50" width="100" height="10" fill="red" clip-path="url(#all)"/>"#;
+    let utf_16: Vec<u8> = format!("\u{feff}{}", svg(body)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (picture, printed) = render(tempfile::tempdir().unwrap().path(), "clips.svg", utf_16).unwrap();
+    assert_eq!(printed, "");
+    for (column, row, pixel) in picture.enumerate_pixels() {
+        let (x, y) = ((column as f32 + 0.5 - 50.0) / 10.0, (row as f32 + 0.5) / 10.0);
+        let disc = |center_x: f32, center_y: f32, radius: f32| radius - (x - center_x).hypot(y - center_y);
+        let depth = disc(3.0, 3.0, 3.0)
+            .min(4.0 - x)
+            .max(disc(7.0, 7.0, 3.0).min(disc(8.0, 10.0, 4.0)))
+            .min(y - 1.0)
+            .min(9.0 - y);
+        if depth.abs() > 0.1 {
+            assert_eq!(pixel.0, if depth > 0.0 { [255, 0, 0] } else { [255; 3] }, "at ({column}, {row})");
+        }
+    }
+}
+
+#[test]
+fn an_svg_stroke_that_crosses_itself_is_blended_once_and_a_gradient_is_warned_of() {
+    let body = r#"
+        <path d="M1 1 9 9 9 1 1 9" fill="none" stroke="black" stroke-opacity="0.6"/>
+        <linearGradient id="a"><stop/><stop offset="1" stop-color="red"/></linearGradient>
+        <rect width="1" height="1" fill="url(#a)"/>"#;
+    let (picture, printed) = render(tempfile::tempdir().unwrap().path(), "cross.svg", svg(body)).unwrap();
+    assert_eq!([picture[(100, 50)].0, picture[(80, 30)].0], [[102; 3]; 2]);
+    assert!(printed.contains("cross.svg") && printed.contains("linearGradient"), "{printed}");
+}
+
+#[test]
+fn a_scene_masks_an_image_with_text() {
+    let folder = tempfile::tempdir().unwrap();
+    RgbaImage::from_pixel(4, 4, Rgba([10, 200, 30, 255])).save(folder.path().join("green.png")).unwrap();
+    let scene = r#"{"version": 1, "ui": [{
+        "text": {"content": "H", "size": 70, "width": 200, "align": "center"}, "mask": {},
+        "children": [{"image": {"file": "green.png", "rect": [0, 0, 200, 100]}}]}]}"#;
+    let (picture, _) = render(folder.path(), "scene.json", scene).unwrap();
+    let inked: Vec<_> =
+        picture.enumerate_pixels().filter(|(.., pixel)| pixel.0 == [10, 200, 30]).map(|(x, ..)| x).collect();
+    assert!(inked.len() > 300 && inked.iter().all(|x| (75..125).contains(x)), "{} pixels", inked.len());
+}
+
+#[test]
+fn bad_nodes_and_files_are_refused_with_their_place_and_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("cut.png"), b"\x89PNG\r\n\x1a\n\0\0").unwrap();
+    for (node, cause) in [
+        (r#"{"path": "M0 0 L oops"}"#, "path data"),
+        (r#"{"color_mask": "rgx"}"#, "'x'"),
+        (r#"{"rect": [0, 0, 1, 1], "ellipse": [0, 0, 1, 1]}"#, "only one of"),
+        (r#"{"image": {"file": "absent.png"}}"#, "absent.png"),
+        (r#"{"image": {"file": "cut.png"}}"#, "cut.png"),
+        (r#"{"text": {"content": "a", "font": "cut.png"}}"#, "TrueType"),
+        (r#"{"text": {"content": "a", "size": 0}}"#, "size"),
+        (r#"{"path": "M0 0 9 0 0 9", "mask": {"feather": 2}}"#, "feathered"),
+    ] {
+        let scene = format!("{{\"version\": 1, \"ui\": [{{\"children\": [{{}},\n{node}]}}]}}");
+        let message = render(folder.path(), "scene.json", scene).unwrap_err();
+        assert!(message.contains("scene.json:2") && message.contains(cause), "{message}");
+    }
+    for content in ["", "<svg", "<html/>"] {
+        assert!(render(folder.path(), "broken.svg", content).unwrap_err().contains("broken.svg"));
+    }
+}
