@@ -69,10 +69,10 @@ impl Client {
                 _ => log::warn!("a damaged message from the server was dropped"),
             }
         }
-        if is_newer {
-            self.connection.send_message(DefaultChannel::Unreliable, self.receiver.acknowledgement());
-        }
         if self.connection.is_connected() {
+            if is_newer || self.sight().is_none() {
+                self.connection.send_message(DefaultChannel::Unreliable, self.receiver.acknowledgement());
+            }
             self.transport.send_packets(&mut self.connection).with_context(lost)?;
         }
         Ok(is_newer)

@@ -62,13 +62,17 @@ impl Server {
         self.connections.update(elapsed);
         self.transport.update(elapsed, &mut self.connections)?;
         while let Some(event) = self.connections.get_event() {
-            match event {
-                ServerEvent::ClientConnected { client_id } => self.welcome(client_id),
-                ServerEvent::ClientDisconnected { client_id, .. } => {
-                    if let Some(player) = self.players.remove(&client_id) {
-                        eprintln!("a player left team {}", player.team.0);
-                    }
-                }
+            if let ServerEvent::ClientDisconnected { client_id, .. } = event
+                && let Some(player) = self.players.remove(&client_id)
+            {
+                eprintln!("a player left team {}", player.team.0);
+            }
+        }
+        // renetcode 2.0 repeats its last handshake packet only while nothing else is being sent. A client that lost
+        // it would wait for ever, so none is sent anything until it has spoken.
+        for id in self.connections.clients_id() {
+            if !self.players.contains_key(&id) && self.connections.receive_message(id, DefaultChannel::Unreliable).is_some() {
+                self.welcome(id);
             }
         }
         for (&id, player) in &mut self.players {
