@@ -1,5 +1,8 @@
 //! Runs the benchmarks that need no wgpu. `scripts/bench` runs these and the peers'.
 
+mod blur;
+mod sight;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -50,15 +53,16 @@ const SUITES: &[(Suite, Run)] = &[
     // portals
 
     // masks
-
-    // blur and sight
+    (Suite::Blur, blur::run),
+    (Suite::Sight, sight::run),
 ];
 
 fn main() -> ExitCode {
     let settings = Settings::parse();
     embrasure_demos::cli::run(|| {
         let mut table = Table::start();
-        let mut chosen = SUITES.iter().filter(|(suite, _)| settings.suites.is_empty() || settings.suites.contains(suite));
+        let mut chosen =
+            SUITES.iter().filter(|(suite, _)| settings.suites.is_empty() || settings.suites.contains(suite));
         chosen.try_for_each(|(_, run)| run(&settings, &mut table))
     })
 }

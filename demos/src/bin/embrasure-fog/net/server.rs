@@ -71,7 +71,9 @@ impl Server {
         // renetcode 2.0 repeats its last handshake packet only while nothing else is being sent. A client that lost
         // it would wait for ever, so none is sent anything until it has spoken.
         for id in self.connections.clients_id() {
-            if !self.players.contains_key(&id) && self.connections.receive_message(id, DefaultChannel::Unreliable).is_some() {
+            if !self.players.contains_key(&id)
+                && self.connections.receive_message(id, DefaultChannel::Unreliable).is_some()
+            {
                 self.welcome(id);
             }
         }
