@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use anyhow::Result;
-use embrasure::Extent;
 use embrasure::glam::{DVec3, Vec3};
+use embrasure::{Extent, PortalLimits};
 
 use super::{CameraEntry, LightsEntry, ObjectEntry, PortalEntry, PortalLimitsEntry, SceneFile};
 
 const MAX_DEPTH: u32 = 255;
-const MAX_VIEWS: u32 = 65_536;
 
 /// A broken rule, with its key relative to the entry being checked.
 pub(super) struct Fault {
@@ -136,7 +135,7 @@ fn links(portals: &[PortalEntry]) -> Verdict {
 
 fn portal_limits(limits: &PortalLimitsEntry) -> Verdict {
     between("depth", limits.depth, 0, MAX_DEPTH)?;
-    between("views", limits.views, 1, MAX_VIEWS)?;
+    between("views", limits.views, 1, PortalLimits::MAX_VIEWS)?;
     between("fade", limits.fade, 0, MAX_DEPTH)?;
     not_negative("min_pixels", limits.min_pixels)
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Error, Result};
+use embrasure::{Lighting, Outline, World};
 use embrasure_vision::{Grid, Vision};
 use serde::Deserialize;
 use serde_path_to_error::{Segment, Track};
@@ -14,12 +15,6 @@ use super::{MAX_NESTING, SceneFile, Source, VERSION};
 /// The parser recurses, and an unoptimised build spends up to this much stack on each level.
 const STACK_PER_LEVEL: usize = 32 << 10;
 const BASE_STACK: usize = 256 << 10;
-
-/// The most objects in a scene.
-const MAX_OBJECTS: usize = 1_000_000;
-const MAX_PORTALS: usize = 4096;
-const MAX_OUTLINE_POINTS: usize = 1024;
-const MAX_POINT_LIGHTS: usize = 256;
 
 pub(super) fn parse(source: &Source) -> Result<SceneFile> {
     let nesting = screen(source)?;
@@ -57,10 +52,12 @@ fn fault_of(&Value { key, token, .. }: &Value) -> Option<String> {
         ([Field("version")], Ok(version)) if version != VERSION as f32 => {
             Some(format!("this release reads version {VERSION}, not version {version}"))
         }
-        (&[Field("objects"), Index(index)], _) => past(index, MAX_OBJECTS, "objects"),
-        (&[Field("portals"), Index(index)], _) => past(index, MAX_PORTALS, "portals"),
-        (&[Field("portals"), _, Field("outline"), Index(index)], _) => past(index, MAX_OUTLINE_POINTS, "points"),
-        (&[Field("lights"), Field("points"), Index(index)], _) => past(index, MAX_POINT_LIGHTS, "point lights"),
+        (&[Field("objects"), Index(index)], _) => past(index, World::MAX_OBJECTS, "objects"),
+        (&[Field("portals"), Index(index)], _) => past(index, World::MAX_PORTALS, "portals"),
+        (&[Field("portals"), _, Field("outline"), Index(index)], _) => past(index, Outline::MAX_POINTS, "points"),
+        (&[Field("lights"), Field("points"), Index(index)], _) => {
+            past(index, Lighting::MAX_POINT_LIGHTS, "point lights")
+        }
         (&[Field("fog"), Field("viewers"), Index(index)], _) => past(index, Vision::MAX_VIEWERS, "viewers"),
         (&[Field("fog"), Field("rows"), Index(index)], _) => past(index, Grid::MAX_SIDE as usize, "rows"),
         _ => None,

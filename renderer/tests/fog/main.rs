@@ -1,6 +1,7 @@
 //! Fog on a real device, under validation, judged by a Gaussian and by rays computed here.
 
 mod blur;
+mod host;
 mod updates;
 mod world;
 

@@ -11,15 +11,16 @@ use crate::{gpu, random_cells};
 
 const PICTURE: Extent = Extent::new(240, 135);
 const MODES: [FogMode; 2] = [FogMode::Surface, FogMode::Screen];
-const FLOOR: Color = Color::hex(0x80e060);
+pub const FLOOR: Color = Color::hex(0x80e060);
 const SKY: Color = Color::hex(0x3050a0);
 const UNEXPLORED_COLOR: Color = Color::hex(0x281020);
 const EXPLORED_COLOR: Color = Color::rgba8(0x00, 0x20, 0x60, 0xa0);
 
 /// A floor of 40 by 40 about `center`, under a fog of oblong cells that covers 36 by 24 of it.
-struct Field {
+pub struct Field {
     world: World,
-    overlay: FogOverlay,
+    pub overlay: FogOverlay,
+    explored: Color,
     center: Vec3,
     cells: Vec<u8>,
 }
@@ -29,15 +30,19 @@ impl Field {
     const CELL_SIZE: Vec2 = Vec2::new(1.5, 0.5);
     const REACH: Vec2 = Vec2::new(18.0, 12.0);
 
-    fn new(gpu: &mut Standalone, center: Vec3, blur: f32) -> Self {
+    pub fn new(gpu: &mut Standalone, center: Vec3) -> Self {
         let (resources, mut world) = (gpu.resources(), World::new());
         let floor = Object::new(resources.create_mesh(&MeshData::plane()).unwrap()).color(FLOOR).unlit(true);
         world.add(floor.at(Pose::at(center).scaled(40.0)));
-        let settings = FogSettings::new(Self::CELLS).placed(center.xz() - Self::REACH, Self::CELL_SIZE).blur(blur);
+        let settings = FogSettings::new(Self::CELLS).placed(center.xz() - Self::REACH, Self::CELL_SIZE).blur(0.0);
         let (fog, cells) = (resources.create_fog(settings).unwrap(), random_cells(&mut Rng::with_seed(5), Self::CELLS));
         resources.update_fog(fog, &cells).unwrap();
         let overlay = FogOverlay::new(fog).unexplored(UNEXPLORED_COLOR).explored(EXPLORED_COLOR);
-        Self { world, overlay, center, cells }
+        Self { world, overlay, explored: EXPLORED_COLOR, center, cells }
+    }
+
+    pub fn explored(self, explored: Color) -> Self {
+        Self { overlay: self.overlay.explored(explored), explored, ..self }
     }
 
     fn draw(&self, gpu: &mut Standalone, camera: Camera, mode: FogMode) -> Picture {
@@ -52,10 +57,10 @@ impl Field {
     }
 
     /// The linear colour of a surface at a place; `None` where the states about it differ.
-    fn fogged(&self, color: Color, at: Vec2) -> Option<Vec3> {
+    pub fn fogged(&self, color: Color, at: Vec2) -> Option<Vec3> {
         let mut about = (-1..=1).flat_map(|x| (-1..=1).map(move |z| Vec2::new(x as f32, z as f32) * Self::CELL_SIZE));
         let state = self.state_at(at);
-        let cover = [UNEXPLORED_COLOR, EXPLORED_COLOR, Color::TRANSPARENT][usize::from(state)].to_linear();
+        let cover = [UNEXPLORED_COLOR, self.explored, Color::TRANSPARENT][usize::from(state)].to_linear();
         let is_plain = about.all(|step| self.state_at(at + step * 0.55) == state);
         is_plain.then(|| color.to_linear().truncate().lerp(cover.truncate(), cover.w))
     }
@@ -71,7 +76,7 @@ impl Field {
     }
 }
 
-fn hit_height(ray: Ray, height: f32) -> Option<Vec2> {
+pub fn hit_height(ray: Ray, height: f32) -> Option<Vec2> {
     let distance = (height - ray.origin.y) / ray.direction.y;
     (distance > 0.0).then(|| (ray.origin + ray.direction * distance).xz())
 }
@@ -97,7 +102,7 @@ fn looking_at(center: Vec3, camera: Camera) -> Camera {
 fn both_modes_lay_each_states_colour_on_the_right_ground_and_spare_the_sky() {
     let mut gpu = gpu(Msaa::X1);
     for center in [Vec3::ZERO, vec3(3000.0, 50.0, -5000.0)] {
-        let field = Field::new(&mut gpu, center, 0.0);
+        let field = Field::new(&mut gpu, center);
         for camera in [Camera::perspective(1.0), Camera::orthographic(30.0)].map(|camera| looking_at(center, camera)) {
             for mode in MODES {
                 assert_eq!(assert_shows(&field.draw(&mut gpu, camera, mode), camera, |ray| field.seen_along(ray)), 4);
@@ -110,7 +115,7 @@ fn both_modes_lay_each_states_colour_on_the_right_ground_and_spare_the_sky() {
 #[test]
 fn screen_fog_leaves_no_halo_about_edges_under_msaa() {
     let mut gpu = gpu(Msaa::X4);
-    let mut field = Field::new(&mut gpu, Vec3::ZERO, 0.0);
+    let mut field = Field::new(&mut gpu, Vec3::ZERO);
     let cube = Object::new(gpu.resources().create_mesh(&MeshData::cube()).unwrap()).unlit(true);
     // Visible cubes stand before unexplored ground and the sky, and unexplored ones before visible ground.
     let cells: Vec<u8> =
@@ -134,7 +139,7 @@ fn screen_fog_leaves_no_halo_about_edges_under_msaa() {
 #[test]
 fn a_blended_surface_takes_the_fog_of_its_own_place() {
     let mut gpu = gpu(Msaa::X1);
-    let mut field = Field::new(&mut gpu, Vec3::ZERO, 0.0);
+    let mut field = Field::new(&mut gpu, Vec3::ZERO);
     let pane = Object::new(gpu.resources().create_mesh(&MeshData::plane()).unwrap()).unlit(true);
     field.world.add(pane.color(Color::WHITE.with_alpha(0.5)).at(Pose::at(Vec3::Y * 5.0).scaled(20.0)));
     let camera = looking_at(Vec3::ZERO, Camera::perspective(1.0));
@@ -151,7 +156,7 @@ fn a_blended_surface_takes_the_fog_of_its_own_place() {
 #[test]
 fn a_mirror_shows_the_fog_of_what_it_reflects_and_screen_mode_refuses_it() {
     let mut gpu = gpu(Msaa::X1);
-    let mut field = Field::new(&mut gpu, Vec3::ZERO, 0.0);
+    let mut field = Field::new(&mut gpu, Vec3::ZERO);
     field.world.add_portal(Portal::rect(vec3(0.0, 0.0, -12.0), Vec2::splat(900.0)).link(Link::Mirror)).unwrap();
     let camera = Camera::perspective(1.0).look_at(vec3(2.0, 12.0, 6.0), vec3(0.0, 0.0, -16.0), Vec3::Y);
     let colors = assert_shows(&field.draw(&mut gpu, camera, FogMode::Surface), camera, |ray| {

@@ -6,11 +6,12 @@ use embrasure_vision::{Cell, Map, Viewer};
 
 /// A numerator and a positive denominator.
 type Slope = (i64, i64);
+/// From a depth and a column to an offset from the viewer.
+type Turn = fn(i64, i64) -> (i64, i64);
 
 struct Quadrant<'a> {
     blocks: &'a dyn Fn(i64, i64) -> bool,
-    /// Turns a depth and a column into an offset from the viewer.
-    turn: fn(i64, i64) -> (i64, i64),
+    turn: Turn,
     deepest: i64,
 }
 
@@ -63,7 +64,7 @@ pub fn seen_by(map: &Map, viewer: &Viewer) -> BTreeSet<Cell> {
     let ([cell_x, cell_z], radius) = (grid.cell_size().map(f64::from), f64::from(viewer.radius));
 
     let mut lit = Vec::new();
-    let turns: [fn(i64, i64) -> (i64, i64); 4] = [|d, c| (c, -d), |d, c| (c, d), |d, c| (d, c), |d, c| (-d, c)];
+    let turns: [Turn; 4] = [|d, c| (c, -d), |d, c| (c, d), |d, c| (d, c), |d, c| (-d, c)];
     for turn in turns {
         Quadrant { blocks: &blocks, turn, deepest: (radius / cell_x.min(cell_z)) as i64 }.scan(
             1,

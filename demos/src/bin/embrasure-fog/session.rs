@@ -15,14 +15,14 @@ use crate::net::Client;
 const MAX_TICKS_A_FRAME: u32 = 8;
 
 enum Link {
-    Local { game: Game, owed: Duration },
-    Remote(Client),
+    Local { game: Box<Game>, owed: Duration },
+    Remote(Box<Client>),
 }
 
 pub struct Session {
     pub land: Arc<Land>,
     pub team: Team,
-    link: Box<Link>,
+    link: Link,
 }
 
 /// What the team knows on a tick.
@@ -34,18 +34,22 @@ pub struct News {
 
 impl Session {
     pub fn local(game: Game) -> Self {
-        Self { land: game.land.clone(), team: TEAMS[0], link: Box::new(Link::Local { game, owed: Duration::ZERO }) }
+        Self {
+            land: game.land.clone(),
+            team: TEAMS[0],
+            link: Link::Local { game: Box::new(game), owed: Duration::ZERO },
+        }
     }
 
     pub fn remote(server: SocketAddr) -> Result<Self> {
         let (client, team, map) = Client::join(server)?;
         let land = map.map_or_else(Land::generated, |map| Land::from_map(&map))?;
-        Ok(Self { land: Arc::new(land), team, link: Box::new(Link::Remote(client)) })
+        Ok(Self { land: Arc::new(land), team, link: Link::Remote(Box::new(client)) })
     }
 
     /// Lets time pass, and returns whether there is news.
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
-        match &mut *self.link {
+        match &mut self.link {
             Link::Local { game, owed } => {
                 *owed = (*owed + elapsed).min(TICK * MAX_TICKS_A_FRAME);
                 let ticks = owed.div_duration_f32(TICK) as u32;
@@ -58,7 +62,7 @@ impl Session {
     }
 
     pub fn news(&self) -> News {
-        let (report, sight) = match &*self.link {
+        let (report, sight) = match &self.link {
             Link::Local { game, .. } => (game.report(self.team), Some(game.sight(self.team))),
             Link::Remote(client) => (client.report.clone(), client.sight()),
         };
@@ -66,7 +70,7 @@ impl Session {
     }
 
     pub fn order(&mut self, order: Order) -> Result<()> {
-        match &mut *self.link {
+        match &mut self.link {
             Link::Local { game, .. } => game.obey(self.team, order)?,
             Link::Remote(client) => client.send(order),
         }

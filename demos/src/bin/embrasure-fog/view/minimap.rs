@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use embrasure::fog::Fog;
-use embrasure::glam::Vec2;
+use embrasure::glam::{IVec2, Vec2};
 use embrasure::ui::{Canvas, Image, Path, Rect, Shape, Sprite};
 use embrasure::{Color, Extent, Resources};
 
@@ -42,13 +42,13 @@ impl Lens {
 
 impl Minimap {
     pub fn new(land: &Land, fog: Fog, resources: &mut Resources) -> Result<Self> {
-        let color = |cell| {
-            let ground = ground_color(land, cell_center(cell), 1.0);
+        let color = |cell: IVec2| {
+            let ground = ground_color(land, cell.as_vec2() + 0.5, 1.0);
             match land.cover(cell) {
                 Cover::Tree => Color::hex(0x24603f),
                 Cover::Brush => Color::hex(0xc9b23c),
                 Cover::Rampart | Cover::Door => Color::hex(0xe8e2d4),
-                Cover::Impassable if land.height(cell_center(cell)) > 0.0 => Color::hex(0x6b6056),
+                Cover::Impassable if land.height(cell.as_vec2() + 0.5) > 0.0 => Color::hex(0x6b6056),
                 _ => Color::linear(ground.x, ground.y, ground.z, 1.0),
             }
         };
@@ -88,8 +88,4 @@ impl Minimap {
             );
         });
     }
-}
-
-fn cell_center(cell: embrasure::glam::IVec2) -> Vec2 {
-    cell.as_vec2() + 0.5
 }

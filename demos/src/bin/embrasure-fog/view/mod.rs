@@ -140,7 +140,7 @@ impl Demo for View {
         tick.resources.advance_fog(self.overlay.fog(), tick.seconds)?;
 
         let (land, in_view) = (&self.session.land, self.rig.footprint(tick.extent));
-        self.scenery.cover(land, in_view, tick.resources, &mut self.world)?;
+        self.scenery.cover(land, self.rig.bounds(tick.extent), tick.resources, &mut self.world)?;
         self.troops.animate(tick.seconds, land, self.selected_squad, &mut self.world)?;
         self.landmarks.animate(tick.seconds, &mut self.world)?;
 

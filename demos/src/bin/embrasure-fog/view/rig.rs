@@ -10,6 +10,7 @@ const FIELD_OF_VIEW: f32 = 0.62;
 const BACK: Vec3 = Vec3::new(0.0, 0.8, 0.6);
 const NEAREST: f32 = 18.0;
 const FARTHEST: f32 = 110.0;
+const WIDEST: f32 = 180.0;
 /// Above all ground.
 const CEILING: f32 = 6.0;
 
@@ -43,6 +44,12 @@ impl Rig {
     /// Where the picture's corners meet level ground, clockwise from the top left.
     pub fn footprint(&self, extent: Extent) -> [Vec2; 4] {
         [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| self.at_height(extent, corner * extent.as_vec2(), 0.0))
+    }
+
+    /// The least and the greatest corner of the ground in view. A very wide picture is cut off at the sides.
+    pub fn bounds(&self, extent: Extent) -> [Vec2; 2] {
+        let corners = self.footprint(extent).map(|corner| corner.clamp(self.focus - WIDEST, self.focus + WIDEST));
+        [corners.into_iter().fold(self.focus, Vec2::min), corners.into_iter().fold(self.focus, Vec2::max)]
     }
 
     fn at_height(&self, extent: Extent, pixel: Vec2, height: f32) -> Vec2 {

@@ -38,18 +38,16 @@ impl Scenery {
     pub fn cover(
         &mut self,
         land: &Land,
-        in_view: [Vec2; 4],
+        [min, max]: [Vec2; 2],
         resources: &mut Resources,
         world: &mut World,
     ) -> Result<()> {
-        let min = in_view.into_iter().fold(Vec2::MAX, Vec2::min) - OVERHANG;
-        let max = in_view.into_iter().fold(Vec2::MIN, Vec2::max) + OVERHANG;
         let chunk_at = |at: Vec2| at.as_ivec2().clamp(IVec2::ZERO, land.size() - 1) / CHUNK;
         let (first_kept, last_kept) = (chunk_at(min - SLACK), chunk_at(max + SLACK));
         for (_, object) in self.chunks.extract_if(|chunk, _| chunk.clamp(first_kept, last_kept) != *chunk) {
             resources.destroy_mesh(world.remove(object)?.mesh)?;
         }
-        for chunk in rectangle(chunk_at(min), chunk_at(max) + 1) {
+        for chunk in rectangle(chunk_at(min - OVERHANG), chunk_at(max + OVERHANG) + 1) {
             if !self.chunks.contains_key(&chunk) {
                 let mesh = resources.create_mesh(&self.build(land, chunk))?;
                 self.chunks.insert(chunk, world.add(Object::new(mesh)));

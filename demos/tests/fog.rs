@@ -1,0 +1,65 @@
+//! `embrasure-fog`, run as a user runs it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Output, Stdio};
+
+use image::RgbImage;
+
+fn demo() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_embrasure-fog"))
+}
+
+fn screenshot(flags: &[&str]) -> RgbImage {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("fog.png");
+    let run =
+        demo().args(["--size", "960x540", "--msaa", "1", "--validate", "--screenshot"]).arg(&file).args(flags).output();
+    let Output { status, stderr, .. } = run.unwrap();
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    image::open(file).unwrap().into_rgb8()
+}
+
+/// There is grass in sight, ground that was never seen, and the player's blue army.
+#[track_caller]
+fn assert_shows_a_game(picture: &RgbImage) {
+    let count = |is: fn([u8; 3]) -> bool| picture.pixels().filter(|pixel| is(pixel.0)).count();
+    assert!(count(|[red, green, blue]| green > 140 && green > red && red > blue) > 20_000);
+    assert!(count(|color| color.iter().zip([0x0a, 0x0f, 0x1c]).all(|(a, b)| a.abs_diff(b) <= 1)) > 2000);
+    assert!(count(|[red, _, blue]| blue > 200 && red < 90) > 200);
+}
+
+#[test]
+fn both_fog_modes_show_the_same_game() {
+    let [surface, screen] = ["surface", "screen"].map(|mode| screenshot(&["--fog-mode", mode]));
+    assert_shows_a_game(&surface);
+    let differing = surface.iter().zip(screen.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count();
+    assert!(differing < surface.len() / 1000, "{differing} channels differ");
+}
+
+#[test]
+fn a_server_with_no_vulkan_driver_hands_its_map_to_a_client() {
+    let folder = tempfile::tempdir().unwrap();
+    let (map, row) = (folder.path().join("pillars.map"), format!("{}\r\n", "...................@".repeat(10)));
+    std::fs::write(&map, format!("type octile\r\nheight 300\r\nwidth 200\r\nmap\r\n{}", row.repeat(300))).unwrap();
+    let mut server = demo();
+    // The ticks bound its life, should this test fail before it ends the server.
+    server.args(["--serve", "127.0.0.1:0", "--frames", "2000", "--map"]).arg(map).env("VK_ICD_FILENAMES", "none");
+    let mut server = server.stderr(Stdio::piped()).spawn().unwrap();
+    let mut messages = BufReader::new(server.stderr.take().unwrap()).lines();
+    let greeting = messages.next().unwrap().unwrap();
+    let picture = screenshot(&["--connect", greeting.rsplit(' ').next().unwrap(), "--frames", "2"]);
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert_shows_a_game(&picture);
+}
+
+#[test]
+fn a_faulty_map_is_one_message_and_status_1() {
+    let folder = tempfile::tempdir().unwrap();
+    let faults = [("width 2\nmap\n.\n", "bad.map:5: row 0 has 1 cells"), ("width 1\nmap\n@\n", "no open ground")];
+    for (rest, expected) in faults {
+        std::fs::write(folder.path().join("bad.map"), format!("type octile\nheight 1\n{rest}")).unwrap();
+        let run = demo().current_dir(&folder).args(["--map", "bad.map", "--screenshot", "out.png"]).output().unwrap();
+        let message = String::from_utf8_lossy(&run.stderr);
+        assert!(run.status.code() == Some(1) && message.contains(expected), "{message}");
+    }
+}
