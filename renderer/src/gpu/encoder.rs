@@ -294,7 +294,15 @@ impl Encoder {
         record!(self.cmd_set_front_face(front));
     }
 
+    /// Shifts depth by some of the attachment's `steps`, and by what it changes over some `pixels`.
+    pub fn set_depth_bias(&self, [steps, pixels]: [f32; 2]) {
+        record!(self.cmd_set_depth_bias_enable(pixels != 0.0));
+        record!(self.cmd_set_depth_bias(steps, 0.0, pixels));
+    }
+
+    /// Sets the test, with no bias.
     pub fn set_depth(&self, test: Option<DepthTest>) {
+        self.set_depth_bias([0.0; 2]);
         record!(self.cmd_set_depth_test_enable(test.is_some()));
         record!(self.cmd_set_depth_write_enable(test.is_some_and(|test| test.write)));
         record!(self.cmd_set_depth_compare_op(test.map_or(vk::CompareOp::ALWAYS, |test| test.compare)));

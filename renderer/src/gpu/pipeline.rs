@@ -200,7 +200,7 @@ fn blend_states(key: &PipelineKey) -> Vec<vk::PipelineColorBlendAttachmentState>
     states
 }
 
-const DYNAMIC_STATES: [vk::DynamicState; 12] = [
+const DYNAMIC_STATES: [vk::DynamicState; 14] = [
     vk::DynamicState::VIEWPORT,
     vk::DynamicState::SCISSOR,
     vk::DynamicState::CULL_MODE,
@@ -208,6 +208,8 @@ const DYNAMIC_STATES: [vk::DynamicState; 12] = [
     vk::DynamicState::DEPTH_TEST_ENABLE,
     vk::DynamicState::DEPTH_WRITE_ENABLE,
     vk::DynamicState::DEPTH_COMPARE_OP,
+    vk::DynamicState::DEPTH_BIAS_ENABLE,
+    vk::DynamicState::DEPTH_BIAS,
     vk::DynamicState::STENCIL_TEST_ENABLE,
     vk::DynamicState::STENCIL_OP,
     vk::DynamicState::STENCIL_COMPARE_MASK,

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::frustum::Frustum;
 use super::item::{Item, Kind};
+use super::ties;
 use super::tree::Tree;
 use crate::error::{Result, check_limit};
 use crate::resources::Resources;
@@ -16,6 +17,8 @@ use crate::scene::{Bounds, Object, ObjectId, Space, World};
 const REMEMBERED_WORLDS: usize = 8;
 /// An object that has not moved for this many updates is at rest.
 const RESTING: u64 = 2;
+/// How many of its neighbours an object is compared with for level faces, so that a heap of them costs linear time.
+const NEIGHBOURS: usize = 128;
 
 struct Slot {
     id: ObjectId,
@@ -25,6 +28,8 @@ struct Slot {
     listed_loose: bool,
     travels: bool,
     moved_in: u64,
+    /// None until it has come to rest and been compared with its neighbours.
+    yields: Option<u8>,
 }
 
 #[derive(Default)]
@@ -85,7 +90,7 @@ impl Index {
         touched.into_iter().try_for_each(|id| self.refresh(id, world.object(id).ok(), resources))?;
         self.seen = Some((world.journal.position, resources.revisions.bounds));
         let settled = self.loose.iter().filter(|&&slot| self.has_settled(&self.slots[slot as usize])).count();
-        if settled > 16 + self.slots.len() / 64 {
+        if settled > self.slots.len() / 64 {
             self.rebuild();
         }
         self.gather_loose(world, resources)
@@ -115,7 +120,7 @@ impl Index {
         let kind = self.intern(Kind::of(object, object.transform, false));
         let item = (!mesh.bounds.is_empty()).then(|| Item::new(object, mesh.bounds, object.transform, kind));
         let place = *self.slot_of.entry(id).or_insert_with(|| {
-            self.slots.push(Slot { id, item: None, in_tree: false, listed_loose: false, travels: false, moved_in: 0 });
+            self.slots.push(Slot { id, item: None, in_tree: false, listed_loose: false, travels: false, moved_in: 0, yields: None });
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[place as usize];
@@ -123,12 +128,13 @@ impl Index {
         if whereabouts(&slot.item) != whereabouts(&item) || object.travels {
             // A new object counts as at rest, so that a world's first frame builds its tree.
             slot.moved_in = if slot.item.is_some() { self.updates } else { 0 };
-            slot.in_tree = false;
+            (slot.in_tree, slot.yields) = (false, None);
             if !std::mem::replace(&mut slot.listed_loose, true) {
                 self.loose.push(place);
             }
         }
         (slot.item, slot.travels) = (item, object.travels);
+        self.apply_yield(place as usize);
         Ok(())
     }
 
@@ -152,6 +158,26 @@ impl Index {
             (space, SpaceIndex { tree: Tree::new(boxes), tree_bounds, ..SpaceIndex::default() })
         };
         self.spaces = boxes.into_iter().map(plant).collect();
+        (0..self.slots.len()).for_each(|place| self.break_ties(place));
+    }
+
+    /// Has an object that has just come to rest yield to those that lay level with it before.
+    fn break_ties(&mut self, place: usize) {
+        let Slot { item: Some(item), in_tree: true, yields: None, .. } = &self.slots[place] else { return };
+        let (Bounds { min, max }, margin) = (item.volume.bounds(), ties::tolerance(&item.volume));
+        let bounds = Bounds { min: min - margin, max: max + margin };
+        let neighbours = self.spaces[&item.space].tree.near(bounds).take(NEIGHBOURS).map(|other| &self.slots[other as usize]);
+        let earlier = neighbours.filter_map(|other| Some((other.yields?, &other.item.as_ref()?.volume)));
+        let level = earlier.filter(|(_, other)| other.bounds().touches(bounds) && ties::are_level(&item.volume, other));
+        self.slots[place].yields = Some(level.map(|(yields, _)| yields + 1).max().unwrap_or(0).min(ties::MAX_YIELD));
+        self.apply_yield(place);
+    }
+
+    fn apply_yield(&mut self, place: usize) {
+        if let Slot { item: Some(item), yields: Some(yields @ 1..), .. } = self.slots[place] {
+            let kind = self.intern(Kind { yields, ..self.kinds[item.kind as usize] });
+            self.slots[place].item = Some(Item { kind, ..item });
+        }
     }
 
     fn gather_loose(&mut self, world: &World, resources: &Resources) -> Result<()> {

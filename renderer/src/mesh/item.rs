@@ -32,6 +32,8 @@ pub(super) struct Kind {
     pub sliced: bool,
     pub fog_exempt: bool,
     pub writes_depth: bool,
+    /// By how many steps of depth bias it gives way to objects that it lies level with.
+    pub yields: u8,
     pub color_mask: ColorMask,
     pub stencil: Option<(i16, StencilState)>,
 }
@@ -47,6 +49,7 @@ impl Kind {
             sliced,
             fog_exempt: object.fog == FogResponse::Exempt,
             writes_depth: object.writes_depth,
+            yields: 0,
             color_mask: object.color_mask,
             stencil: object.stencil.map(|stencil| (object.order, stencil)),
         }

@@ -9,6 +9,7 @@ mod pick;
 mod programs;
 mod shadow_layout;
 mod shadows;
+mod ties;
 mod tree;
 mod uniforms;
 

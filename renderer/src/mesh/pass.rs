@@ -41,6 +41,7 @@ struct Call {
     cull: vk::CullModeFlags,
     front: vk::FrontFace,
     depth: DepthTest,
+    bias: [f32; 2],
     stencil: Option<StencilState>,
 }
 
@@ -195,9 +196,10 @@ impl MeshPass {
             if last.is_none_or(|(last, _)| (last.cull, last.front) != (call.cull, call.front)) {
                 encoder.set_culling(call.cull, call.front);
             }
-            if last.is_none_or(|(last, _)| (last.depth, last.stencil) != (call.depth, call.stencil)) {
+            if last.is_none_or(|(last, _)| (last.depth, last.bias, last.stencil) != (call.depth, call.bias, call.stencil)) {
                 encoder.set_depth(Some(call.depth));
-                encoder.set_stencil(call.stencil);
+                encoder.set_depth_bias(call.bias);
+encoder.set_stencil(call.stencil);
             }
             encoder.draw_indexed(0..program.index_count, call.instances.clone());
             last = Some((call, program));
@@ -256,6 +258,7 @@ impl Linker<'_> {
             compare: self.setup.surface.depth_order.nearer(),
             write: kind.writes_depth && phase != Phase::Blended,
         };
+        let bias = self.setup.surface.yield_bias().map(|step| step * f32::from(kind.yields));
         let stencils = self.stencils(kind, view.level)?;
         // Two-sided glass is drawn one object at a time, or every far side would go under every near one.
         let run = if culls.len() > 1 { 1 } else { batch.instances.len() };
@@ -266,9 +269,7 @@ impl Linker<'_> {
                     instances: first..first + run as u32,
                     cull,
                     front,
-                    depth,
-                    stencil,
-                });
+                    depth, bias, stencil });
             }
         }
         Ok(())
@@ -311,9 +312,7 @@ impl Linker<'_> {
                     instances: batch.instances.clone(),
                     cull,
                     front,
-                    depth,
-                    stencil: None,
-                });
+                    depth, bias: [0.0; 2], stencil: None });
             }
             ranges.push(start..self.pass.calls.len());
         }

@@ -61,6 +61,22 @@ impl Tree {
         }
     }
 
+    /// The members of every leaf that touches `bounds`, found lazily.
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
+        let (center, half_size) = (Vec3A::from(bounds.center()), Vec3A::from(bounds.size() / 2.0));
+        let mut waiting = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        let next_leaf = move || loop {
+            let index = waiting.pop()?;
+            let node = &self.nodes[index];
+            match ((node.center - center).abs().cmple(node.half_size + half_size).all(), node.second) {
+                (false, _) => {}
+                (true, 0) => return Some(&self.members[node.members.start as usize..node.members.end as usize]),
+                (true, second) => waiting.extend([second as usize, index + 1]),
+            }
+        };
+        std::iter::from_fn(next_leaf).flatten().copied()
+    }
+
     fn descend(&self, index: usize, frustum: &Frustum, planes: PlaneSet, found: &mut impl FnMut(u32, PlaneSet)) {
         let node = &self.nodes[index];
         let Some(planes) = frustum.crossed_by_box(node.center, node.half_size, planes) else { return };

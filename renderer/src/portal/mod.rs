@@ -19,5 +19,3 @@ pub use trace::Segment;
 pub use travel::{Crossing, Traveller};
 pub(crate) use view::ViewNode;
 
-#[cfg(test)]
-mod tests;

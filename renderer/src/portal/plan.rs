@@ -89,10 +89,18 @@ impl Surface {
         2.0 * self.snap
     }
 
+    /// The depth bias, in steps and in pixels, that puts a surface behind another in its plane.
+    pub fn yield_bias(&self) -> [f32; 2] {
+        // A float's steps are far finer than the error in a transformed vertex.
+        let steps = if self.depth_bias < 1e-9 { 16.0 } else { 2.0 };
+        let away = if self.depth_order == DepthOrder::Reversed { -1.0 } else { 1.0 };
+        [steps * away, self.snap_bias() as f32 * away]
+    }
+
     /// How many pixels surfaces go on behind an exit. SwiftShader tests clip distances at pixel centres only, which
     /// under MSAA would drop samples up to a pixel away.
     pub(super) fn overlap_pixels(&self) -> f64 {
-        3.0 * self.snap_bias() + if self.msaa == Msaa::X1 { 0.05 } else { 2.0 }
+        6.0 * self.snap_bias() + if self.msaa == Msaa::X1 { 0.05 } else { 2.0 }
     }
 }
 

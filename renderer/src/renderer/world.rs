@@ -37,6 +37,8 @@ pub(super) struct PreparedWorld {
     area: vk::Rect2D,
     bits: StencilBits,
     underlay: Underlay,
+    /// Whether each level has a sky of its own colour.
+    tinted: bool,
 }
 
 impl Renderer {
@@ -91,7 +93,7 @@ impl Renderer {
             bits,
             meshes.scratch_bits,
         )?;
-        Ok(Some(PreparedWorld { steps: plan.steps(), plan, meshes, portals, canvases, camera, area, bits, underlay }))
+        Ok(Some(PreparedWorld { steps: plan.steps(), plan, meshes, portals, canvases, camera, area, bits, underlay, tinted: frame.level_tint != 0.0 }))
     }
 }
 
@@ -167,7 +169,7 @@ impl PreparedWorld {
     }
 
     fn repaints(&self, view: usize, overlaps_sibling: bool) -> bool {
-        overlaps_sibling || (view == 0 && self.underlay != Underlay::Clear)
+        overlaps_sibling || self.tinted || (view == 0 && self.underlay != Underlay::Clear)
     }
 
     /// Draws everything, or with `whole` false only what screen-space fog is to cover.

@@ -50,6 +50,10 @@ impl Bounds {
         Self { min: center - reach, max: center + reach }
     }
 
+    pub(crate) fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     /// Corner `i` is at the high end of axis `k` where bit `k` of `i` is set.
     pub(crate) fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))

@@ -1,0 +1,66 @@
+//! A validating renderer, and the rule by which pictures are compared.
+
+use embrasure::glam::{Affine3A, Vec3};
+use embrasure::{Camera, Color, Extent, Mesh, MeshData, Msaa, Object, Options, Picture, Standalone};
+
+pub const SIZE: Extent = Extent::new(320, 180);
+
+pub fn options() -> Options {
+    Options::default().validate(true).msaa(Msaa::X1)
+}
+
+pub fn gpu_with(options: Options) -> (Standalone, Mesh) {
+    let mut gpu = Standalone::headless(options).unwrap();
+    let cube = gpu.resources().create_mesh(&MeshData::cube()).unwrap();
+    (gpu, cube)
+}
+
+/// A renderer and its unit cube.
+pub fn gpu() -> (Standalone, Mesh) {
+    gpu_with(options())
+}
+
+pub fn block(cube: Mesh, center: impl Into<Vec3>, size: impl Into<Vec3>, rgb: u32) -> Object {
+    Object::new(cube).at(Affine3A::from_translation(center.into())).stretched(size.into()).color(Color::hex(rgb)).unlit(true)
+}
+
+pub fn camera(position: impl Into<Vec3>, target: impl Into<Vec3>) -> Camera {
+    Camera::perspective(1.0).look_at(position.into(), target.into(), Vec3::Y)
+}
+
+/// The colour, as `0xrrggbb`, where `point` shows.
+pub fn color_at(picture: &Picture, camera: &Camera, point: impl Into<Vec3>) -> u32 {
+    let pixel = camera.project(picture.extent, point.into()).unwrap();
+    u32::from_be_bytes(picture.pixel(pixel.x as u32, pixel.y as u32)) >> 8
+}
+
+#[track_caller]
+pub fn assert_close(got: u32, wanted: u32) {
+    let close = got.to_be_bytes().into_iter().zip(wanted.to_be_bytes()).all(|(a, b)| a.abs_diff(b) <= 2);
+    assert!(close, "got #{got:06x}, wanted #{wanted:06x}");
+}
+
+/// A pixel is right when it is within 2/255 of a wanted pixel at most one pixel away, and 0.02% may be wrong.
+#[track_caller]
+pub fn assert_matches(got: &Picture, wanted: &[u8], what: &str) {
+    let Extent { width, height } = got.extent;
+    let is_right = |x: u32, y: u32| {
+        let around = |at: u32, limit: u32| at.saturating_sub(1)..(at + 2).min(limit);
+        let close = |index: u32| (0..3).all(|channel| got.pixel(x, y)[channel].abs_diff(wanted[index as usize * 4 + channel]) <= 2);
+        around(y, height).any(|row| around(x, width).any(|column| close(row * width + column)))
+    };
+    let wrong = (0..width * height).filter(|index| !is_right(index % width, index / width)).count();
+    if wrong as u32 > width * height / 5000 {
+        let path = format!("{}/{}.png", env!("CARGO_TARGET_TMPDIR"), what.replace(|c: char| !c.is_alphanumeric(), "-"));
+        image::save_buffer(&path, &[&got.pixels, wanted].concat(), width, 2 * height, image::ColorType::Rgba8).unwrap();
+        panic!("{what}: {wrong} wrong pixels; {path} shows what was drawn above what was wanted");
+    }
+}
+
+pub fn between(rng: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * rng.f32()
+}
+
+pub fn within(rng: &mut fastrand::Rng, reach: impl Into<Vec3>) -> Vec3 {
+    reach.into() * Vec3::from_array([(); 3].map(|()| between(rng, -1.0, 1.0)))
+}
