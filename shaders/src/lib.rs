@@ -14,6 +14,8 @@ macro_rules! spirv {
 #[doc(hidden)]
 pub mod compile;
 #[doc(hidden)]
+pub mod example;
+#[doc(hidden)]
 pub mod fog;
 #[doc(hidden)]
 pub mod sources;

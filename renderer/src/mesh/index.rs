@@ -120,7 +120,15 @@ impl Index {
         let kind = self.intern(Kind::of(object, object.transform, false));
         let item = (!mesh.bounds.is_empty()).then(|| Item::new(object, mesh.bounds, object.transform, kind));
         let place = *self.slot_of.entry(id).or_insert_with(|| {
-            self.slots.push(Slot { id, item: None, in_tree: false, listed_loose: false, travels: false, moved_in: 0, yields: None });
+            self.slots.push(Slot {
+                id,
+                item: None,
+                in_tree: false,
+                listed_loose: false,
+                travels: false,
+                moved_in: 0,
+                yields: None,
+            });
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[place as usize];
@@ -166,7 +174,8 @@ impl Index {
         let Slot { item: Some(item), in_tree: true, yields: None, .. } = &self.slots[place] else { return };
         let (Bounds { min, max }, margin) = (item.volume.bounds(), ties::tolerance(&item.volume));
         let bounds = Bounds { min: min - margin, max: max + margin };
-        let neighbours = self.spaces[&item.space].tree.near(bounds).take(NEIGHBOURS).map(|other| &self.slots[other as usize]);
+        let neighbours =
+            self.spaces[&item.space].tree.near(bounds).take(NEIGHBOURS).map(|other| &self.slots[other as usize]);
         let earlier = neighbours.filter_map(|other| Some((other.yields?, &other.item.as_ref()?.volume)));
         let level = earlier.filter(|(_, other)| other.bounds().touches(bounds) && ties::are_level(&item.volume, other));
         self.slots[place].yields = Some(level.map(|(yields, _)| yields + 1).max().unwrap_or(0).min(ties::MAX_YIELD));

@@ -196,10 +196,12 @@ impl MeshPass {
             if last.is_none_or(|(last, _)| (last.cull, last.front) != (call.cull, call.front)) {
                 encoder.set_culling(call.cull, call.front);
             }
-            if last.is_none_or(|(last, _)| (last.depth, last.bias, last.stencil) != (call.depth, call.bias, call.stencil)) {
+            if last
+                .is_none_or(|(last, _)| (last.depth, last.bias, last.stencil) != (call.depth, call.bias, call.stencil))
+            {
                 encoder.set_depth(Some(call.depth));
                 encoder.set_depth_bias(call.bias);
-encoder.set_stencil(call.stencil);
+                encoder.set_stencil(call.stencil);
             }
             encoder.draw_indexed(0..program.index_count, call.instances.clone());
             last = Some((call, program));
@@ -269,7 +271,10 @@ impl Linker<'_> {
                     instances: first..first + run as u32,
                     cull,
                     front,
-                    depth, bias, stencil });
+                    depth,
+                    bias,
+                    stencil,
+                });
             }
         }
         Ok(())
@@ -312,7 +317,10 @@ impl Linker<'_> {
                     instances: batch.instances.clone(),
                     cull,
                     front,
-                    depth, bias: [0.0; 2], stencil: None });
+                    depth,
+                    bias: [0.0; 2],
+                    stencil: None,
+                });
             }
             ranges.push(start..self.pass.calls.len());
         }

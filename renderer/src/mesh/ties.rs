@@ -30,7 +30,9 @@ pub(super) fn are_level(a: &Volume, b: &Volume) -> bool {
     };
     let overlap_across = |normal: Vec3A| {
         let edges = [a, b].into_iter().flat_map(|volume| [0, 1, 2].map(|axis| volume.half_axes.row(axis)));
-        let sideways = edges.filter_map(|edge| Some(edge.try_normalize()?.cross(normal))).filter(|side| side.length_squared() > 1e-6);
+        let sideways = edges
+            .filter_map(|edge| Some(edge.try_normalize()?.cross(normal)))
+            .filter(|side| side.length_squared() > 1e-6);
         sideways.map(Vec3A::normalize).all(|side| apart.dot(side).abs() < a.reach(side) + b.reach(side) - tolerance)
     };
     normals(a).filter(level).any(overlap_across)

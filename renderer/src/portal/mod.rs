@@ -18,4 +18,3 @@ pub(crate) use steps::{Part, Step};
 pub use trace::Segment;
 pub use travel::{Crossing, Traveller};
 pub(crate) use view::ViewNode;
-

@@ -198,6 +198,7 @@ fn oblique(projection: DMat4, plane: DVec4, corners: &[DVec2]) -> DMat4 {
     let inverse = projection.inverse();
     let farthest =
         corners.iter().map(|corner| plane.dot(inverse * corner.extend(0.0).extend(1.0))).fold(1e-12, f64::max);
-    let depth = projection.row(3) - plane / farthest;
+    // A few rounding steps more, or a surface that lies in the exit would land on the near plane and show.
+    let depth = projection.row(3) * (1.0 + 4.0 * f64::from(f32::EPSILON)) - plane / farthest;
     DMat4::from_cols(projection.row(0), projection.row(1), depth, projection.row(3)).transpose()
 }

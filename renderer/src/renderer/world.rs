@@ -93,7 +93,18 @@ impl Renderer {
             bits,
             meshes.scratch_bits,
         )?;
-        Ok(Some(PreparedWorld { steps: plan.steps(), plan, meshes, portals, canvases, camera, area, bits, underlay, tinted: frame.level_tint != 0.0 }))
+        Ok(Some(PreparedWorld {
+            steps: plan.steps(),
+            plan,
+            meshes,
+            portals,
+            canvases,
+            camera,
+            area,
+            bits,
+            underlay,
+            tinted: frame.level_tint != 0.0,
+        }))
     }
 }
 

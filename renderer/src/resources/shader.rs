@@ -102,6 +102,9 @@ impl ShaderEntry {
 
     /// Fails if a stage uses a binding that `interface` lacks, as a canvas shader on a mesh would.
     pub fn check_fits(&self, interface: Interface, used_for: &str) -> Result<()> {
+        if interface.push_bytes == 0 && self.stages().any(|stage| stage.reflection.pushes_constants) {
+            return Err(Error::Shader(format!("it has push constants, but there are none for {used_for}")));
+        }
         let offered = |set: u32, binding: u32| interface.sets.get(set as usize)?.get(binding as usize).copied();
         for &(set, binding, slot) in self.stages().flat_map(|stage| &stage.reflection.bindings) {
             if offered(set, binding).map(|slot| slot.in_shaders()) != Some(slot) {

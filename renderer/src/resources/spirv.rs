@@ -21,6 +21,7 @@ pub(crate) struct Reflection {
     pub inputs: u32,
     /// The same for outputs.
     pub outputs: u32,
+    pub pushes_constants: bool,
 }
 
 const HEADER_WORDS: usize = 5;
@@ -47,6 +48,7 @@ mod storage {
     pub const INPUT: u32 = 1;
     pub const UNIFORM: u32 = 2;
     pub const OUTPUT: u32 = 3;
+    pub const PUSH_CONSTANT: u32 = 9;
 }
 
 fn check_capability(capability: u32, enabled: DeviceFeatures) -> Result<()> {
@@ -88,6 +90,7 @@ impl Reflection {
                     let decorated = |id, kind| decorations.get(&(id, kind)).copied();
                     let location = decorated(id, decoration::LOCATION).and_then(|at| 1u32.checked_shl(at)).unwrap_or(0);
                     let pointee = pointees.get(&pointer).copied().unwrap_or(0);
+                    found.pushes_constants |= class == storage::PUSH_CONSTANT;
                     let slot = match class {
                         storage::INPUT => {
                             found.inputs |= location;

@@ -14,7 +14,9 @@ fn assert_names<T>(result: Result<T>, word: &str) {
 #[test]
 fn a_degenerate_portal_is_refused_by_name() {
     let mut world = World::new();
-    let polygon = |points: &[(f32, f32)]| Portal::new(Vec3::ZERO, Outline::Polygon(points.iter().copied().map(Vec2::from).collect()));
+    let polygon = |points: &[(f32, f32)]| {
+        Portal::new(Vec3::ZERO, Outline::Polygon(points.iter().copied().map(Vec2::from).collect()))
+    };
     let cases = [
         (polygon(&[]), "no area"),
         (polygon(&[(0.0, 0.0), (1.0, 1.0), (2.0, 2.0)]), "no area"),
@@ -43,7 +45,9 @@ fn stale_and_foreign_handles_are_told_apart() {
     assert!(matches!(world.move_portal(portal, Pose::IDENTITY), Err(Error::StaleHandle("portal"))));
     assert_names(world.add_portal(Portal::rect(Vec3::ZERO, Vec2::ONE).link(Link::To(portal))), "stale portal");
 
-    let draw = |gpu: &mut Standalone, world: &World| gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(world));
+    let draw = |gpu: &mut Standalone, world: &World| {
+        gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(world))
+    };
     let object = world.add(Object::new(foreign));
     assert!(matches!(draw(&mut gpu, &world), Err(Error::ForeignHandle("mesh"))));
     // It is behind the camera, and is reported all the same.
@@ -86,7 +90,10 @@ fn broken_meshes_and_textures_never_reach_the_device() {
     assert_names(resources.create_material(&MaterialData::default().finish(f32::NAN, 0.0)), "not finite");
     let mut world = World::new();
     world.add(Object::new(resources.create_mesh(&MeshData::default()).unwrap()));
-    assert_eq!(gpu.render_to_image(SIZE, &Frame::new(Camera::orthographic(1.0)).world(&world)).unwrap().stats.triangles, 0);
+    assert_eq!(
+        gpu.render_to_image(SIZE, &Frame::new(Camera::orthographic(1.0)).world(&world)).unwrap().stats.triangles,
+        0
+    );
 }
 
 #[test]

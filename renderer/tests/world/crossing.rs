@@ -44,7 +44,10 @@ fn furniture(cube: Mesh, sign: f32) -> Vec<Object> {
 
 fn whole_room(cube: Mesh) -> World {
     let mut world = World::new();
-    [shell(cube), furniture(cube, 1.0), furniture(cube, -1.0)].into_iter().flatten().for_each(|object| _ = world.add(object));
+    [shell(cube), furniture(cube, 1.0), furniture(cube, -1.0)]
+        .into_iter()
+        .flatten()
+        .for_each(|object| _ = world.add(object));
     world
 }
 
@@ -64,9 +67,12 @@ fn split_room(cube: Mesh, cut: Cut) -> World {
             let transform = Affine3A::from(placed) * object.transform;
             world.add(object.at(transform).in_space(space));
         }
-        world.set_lighting(space, Lighting::default().sun(Sun::new(placed.rotation * Sun::default().direction))).unwrap();
+        world
+            .set_lighting(space, Lighting::default().sun(Sun::new(placed.rotation * Sun::default().direction)))
+            .unwrap();
     }
-    let far = Portal::rect(Pose::at(elsewhere.position + Vec3::Y * 1.5).turned(0.7 + PI, 0.0, 0.0), size).in_space(Space(1));
+    let far =
+        Portal::rect(Pose::at(elsewhere.position + Vec3::Y * 1.5).turned(0.7 + PI, 0.0, 0.0), size).in_space(Space(1));
     world.link(near, far).unwrap();
     world
 }
@@ -75,7 +81,8 @@ fn split_room(cube: Mesh, cut: Cut) -> World {
 fn in_every_setting(test: impl Fn(&mut Standalone, Mesh, World, &str)) {
     for msaa in [Msaa::X1, Msaa::X4] {
         let settings = [DepthFormat::D24S8, DepthFormat::D32S8].map(|format| options().msaa(msaa).depth_format(format));
-        let mut offered = settings.into_iter().filter(|options| Standalone::devices(options).unwrap()[0].fit.is_ok()).peekable();
+        let mut offered =
+            settings.into_iter().filter(|options| Standalone::devices(options).unwrap()[0].fit.is_ok()).peekable();
         assert!(offered.peek().is_some());
         for options in offered {
             let name = format!("{msaa:?} {}", options.depth_format.unwrap());
@@ -102,19 +109,26 @@ fn walk(world: &World, start: Pose, stop: Vec3) -> Traveller {
 fn draw(gpu: &mut Standalone, world: &World, body: Traveller) -> Picture {
     let camera = Camera::perspective(1.2).near(NEAR).at(body.pose).in_space(body.space);
     let limits = PortalLimits::default().min_pixels(0.0);
-    gpu.render_to_image(SIZE, &Frame::new(camera).world(world).background(Color::hex(0xff00ff)).portal_limits(limits)).unwrap()
+    gpu.render_to_image(SIZE, &Frame::new(camera).world(world).background(Color::hex(0xff00ff)).portal_limits(limits))
+        .unwrap()
 }
 
 #[test]
 fn walking_through_in_any_direction_never_shows_a_wrong_frame() {
     in_every_setting(|gpu, cube, split, setting| {
         let whole = whole_room(cube);
-        for (heading, yaw, sidestep) in [("forwards", 0.0, 0.0), ("sideways", FRAC_PI_2, 0.0), ("backwards", PI, 0.0), ("diagonally", 0.8, 0.9)] {
+        for (heading, yaw, sidestep) in
+            [("forwards", 0.0, 0.0), ("sideways", FRAC_PI_2, 0.0), ("backwards", PI, 0.0), ("diagonally", 0.8, 0.9)]
+        {
             for z in STOPS {
                 let start = Pose::at(Vec3::new(sidestep - 0.13, 1.62, 0.875)).turned(yaw, -0.2, 0.0);
                 let stop = Vec3::new(-0.13, 1.62, z);
                 let wanted = draw(gpu, &whole, Traveller::new(Pose { position: stop, ..start }));
-                assert_matches(&draw(gpu, &split, walk(&split, start, stop)), &wanted.pixels, &format!("{setting} {heading} at {z}"));
+                assert_matches(
+                    &draw(gpu, &split, walk(&split, start, stop)),
+                    &wanted.pixels,
+                    &format!("{setting} {heading} at {z}"),
+                );
             }
         }
     });
@@ -124,15 +138,25 @@ fn walking_through_in_any_direction_never_shows_a_wrong_frame() {
 fn a_cube_passing_through_loses_no_half_and_gains_none() {
     in_every_setting(|gpu, cube, mut split, setting| {
         let mut whole = whole_room(cube);
-        let traveller = |body: Traveller| Object::new(cube).at(body.pose).in_space(body.space).color(Color::hex(0xff8020)).travels(true);
+        let traveller = |body: Traveller| {
+            Object::new(cube).at(body.pose).in_space(body.space).color(Color::hex(0xff8020)).travels(true)
+        };
         let start = Pose::at(Vec3::new(-0.3, 2.2, 0.875)).turned(0.5, 0.3, 0.1).scaled(0.7);
         for z in [0.3].into_iter().chain(STOPS) {
             let stop = start.position.with_z(z);
-            let ids = [whole.add(traveller(Traveller::new(Pose { position: stop, ..start }))), split.add(traveller(walk(&split, start, stop)))];
+            let ids = [
+                whole.add(traveller(Traveller::new(Pose { position: stop, ..start }))),
+                split.add(traveller(walk(&split, start, stop))),
+            ];
             for (side, eye_z, yaw) in [("front", 2.3, 0.6), ("back", -2.3, PI - 0.6)] {
-                let (eye, place) = (Pose::at(Vec3::new(1.3, 2.5, 0.875)).turned(yaw, -0.3, 0.0), Vec3::new(1.3, 2.5, eye_z));
+                let (eye, place) =
+                    (Pose::at(Vec3::new(1.3, 2.5, 0.875)).turned(yaw, -0.3, 0.0), Vec3::new(1.3, 2.5, eye_z));
                 let wanted = draw(gpu, &whole, Traveller::new(Pose { position: place, ..eye }));
-                assert_matches(&draw(gpu, &split, walk(&split, eye, place)), &wanted.pixels, &format!("{setting} cube at {z} from the {side}"));
+                assert_matches(
+                    &draw(gpu, &split, walk(&split, eye, place)),
+                    &wanted.pixels,
+                    &format!("{setting} cube at {z} from the {side}"),
+                );
             }
             whole.remove(ids[0]).unwrap();
             split.remove(ids[1]).unwrap();
@@ -144,7 +168,13 @@ fn a_cube_passing_through_loses_no_half_and_gains_none() {
 fn a_traveller_is_whole_in_nested_views() {
     use crate::caster::{Block, Door, Scene};
     let (mut gpu, cube) = gpu_with(options());
-    let door = |z: f32, yaw, to| Door { pose: Pose::at(Vec3::Z * z).turned(yaw, 0.0, 0.0), outline: Outline::Rect(Vec2::splat(7.0)), space: 0, two_sided: false, to: Some(to) };
+    let door = |z: f32, yaw, to| Door {
+        pose: Pose::at(Vec3::Z * z).turned(yaw, 0.0, 0.0),
+        outline: Outline::Rect(Vec2::splat(7.0)),
+        space: 0,
+        two_sided: false,
+        to: Some(to),
+    };
     let mut scene = Scene { doors: vec![door(1.0, 0.0, 1), door(6.0, PI, 0)], ..Scene::room() };
     let placed = |z: f32| Affine3A::from(Pose::at(Vec3::new(-1.6, -0.8, z)).turned(0.6, 0.4, 0.0).scaled(1.3));
     let mut world = scene.world(cube).0;

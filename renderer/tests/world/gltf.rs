@@ -42,7 +42,10 @@ fn the_default_scene_is_drawn_with_its_nodes_transforms_and_winding() {
     model.objects().for_each(|object| _ = world.add(object));
     let camera = camera([1.5, 0.5, 4.0], [1.5, 0.5, 0.0]);
     let picture = gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)).unwrap();
-    assert_eq!([[2.2, 0.8], [2.8, 0.2], [0.5, 0.5]].map(|[x, y]| color_at(&picture, &camera, [x, y, 0.0])), [0xff0000, 0xff0000, 0]);
+    assert_eq!(
+        [[2.2, 0.8], [2.8, 0.2], [0.5, 0.5]].map(|[x, y]| color_at(&picture, &camera, [x, y, 0.0])),
+        [0xff0000, 0xff0000, 0]
+    );
 }
 
 #[test]
@@ -71,7 +74,12 @@ fn a_broken_file_is_refused_with_its_name_and_the_cause() {
 #[test]
 fn no_change_to_one_value_makes_the_loader_panic() {
     fn pointers(value: &Value, at: String, found: &mut Vec<String>) {
-        value.as_array().into_iter().flatten().enumerate().for_each(|(key, value)| pointers(value, format!("{at}/{key}"), found));
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .for_each(|(key, value)| pointers(value, format!("{at}/{key}"), found));
         value.as_object().into_iter().flatten().for_each(|(key, value)| pointers(value, format!("{at}/{key}"), found));
         found.push(at);
     }
@@ -81,9 +89,13 @@ fn no_change_to_one_value_makes_the_loader_panic() {
     whole["textures"] = json!([{"source": 0, "sampler": 0}]);
     whole["samplers"] = json!([{"wrapS": 10497, "minFilter": 9729}]);
     whole["images"] = json!([{"bufferView": 0, "mimeType": "image/png"}]);
-    whole["accessors"][0]["sparse"] = json!({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0}});
+    whole["accessors"][0]["sparse"] =
+        json!({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0}});
     pointers(&whole, String::new(), &mut found);
-    for (pointer, value) in found.iter().flat_map(|pointer| [json!(0), json!(7), json!(u32::MAX), json!(u64::MAX), json!({}), json!("x"), json!(null)].map(|value| (pointer, value))) {
+    for (pointer, value) in found.iter().flat_map(|pointer| {
+        [json!(0), json!(7), json!(u32::MAX), json!(u64::MAX), json!({}), json!("x"), json!(null)]
+            .map(|value| (pointer, value))
+    }) {
         let mut broken = whole.clone();
         *broken.pointer_mut(pointer).unwrap() = value;
         refused += usize::from(load(&mut gpu, &broken).is_err());

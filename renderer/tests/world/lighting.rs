@@ -13,12 +13,15 @@ fn grey(linear: f32) -> u32 {
 
 /// Draws a floor of two units a side from above, with -Z at the top.
 fn from_above(gpu: &mut Standalone, material: &MaterialData, lighting: Lighting) -> impl Fn([f32; 2]) -> u32 + use<> {
-    let (plane, material) = (gpu.resources().create_mesh(&MeshData::plane()).unwrap(), gpu.resources().create_material(material).unwrap());
+    let (plane, material) =
+        (gpu.resources().create_mesh(&MeshData::plane()).unwrap(), gpu.resources().create_material(material).unwrap());
     let mut world = World::new();
     world.add(Object::new(plane).material(material).stretched(Vec3::splat(2.0)));
     world.set_lighting(Space(0), lighting).unwrap();
     let camera = Camera::orthographic(2.0).look_at(Vec3::Y, Vec3::ZERO, Vec3::NEG_Z);
-    let picture = gpu.render_to_image(Extent::new(64, 64), &Frame::new(camera).world(&world).background(Color::hex(0x0000ff))).unwrap();
+    let picture = gpu
+        .render_to_image(Extent::new(64, 64), &Frame::new(camera).world(&world).background(Color::hex(0x0000ff)))
+        .unwrap();
     move |[x, z]| color_at(&picture, &camera, [x, 0.0, z])
 }
 
@@ -36,8 +39,11 @@ fn texture(gpu: &mut Standalone, side: u32, pixels: &[[u8; 4]], space: ColorSpac
 fn every_opaque_unlit_byte_reaches_the_picture_unchanged() {
     let (mut gpu, cube) = gpu_with(options().msaa(Msaa::X4));
     let mut world = World::new();
-    (0..256).for_each(|byte| _ = world.add(block(cube, [byte as f32 - 127.5, 0.0, -2.0], [1.0, 2.0, 1.0], byte * 0x01_0101)));
-    let picture = gpu.render_to_image(Extent::new(256, 1), &Frame::new(Camera::orthographic(1.0)).world(&world)).unwrap();
+    (0..256).for_each(|byte| {
+        _ = world.add(block(cube, [byte as f32 - 127.5, 0.0, -2.0], [1.0, 2.0, 1.0], byte * 0x01_0101))
+    });
+    let picture =
+        gpu.render_to_image(Extent::new(256, 1), &Frame::new(Camera::orthographic(1.0)).world(&world)).unwrap();
     assert_eq!(picture.pixels, (0..=255).flat_map(|byte| [byte, byte, byte, 255]).collect::<Vec<u8>>());
 }
 
@@ -50,16 +56,26 @@ fn light_falls_with_the_angle_and_with_the_square_of_the_distance() {
     assert_close(from_above(&mut gpu, &matte, dark().sun(low_sun))([0.0; 2]), grey(0.5 * 0.973));
     let lamp = PointLight::new(Vec3::Y * 2.0, Color::WHITE, 1.0, 100.0);
     assert_close(from_above(&mut gpu, &matte, dark().point(lamp))([0.0; 2]), grey(0.25 * 0.97));
-    assert_eq!(from_above(&mut gpu, &matte, dark().point(PointLight::new(lamp.position, Color::WHITE, 1.0, 1.9)))([0.0; 2]), 0);
+    assert_eq!(
+        from_above(&mut gpu, &matte, dark().point(PointLight::new(lamp.position, Color::WHITE, 1.0, 1.9)))([0.0; 2]),
+        0
+    );
 }
 
 #[test]
 fn textures_stand_upright_cut_by_alpha_glow_and_update() {
     let (mut gpu, _) = gpu();
     let quarters = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
-    let map = texture(&mut gpu, 2, &[[200, 0, 0, 255], [0, 100, 0, 255], [50, 50, 50, 200], [9, 9, 9, 100]], ColorSpace::Srgb);
+    let map = texture(
+        &mut gpu,
+        2,
+        &[[200, 0, 0, 255], [0, 100, 0, 255], [50, 50, 50, 200], [9, 9, 9, 100]],
+        ColorSpace::Srgb,
+    );
     let cut = MaterialData::default().base_map(map).unlit(true).alpha(AlphaMode::Cut(0.5));
-    let check = |got: [u32; 4], wanted: [u32; 4]| got.into_iter().zip(wanted).for_each(|(got, wanted)| assert_close(got, wanted));
+    let check = |got: [u32; 4], wanted: [u32; 4]| {
+        got.into_iter().zip(wanted).for_each(|(got, wanted)| assert_close(got, wanted))
+    };
     check(quarters.map(from_above(&mut gpu, &cut, dark())), [0xc80000, 0x006400, 0x323232, 0x0000ff]);
     gpu.resources().update_texture(map, UVec2::new(1, 0), Extent::new(1, 1), &[255, 255, 0, 255]).unwrap();
     let mut glowing = MaterialData::default().emissive(Color::WHITE, 1.0);
@@ -70,17 +86,24 @@ fn textures_stand_upright_cut_by_alpha_glow_and_update() {
 #[test]
 fn mipmaps_average_in_linear_light() {
     let (mut gpu, _) = gpu();
-    let checks: Vec<_> = (0..512 * 512).map(|texel| if (texel + texel / 512) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }).collect();
+    let checks: Vec<_> =
+        (0..512 * 512).map(|texel| if (texel + texel / 512) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }).collect();
     let map = texture(&mut gpu, 512, &checks, ColorSpace::Srgb);
-    assert_close(from_above(&mut gpu, &MaterialData::default().base_map(map).unlit(true), dark())([0.1, 0.2]), grey(0.5));
+    assert_close(
+        from_above(&mut gpu, &MaterialData::default().base_map(map).unlit(true), dark())([0.1, 0.2]),
+        grey(0.5),
+    );
 }
 
 #[test]
 fn a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture() {
     let (mut gpu, _) = gpu();
     for (texel, towards) in [([218, 128, 218, 255], Vec3::X), ([128, 218, 218, 255], Vec3::NEG_Z)] {
-        let bumpy = MaterialData::default().finish(0.0, 1.0).normal_map(texture(&mut gpu, 1, &[texel], ColorSpace::Linear));
-        let mut lit_from = |side: Vec3| from_above(&mut gpu, &bumpy, dark().sun(Sun::new(-side - Vec3::Y).color(Color::WHITE, 0.5)))([0.0; 2]);
+        let bumpy =
+            MaterialData::default().finish(0.0, 1.0).normal_map(texture(&mut gpu, 1, &[texel], ColorSpace::Linear));
+        let mut lit_from = |side: Vec3| {
+            from_above(&mut gpu, &bumpy, dark().sun(Sun::new(-side - Vec3::Y).color(Color::WHITE, 0.5)))([0.0; 2])
+        };
         assert_close(lit_from(towards), grey(0.5 * 0.972));
         assert!(lit_from(-towards) <= 0x101010);
     }
@@ -97,7 +120,12 @@ fn shadows_fall_in_the_same_place_in_every_view_and_follow_what_moves() {
         let caster = world.add(block(cube, [-3.0, 3.0, 1.0], [1.0; 3], 0xffffff));
         world.add(block(cube, far + Vec3::new(-3.0, 3.0, -4.0), [1.0; 3], 0xffffff));
         let size = Vec2::new(5.0, 8.0);
-        world.link(Portal::rect(Vec3::new(0.0, 4.0, -1.0), size), Portal::rect(Pose::at(far + Vec3::new(0.0, 4.0, -1.0)).turned(PI, 0.0, 0.0), size)).unwrap();
+        world
+            .link(
+                Portal::rect(Vec3::new(0.0, 4.0, -1.0), size),
+                Portal::rect(Pose::at(far + Vec3::new(0.0, 4.0, -1.0)).turned(PI, 0.0, 0.0), size),
+            )
+            .unwrap();
         let camera = camera([0.0, 5.0, 6.0], [0.0, 0.0, -1.0]);
         let mut shaded = |world: &World| {
             let picture = gpu.render_to_image(SIZE, &Frame::new(camera).world(world)).unwrap();
@@ -125,6 +153,7 @@ fn a_traveller_casts_a_shadow_from_each_part_and_none_from_what_was_cut_away() {
     world.add(block(cube, [-2.0, 9.0, 0.1], [1.0, 1.0, 3.0], 0xffffff).travels(true));
     let camera = camera([0.0, 7.0, 0.1], [0.0; 3]);
     let picture = gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)).unwrap();
-    let shaded = [[-2.0, 1.0], [-2.0, -1.0], [2.0, 1.0], [2.0, -1.0]].map(|[x, z]| color_at(&picture, &camera, [x, 0.0, z]) == 0);
+    let shaded = [[-2.0, 1.0], [-2.0, -1.0], [2.0, 1.0], [2.0, -1.0]]
+        .map(|[x, z]| color_at(&picture, &camera, [x, 0.0, z]) == 0);
     assert_eq!(shaded, [true, false, false, true]);
 }

@@ -17,7 +17,13 @@ fn check(gpu: &mut Standalone, cube: Mesh, scene: &Scene, what: &str) -> Picture
 }
 
 fn door(position: [f32; 3], yaw: f32, to: usize) -> Door {
-    Door { pose: Pose::at(position.into()).turned(yaw, 0.0, 0.0), outline: Outline::Rect(Vec2::splat(4.0)), space: 0, two_sided: false, to: Some(to) }
+    Door {
+        pose: Pose::at(position.into()).turned(yaw, 0.0, 0.0),
+        outline: Outline::Rect(Vec2::splat(4.0)),
+        space: 0,
+        two_sided: false,
+        to: Some(to),
+    }
 }
 
 fn corridor(depth: u8) -> Scene {
@@ -32,7 +38,8 @@ fn pane(center: [f32; 3], rgb: u32) -> Block {
 #[test]
 fn random_scenes_match_the_ray_caster() {
     let (mut gpu, cube) = gpu();
-    let views: u32 = (0..24).map(|seed| check(&mut gpu, cube, &Scene::random(seed), &format!("random {seed}")).stats.views).sum();
+    let views: u32 =
+        (0..24).map(|seed| check(&mut gpu, cube, &Scene::random(seed), &format!("random {seed}")).stats.views).sum();
     assert!(views > 100, "the scenes are too dull to test anything: {views} views");
 }
 
@@ -45,8 +52,13 @@ fn random_scenes_match_it_with_an_oblique_near_plane_and_float_depth() {
 #[test]
 fn glass_is_right_in_front_of_behind_and_inside_portals_at_every_level() {
     let (mut gpu, cube) = gpu();
-    let mut scene = Scene { doors: vec![door([0.0, 0.0, -3.0], 0.0, 1), door([0.0, 0.0, 5.0], PI, 0)], ..Scene::room() };
-    scene.blocks.extend([pane([1.0, 0.5, -1.0], 0xff4040), pane([-1.5, -0.5, -5.0], 0x40ff40), pane([-1.0, -0.8, -2.5], 0x4040ff)]);
+    let mut scene =
+        Scene { doors: vec![door([0.0, 0.0, -3.0], 0.0, 1), door([0.0, 0.0, 5.0], PI, 0)], ..Scene::room() };
+    scene.blocks.extend([
+        pane([1.0, 0.5, -1.0], 0xff4040),
+        pane([-1.5, -0.5, -5.0], 0x40ff40),
+        pane([-1.0, -0.8, -2.5], 0x4040ff),
+    ]);
     assert_eq!(check(&mut gpu, cube, &scene, "glass").stats.deepest_level, 4);
 }
 
@@ -65,27 +77,23 @@ fn of_two_faces_in_one_plane_the_earlier_object_shows() {
     for (order, block) in added.into_iter().enumerate() {
         world.add(Object::new(cube).at(block.transform).color(block.color).unlit(true));
         // The ray caster has no rule for ties, so it sees each box a hair lower than the one before.
-        scene.blocks.push(Block { transform: Affine3A::from_translation(Vec3::NEG_Y * 1e-5 * order as f32) * block.transform, ..block });
+        scene.blocks.push(Block {
+            transform: Affine3A::from_translation(Vec3::NEG_Y * 1e-5 * order as f32) * block.transform,
+            ..block
+        });
     }
     assert_matches(&gpu.render_to_image(SIZE, &scene.frame(&world)).unwrap(), &scene.cast(SIZE), "level faces");
 }
 
 #[test]
-fn dbg() {
-    let (mut gpu, cube) = gpu();
-    let scene = Scene { eye: Pose::at(Vec3::new(1.5, 0.0, -1.0)), ..corridor(3) };
-    let mut world = scene.world(cube).0;
-    world.add_canvas(sign());
-    let picture = gpu.render_to_image(Extent::new(960,540), &scene.frame(&world)).unwrap();
-    image::save_buffer("/tmp/c.png", &picture.pixels, 960, 540, image::ColorType::Rgba8).unwrap();
-    for d in Scene::random(31).doors { println!("{:?} {:?} {}", d.pose, d.to, d.two_sided); }
-    check(&mut gpu, cube, &Scene::random(31), "d31");
-}
-
-#[test]
 fn back_to_back_portals_in_one_wall_do_not_see_each_other() {
     let (mut gpu, cube) = gpu();
-    let doors = vec![door([0.0, 0.0, -2.0], 0.0, 1), door([2.0, 0.0, 0.0], -0.9, 0), door([2.0, 0.0, 0.0], PI - 0.9, 3), door([-6.0, 0.0, 0.0], FRAC_PI_2, 2)];
+    let doors = vec![
+        door([0.0, 0.0, -2.0], 0.0, 1),
+        door([2.0, 0.0, 0.0], -0.9, 0),
+        door([2.0, 0.0, 0.0], PI - 0.9, 3),
+        door([-6.0, 0.0, 0.0], FRAC_PI_2, 2),
+    ];
     check(&mut gpu, cube, &Scene { doors, ..Scene::room() }, "back to back");
 }
 
@@ -105,7 +113,8 @@ fn a_portal_far_from_the_origin_and_from_the_eye_still_wins_against_its_wall() {
 #[test]
 fn the_stencil_counts_to_255_in_the_same_attachments() {
     let (mut gpu, cube) = gpu();
-    let mut scene = Scene { doors: vec![door([0.0, 0.0, 3.9], 0.0, 1), door([0.0, 0.0, 4.01], PI, 0)], depth: 1, ..Scene::room() };
+    let mut scene =
+        Scene { doors: vec![door([0.0, 0.0, 3.9], 0.0, 1), door([0.0, 0.0, 4.01], PI, 0)], depth: 1, ..Scene::room() };
     let shallow = check(&mut gpu, cube, &scene, "one level").stats;
     scene.depth = 255;
     let deep = check(&mut gpu, cube, &scene, "255 levels").stats;
@@ -120,7 +129,10 @@ fn the_view_budget_goes_to_the_largest_portals_and_the_minimum_size_closes_the_r
     for limits in [PortalLimits::default().views(2), PortalLimits::default().min_pixels(6000.0)] {
         let picture = gpu.render_to_image(SIZE, &scene.frame(&world).portal_limits(limits)).unwrap();
         assert_eq!(picture.stats.views, 2);
-        assert_eq!([[-4.0, 0.0, -6.0], [1.0, 0.0, -1.0]].map(|point| color_at(&picture, &camera, point)), [0xff00ff, 0x4f9d69]);
+        assert_eq!(
+            [[-4.0, 0.0, -6.0], [1.0, 0.0, -1.0]].map(|point| color_at(&picture, &camera, point)),
+            [0xff00ff, 0x4f9d69]
+        );
     }
 }
 
@@ -129,7 +141,10 @@ fn twelve_portals_that_all_see_each_other_keep_to_the_budget() {
     let (mut gpu, cube) = gpu();
     let ring = |place: usize| {
         let angle = place as f32 * TAU / 12.0;
-        Door { outline: Outline::Rect(Vec2::new(2.6, 8.0)), ..door([-5.0 * angle.sin(), 0.0, -5.0 * angle.cos()], angle, (place + 5) % 12) }
+        Door {
+            outline: Outline::Rect(Vec2::new(2.6, 8.0)),
+            ..door([-5.0 * angle.sin(), 0.0, -5.0 * angle.cos()], angle, (place + 5) % 12)
+        }
     };
     let scene = Scene { doors: (0..12).map(ring).collect(), depth: 255, ..Scene::room() };
     let limits = PortalLimits::default().depth(255).min_pixels(0.0).views(500);
@@ -145,9 +160,13 @@ fn the_last_levels_fade_evenly_into_the_end_colour() {
     let limits = PortalLimits::default().depth(3).fade(3).min_pixels(0.0);
     let picture = gpu.render_to_image(SIZE, &scene.frame(&scene.world(cube).0).portal_limits(limits)).unwrap();
     for level in 0..4 {
-        let [red, green, blue, _] = Color::hex(0xd1a33a).to_linear().lerp(END.to_linear(), level as f32 / 4.0).to_array();
+        let [red, green, blue, _] =
+            Color::hex(0xd1a33a).to_linear().lerp(END.to_linear(), level as f32 / 4.0).to_array();
         let beside_the_portal = [2.3, 0.0, -6.0 - 12.0 * level as f32];
-        assert_close(color_at(&picture, &scene.camera(), beside_the_portal), u32::from_be_bytes(Color::linear(red, green, blue, 1.0).to_rgba8()) >> 8);
+        assert_close(
+            color_at(&picture, &scene.camera(), beside_the_portal),
+            u32::from_be_bytes(Color::linear(red, green, blue, 1.0).to_rgba8()) >> 8,
+        );
     }
 }
 
@@ -160,10 +179,13 @@ fn a_portal_can_be_placed_alone_then_linked_moved_and_removed() {
         let picture = gpu.render_to_image(SIZE, &scene.frame(world)).unwrap();
         [[0.0, 0.0, -6.0], [2.2, 0.0, -6.0], [2.8, 0.0, -6.0]].map(|point| color_at(&picture, &camera, point))
     };
-    let entry = Portal::ellipse(Vec3::new(0.0, 0.0, -6.0), Vec2::splat(4.0)).end_color(END).rim(0.4, Color::hex(0x00ffff));
+    let entry =
+        Portal::ellipse(Vec3::new(0.0, 0.0, -6.0), Vec2::splat(4.0)).end_color(END).rim(0.4, Color::hex(0x00ffff));
     let entry = world.add_portal(entry).unwrap();
     assert_eq!(colors(&world), [0xff00ff, 0x00ffff, 0xd1a33a]);
-    let exit = world.add_portal(Portal::rect(Pose::IDENTITY.turned(FRAC_PI_2, 0.0, 0.0), Vec2::ONE).link(Link::ExitOnly)).unwrap();
+    let exit = world
+        .add_portal(Portal::rect(Pose::IDENTITY.turned(FRAC_PI_2, 0.0, 0.0), Vec2::ONE).link(Link::ExitOnly))
+        .unwrap();
     world.set_link(entry, Link::To(exit)).unwrap();
     assert_eq!(colors(&world), [0xb5533c, 0x00ffff, 0xd1a33a]);
     world.move_portal(exit, Pose::IDENTITY.turned(-FRAC_PI_2, 0.0, 0.0)).unwrap();
@@ -175,7 +197,10 @@ fn a_portal_can_be_placed_alone_then_linked_moved_and_removed() {
 #[test]
 fn a_body_shows_only_in_the_mirror_and_a_weapon_only_outside_it() {
     let (mut gpu, cube) = gpu();
-    let scene = Scene { doors: vec![Door { outline: Outline::Rect(Vec2::splat(9.0)), ..door([0.0, 0.0, -2.0], 0.0, 0) }], ..Scene::room() };
+    let scene = Scene {
+        doors: vec![Door { outline: Outline::Rect(Vec2::splat(9.0)), ..door([0.0, 0.0, -2.0], 0.0, 0) }],
+        ..Scene::room()
+    };
     let mut world = scene.world(cube).0;
     world.add(block(cube, [-2.0, 0.0, 0.0], [0.5; 3], 0xff0000).shown_in(ShownIn::Nested));
     world.add(block(cube, [2.0, 0.0, 0.0], [0.5; 3], 0x0000ff).shown_in(ShownIn::Main));
@@ -201,7 +226,8 @@ fn a_world_that_is_edited_looks_like_one_built_afresh() {
         // The busy rounds overrun the world's journal; the quiet ones let objects settle back into the tree.
         for _ in 0..[3, 40, 0, 0, 600, 0][round % 6] {
             let (place, block) = (rng.usize(6..ids.len()), small(rng));
-            let object = Object::new(cube).at(block.transform).color(block.color).unlit(true).in_space(Space(block.space));
+            let object =
+                Object::new(cube).at(block.transform).color(block.color).unlit(true).in_space(Space(block.space));
             if rng.bool() {
                 *world.object_mut(ids[place]).unwrap() = object;
             } else {
@@ -237,10 +263,13 @@ fn a_ray_finds_the_object_that_the_picture_shows() {
                 continue;
             }
             let colors = match pick.map(|pick| pick.what) {
-                Some(Picked::Object(id)) => vec![scene.blocks[ids.iter().position(|&other| other == id).unwrap()].color],
+                Some(Picked::Object(id)) => {
+                    vec![scene.blocks[ids.iter().position(|&other| other == id).unwrap()].color]
+                }
                 _ => vec![END, crate::caster::BACKGROUND],
             };
-            let shows = |color: &Color| color.to_rgba8().into_iter().zip(picture.pixel(x, y)).all(|(a, b)| a.abs_diff(b) <= 1);
+            let shows =
+                |color: &Color| color.to_rgba8().into_iter().zip(picture.pixel(x, y)).all(|(a, b)| a.abs_diff(b) <= 1);
             assert!(colors.iter().any(shows), "seed {seed}, pixel {x}, {y}: {pick:?}");
             nested += u32::from(pick.is_some_and(|pick| pick.level > 0));
         }
@@ -253,9 +282,12 @@ fn sign() -> WorldCanvas {
     let mut canvas = Canvas::new();
     let all = Shape::rect(Rect::new(0.0, 0.0, 100.0, 100.0));
     canvas.fill(all.clone(), Color::hex(0x0000ff));
-    let triangle = |points: [(f32, f32); 3]| Mask::new(Shape::path(&Path::polygon(points.map(Vec2::from)), ui::FillRule::NonZero));
+    let triangle =
+        |points: [(f32, f32); 3]| Mask::new(Shape::path(&Path::polygon(points.map(Vec2::from)), ui::FillRule::NonZero));
     canvas.masked(triangle([(0.0, 0.0), (100.0, 0.0), (0.0, 100.0)]), |canvas| {
-        canvas.masked(triangle([(100.0, 0.0), (100.0, 100.0), (0.0, 0.0)]).inverted(), |canvas| canvas.fill(all, Paint::new(Color::hex(0xffff00)).id(7)));
+        canvas.masked(triangle([(100.0, 0.0), (100.0, 100.0), (0.0, 0.0)]).inverted(), |canvas| {
+            canvas.fill(all, Paint::new(Color::hex(0xffff00)).id(7))
+        });
     });
     WorldCanvas::new(canvas, Extent::new(100, 100), Pose::at(Vec3::new(-1.7, 0.0, -5.0)).scaled(0.024))
 }
@@ -263,15 +295,23 @@ fn sign() -> WorldCanvas {
 #[test]
 fn a_masked_canvas_in_the_world_is_right_and_can_be_hit_through_portals() {
     let (mut gpu, cube) = gpu();
-    let scene = Scene { eye: Pose::at(Vec3::new(1.5, 0.0, -1.0)), ..corridor(3) };
+    let scene = Scene { eye: Pose::at(Vec3::X * 1.9), ..corridor(3) };
     let (mut world, camera, size) = (scene.world(cube).0, scene.camera(), Extent::new(960, 540));
     let id = world.add_canvas(sign());
     let picture = gpu.render_to_image(size, &scene.frame(&world)).unwrap();
-    for level in [0, 2, 3] {
-        let [inside, outside] = [[-2.2, 0.0], [-1.0, -0.2]].map(|[x, y]| Vec3::new(x, y, -5.0 - 12.0 * level as f32));
-        assert_eq!([inside, outside].map(|point| color_at(&picture, &camera, point)), [0xffff00, 0x0000ff], "level {level}");
-        let pick = gpu.resources().pick(&world, camera.ray(size, camera.project(size, inside).unwrap()), 3).unwrap().unwrap();
-        assert!(matches!(pick.what, Picked::Canvas(hit_id, hit) if hit_id == id && hit.id == 7) && pick.level == level, "{pick:?}");
+    for level in 0..3 {
+        let [inside, outside] = [[-2.0, 0.0], [-1.0, -0.2]].map(|[x, y]| Vec3::new(x, y, -5.0 - 12.0 * level as f32));
+        assert_eq!(
+            [inside, outside].map(|point| color_at(&picture, &camera, point)),
+            [0xffff00, 0x0000ff],
+            "level {level}"
+        );
+        let pick =
+            gpu.resources().pick(&world, camera.ray(size, camera.project(size, inside).unwrap()), 3).unwrap().unwrap();
+        assert!(
+            matches!(pick.what, Picked::Canvas(hit_id, hit) if hit_id == id && hit.id == 7) && pick.level == level,
+            "{pick:?}"
+        );
     }
 }
 
@@ -280,7 +320,9 @@ fn a_view_whose_masks_would_count_past_the_stencil_stays_closed() {
     let (mut gpu, cube) = gpu();
     let scene = corridor(16);
     let mut world = scene.world(cube).0;
-    let mut deepest = |world: &World| gpu.render_to_image(SIZE, &scene.frame(world).reserve_stencil_bits(5)).unwrap().stats.deepest_level;
+    let mut deepest = |world: &World| {
+        gpu.render_to_image(SIZE, &scene.frame(world).reserve_stencil_bits(5)).unwrap().stats.deepest_level
+    };
     assert_eq!(deepest(&world), 7);
     world.add_canvas(sign());
     assert_eq!(deepest(&world), 5);

@@ -18,24 +18,43 @@ fn profiles(gpu: &mut Standalone) -> Vec<FrameProfile> {
 fn scopes_nest_by_portal_level_inside_a_hosts_own() {
     let (mut gpu, cube) = gpu();
     let mut world = Scene::room().world(cube).0;
-    world.link(Portal::rect(Vec3::NEG_Z * 6.0, Vec2::splat(4.0)), Portal::rect(Pose::at(Vec3::Z * 6.0).turned(PI, 0.0, 0.0), Vec2::splat(4.0))).unwrap();
+    world
+        .link(
+            Portal::rect(Vec3::NEG_Z * 6.0, Vec2::splat(4.0)),
+            Portal::rect(Pose::at(Vec3::Z * 6.0).turned(PI, 0.0, 0.0), Vec2::splat(4.0)),
+        )
+        .unwrap();
     world.set_lighting(Space(0), Lighting::default().sun(Sun::default().shadows(true))).unwrap();
     let (screen, canvas) = (gpu.resources().create_render_texture(SIZE).unwrap(), Canvas::new());
-    let frame = Frame::new(Camera::perspective(1.0)).world(&world).ui(&canvas).portal_limits(PortalLimits::default().depth(2));
+    let frame =
+        Frame::new(Camera::perspective(1.0)).world(&world).ui(&canvas).portal_limits(PortalLimits::default().depth(2));
     gpu.renderer().set_profiling(true);
     // SAFETY: the buffer is recording outside any pass, before and after the frame.
     let record = |renderer: &mut host::Renderer, commands| unsafe {
-        renderer.scope(commands, "my \"game\"", false, |renderer| renderer.render(commands, &frame, &host::Target::texture(screen)))?
+        renderer.scope(commands, "my \"game\"", false, |renderer| {
+            renderer.render(commands, &frame, &host::Target::texture(screen))
+        })?
     };
     let stats = gpu.submit(record).unwrap();
     let [profile] = &profiles(&mut gpu)[..] else { panic!("expected one profile") };
-    let timed: Vec<_> = profile.scopes.iter().filter(|scope| scope.gpu.is_some()).map(|scope| (scope.depth, scope.name.as_str())).collect();
+    let timed: Vec<_> = profile
+        .scopes
+        .iter()
+        .filter(|scope| scope.gpu.is_some())
+        .map(|scope| (scope.depth, scope.name.as_str()))
+        .collect();
     let levels = [(1, "world"), (2, "portal level 1"), (3, "portal level 2")];
-    assert_eq!(timed, [&[(0, "my \"game\""), (1, "uploads"), (1, "shadows")], &levels[..], &[(1, "ui"), (1, "copy")]].concat());
+    assert_eq!(
+        timed,
+        [&[(0, "my \"game\""), (1, "uploads"), (1, "shadows")], &levels[..], &[(1, "ui"), (1, "copy")]].concat()
+    );
     for (place, scope) in profile.scopes.iter().enumerate().skip(1) {
         let parent = profile.scopes[..place].iter().rfind(|other| other.depth < scope.depth).unwrap();
         let holds = |outer: Span, inner: Span| outer.start <= inner.start && inner.end() <= outer.end();
-        assert!(holds(parent.cpu, scope.cpu) && scope.gpu.is_none_or(|span| holds(parent.gpu.unwrap(), span)), "{scope:?} leaves {parent:?}");
+        assert!(
+            holds(parent.cpu, scope.cpu) && scope.gpu.is_none_or(|span| holds(parent.gpu.unwrap(), span)),
+            "{scope:?} leaves {parent:?}"
+        );
     }
     assert_eq!(profile.stats, stats);
 }
@@ -44,12 +63,22 @@ fn scopes_nest_by_portal_level_inside_a_hosts_own() {
 fn heavier_work_reports_more_time() {
     let (mut gpu, cube) = gpu();
     let mut layers = World::new();
-    (0..60).for_each(|layer| _ = layers.add(block(cube, [0.0, 0.0, -2.0 - layer as f32], [200.0, 200.0, 0.1], 0).color(Color::WHITE.with_alpha(0.1))));
+    (0..60).for_each(|layer| {
+        _ = layers.add(
+            block(cube, [0.0, 0.0, -2.0 - layer as f32], [200.0, 200.0, 0.1], 0).color(Color::WHITE.with_alpha(0.1)),
+        )
+    });
     gpu.renderer().set_profiling(true);
     // The work differs ten-thousandfold, and a busy machine can only lengthen the least of five frames.
     let mut least_time = |world: &World, extent| {
-        (0..5).for_each(|_| _ = gpu.render_offscreen(extent, &Frame::new(Camera::perspective(1.0)).world(world)).unwrap());
-        profiles(&mut gpu).iter().map(|profile| profile.passes().into_iter().find(|pass| pass.name == "world").unwrap().gpu.unwrap()).min().unwrap()
+        (0..5).for_each(|_| {
+            _ = gpu.render_offscreen(extent, &Frame::new(Camera::perspective(1.0)).world(world)).unwrap()
+        });
+        profiles(&mut gpu)
+            .iter()
+            .map(|profile| profile.passes().into_iter().find(|pass| pass.name == "world").unwrap().gpu.unwrap())
+            .min()
+            .unwrap()
     };
     assert!(least_time(&layers, Extent::new(512, 512)) > least_time(&World::new(), Extent::new(16, 16)));
 }
@@ -58,8 +87,15 @@ fn heavier_work_reports_more_time() {
 fn the_profiler_can_be_switched_off_and_grows_to_fit_a_deep_frame() {
     let (mut gpu, _) = gpu();
     let mut world = World::new();
-    world.link(Portal::rect(Vec3::NEG_Z * 0.1, Vec2::splat(9.0)), Portal::rect(Pose::at(Vec3::Z * 0.1).turned(PI, 0.0, 0.0), Vec2::splat(9.0))).unwrap();
-    let frame = Frame::new(Camera::perspective(1.0)).world(&world).portal_limits(PortalLimits::default().depth(200).min_pixels(0.0));
+    world
+        .link(
+            Portal::rect(Vec3::NEG_Z * 0.1, Vec2::splat(9.0)),
+            Portal::rect(Pose::at(Vec3::Z * 0.1).turned(PI, 0.0, 0.0), Vec2::splat(9.0)),
+        )
+        .unwrap();
+    let frame = Frame::new(Camera::perspective(1.0))
+        .world(&world)
+        .portal_limits(PortalLimits::default().depth(200).min_pixels(0.0));
     let mut run = |on| {
         gpu.renderer().set_profiling(on);
         (0..2).for_each(|_| _ = gpu.render_offscreen(Extent::new(32, 32), &frame).unwrap());

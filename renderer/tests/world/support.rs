@@ -21,7 +21,11 @@ pub fn gpu() -> (Standalone, Mesh) {
 }
 
 pub fn block(cube: Mesh, center: impl Into<Vec3>, size: impl Into<Vec3>, rgb: u32) -> Object {
-    Object::new(cube).at(Affine3A::from_translation(center.into())).stretched(size.into()).color(Color::hex(rgb)).unlit(true)
+    Object::new(cube)
+        .at(Affine3A::from_translation(center.into()))
+        .stretched(size.into())
+        .color(Color::hex(rgb))
+        .unlit(true)
 }
 
 pub fn camera(position: impl Into<Vec3>, target: impl Into<Vec3>) -> Camera {
@@ -42,19 +46,27 @@ pub fn assert_close(got: u32, wanted: u32) {
 
 /// A pixel is right when it is within 2/255 of a wanted pixel at most one pixel away, and 0.02% may be wrong.
 #[track_caller]
-pub fn assert_matches(got: &Picture, wanted: &[u8], what: &str) {
-    let Extent { width, height } = got.extent;
+pub fn assert_pixels_match(Extent { width, height }: Extent, got: &[u8], wanted: &[u8], what: &str) {
     let is_right = |x: u32, y: u32| {
         let around = |at: u32, limit: u32| at.saturating_sub(1)..(at + 2).min(limit);
-        let close = |index: u32| (0..3).all(|channel| got.pixel(x, y)[channel].abs_diff(wanted[index as usize * 4 + channel]) <= 2);
+        let close = |index: u32| {
+            (0..3).all(|channel| {
+                got[(y * width + x) as usize * 4 + channel].abs_diff(wanted[index as usize * 4 + channel]) <= 2
+            })
+        };
         around(y, height).any(|row| around(x, width).any(|column| close(row * width + column)))
     };
     let wrong = (0..width * height).filter(|index| !is_right(index % width, index / width)).count();
     if wrong as u32 > width * height / 5000 {
         let path = format!("{}/{}.png", env!("CARGO_TARGET_TMPDIR"), what.replace(|c: char| !c.is_alphanumeric(), "-"));
-        image::save_buffer(&path, &[&got.pixels, wanted].concat(), width, 2 * height, image::ColorType::Rgba8).unwrap();
+        image::save_buffer(&path, &[got, wanted].concat(), width, 2 * height, image::ColorType::Rgba8).unwrap();
         panic!("{what}: {wrong} wrong pixels; {path} shows what was drawn above what was wanted");
     }
+}
+
+#[track_caller]
+pub fn assert_matches(got: &Picture, wanted: &[u8], what: &str) {
+    assert_pixels_match(got.extent, &got.pixels, wanted, what);
 }
 
 pub fn between(rng: &mut fastrand::Rng, low: f32, high: f32) -> f32 {

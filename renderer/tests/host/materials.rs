@@ -1,0 +1,106 @@
+//! Custom materials on meshes.
+
+use embrasure::glam::{Mat4, Vec2, Vec3, Vec4};
+use embrasure::*;
+use embrasure_shaders::example::{BOX_FRAG, SKIN_VERT, STRIPES_FRAG};
+
+use crate::support::{SIZE, assert_close, block, camera, color_at, gpu};
+
+fn spirv(vertex: Option<&[u8]>, fragment: Option<&[u8]>) -> ShaderSource {
+    // SAFETY: the modules came from shaderc, or are cut short, which is refused before a driver sees them.
+    unsafe {
+        let source = vertex.map_or(ShaderSource::new(), |bytes| ShaderSource::new().vertex_spirv(bytes));
+        fragment.map_or(source.clone(), |bytes| source.fragment_spirv(bytes))
+    }
+}
+
+/// A white cube whose every vertex follows bone 1, which moves it three units to the right.
+fn skinned(gpu: &mut Standalone, shader: Shader) -> Object {
+    let mut mesh = MeshData::cube();
+    (mesh.extras, mesh.margin) = (vec![vec![Vec4::ONE; 24], vec![Vec4::X; 24]], 4.0);
+    let bones = [Mat4::ZERO, Mat4::from_translation(Vec3::X * 3.0)];
+    let material =
+        gpu.resources().create_material(&MaterialData::default().shader(shader, bytemuck::cast_slice(&bones))).unwrap();
+    block(gpu.resources().create_mesh(&mesh).unwrap(), [0.0; 3], [1.0; 3], 0xffffff).material(material)
+}
+
+#[test]
+fn a_vertex_stage_reads_extras_parameters_and_instance_data_and_is_cut_by_portals() {
+    let (mut gpu, _) = gpu();
+    let shader = gpu.resources().create_shader(&spirv(Some(SKIN_VERT.bytes), None)).unwrap();
+    let (mut world, object) = (World::new(), skinned(&mut gpu, shader));
+    world.add(object.clone());
+    world.add(object.clone().at(Pose::at(Vec3::NEG_X * 3.0 + Vec3::Y * 2.0)).data([Vec4::X * 2.0, Vec4::ZERO]));
+    // This one is behind the mirror, so it must not show in it.
+    world.add(object.at(Pose::at(Vec3::new(-6.0, -2.0, -3.0))));
+    world.add_portal(Portal::rect(Vec3::NEG_Z * 2.0, Vec2::splat(20.0)).link(Link::Mirror)).unwrap();
+    let camera = camera([0.0, 0.0, 9.0], [0.0; 3]);
+    let picture = gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)).unwrap();
+    let points = [[3.0, 0.0, 0.5], [2.7, 0.0, -3.5], [0.0, 2.0, 2.5], [0.0, -0.2, 0.5], [-3.0, -2.0, -1.0]];
+    assert_eq!(points.map(|point| color_at(&picture, &camera, point)), [0xffffff, 0xffffff, 0xffffff, 0, 0]);
+}
+
+#[test]
+fn a_shader_is_replaced_while_running_and_a_bad_one_leaves_the_last_in_place() {
+    let (mut gpu, _) = gpu();
+    let shader = gpu.resources().create_shader(&spirv(Some(SKIN_VERT.bytes), None)).unwrap();
+    let (mut world, camera) = (World::new(), camera([3.0, 0.0, 2.0], [3.0, 0.0, 0.0]));
+    world.add(skinned(&mut gpu, shader));
+    let frame = Frame::new(camera).world(&world);
+    let second_stripe =
+        |gpu: &mut Standalone| color_at(&gpu.render_to_image(SIZE, &frame).unwrap(), &camera, [3.0, 0.31, 0.5]);
+    assert_eq!(second_stripe(&mut gpu), 0xffffff);
+    gpu.render_offscreen(SIZE, &frame).unwrap();
+    gpu.resources().replace_shader(shader, &spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG.bytes))).unwrap();
+    assert_close(second_stripe(&mut gpu), 0x898989);
+    for bad in [
+        spirv(Some(STRIPES_FRAG.bytes), None),
+        spirv(None, Some(&STRIPES_FRAG.bytes[..400])),
+        spirv(None, Some(b"not SPIR-V at all")),
+        spirv(None, None),
+    ] {
+        assert!(matches!(gpu.resources().replace_shader(shader, &bad), Err(Error::Shader(_))));
+    }
+    assert_close(second_stripe(&mut gpu), 0x898989);
+}
+
+#[test]
+fn a_shader_that_does_not_fit_its_mesh_is_an_error() {
+    let (mut gpu, cube) = gpu();
+    let mut refusal = |source: ShaderSource| {
+        let shader = gpu.resources().create_shader(&source).unwrap();
+        let (mut world, material) =
+            (World::new(), gpu.resources().create_material(&MaterialData::default().shader(shader, &[])).unwrap());
+        world.add(block(cube, [0.0, 0.0, -3.0], [1.0; 3], 0).material(material));
+        gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(&world)).unwrap_err().to_string()
+    };
+    assert!(refusal(spirv(Some(SKIN_VERT.bytes), None)).contains("location 12"));
+    assert!(
+        refusal(spirv(Some(embrasure_shaders::example::BOX_VERT.bytes), Some(BOX_FRAG.bytes)))
+            .contains("push constants")
+    );
+}
+
+#[cfg(feature = "glsl")]
+#[test]
+fn glsl_compiles_with_the_includes_and_an_error_names_file_and_line() {
+    let (mut gpu, cube) = gpu();
+    let glsl = |body: &str| {
+        ShaderSource::new().fragment_glsl(
+            "paint.frag",
+            format!(
+                "\u{feff}#version 450\r\n#include <embrasure/v1/mesh_fragment.glsl>\r\nvoid main() {{\r\n{body}\r\n}}"
+            ),
+        )
+    };
+    let shader = gpu.resources().create_shader(&glsl("emb_finish(vec4(0, 1, 0, 1));")).unwrap();
+    let error = gpu.resources().replace_shader(shader, &glsl("emb_finish(purple);")).unwrap_err();
+    assert!(error.to_string().contains("paint.frag:4"), "{error}");
+    let (mut world, material) =
+        (World::new(), gpu.resources().create_material(&MaterialData::default().shader(shader, &[])).unwrap());
+    world.add(block(cube, [0.0, 0.0, -3.0], [1.0; 3], 0).material(material));
+    assert_eq!(
+        gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(&world)).unwrap().pixel(160, 90),
+        [0, 255, 0, 255]
+    );
+}

@@ -1,0 +1,14 @@
+//! The shaders of the examples and their tests, built here so that those need no shaderc.
+
+use crate::Spirv;
+
+/// A host's own vertex stage.
+pub static BOX_VERT: Spirv = spirv!("example/box.vert");
+/// Its fragment stage.
+pub static BOX_FRAG: Spirv = spirv!("example/box.frag");
+/// A custom vertex stage that skins.
+pub static SKIN_VERT: Spirv = spirv!("example/skin.vert");
+/// A custom fragment stage.
+pub static STRIPES_FRAG: Spirv = spirv!("example/stripes.frag");
+/// The render-texture baseline's portal material.
+pub static SCREEN_TEXTURE_FRAG: Spirv = spirv!("example/screen_texture.frag");
