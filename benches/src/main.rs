@@ -1,6 +1,7 @@
 //! Runs the benchmarks that need no wgpu. `scripts/bench` runs these and the peers'.
 
 mod blur;
+mod masks;
 mod sight;
 
 use std::path::PathBuf;
@@ -52,7 +53,7 @@ type Run = fn(&Settings, &mut Table) -> anyhow::Result<()>;
 const SUITES: &[(Suite, Run)] = &[
     // portals
 
-    // masks
+    (Suite::Masks, masks::run),
     (Suite::Blur, blur::run),
     (Suite::Sight, sight::run),
 ];

@@ -23,6 +23,7 @@ pub fn demo_windows(pixels_per_point: f32) -> EguiFrame {
 }
 
 /// The colour test, scrolled down by `offset` points.
+#[cfg(test)]
 pub fn color_test(pixels_per_point: f32, offset: f32) -> EguiFrame {
     let mut test = egui_demo_lib::ColorTest::default();
     settle(pixels_per_point, |ui| {

@@ -99,6 +99,7 @@ pub struct VelloGpu {
     renderer: vello_gpu::Renderer,
     resources: vello_gpu::Resources,
     scene: vello_gpu::Scene,
+    aliasing_threshold: Option<u8>,
     target: wgpu::TextureView,
     depth: wgpu::TextureView,
     ops: Vec<Op<BezPath>>,
@@ -107,7 +108,7 @@ pub struct VelloGpu {
 impl VelloGpu {
     const SIZE: vello_gpu::RenderSize = vello_gpu::RenderSize { width: SIZE.width as u16, height: SIZE.height as u16 };
 
-    pub fn new(host: &WgpuHost, ops: &[Op]) -> Self {
+    pub fn new(host: &WgpuHost, ops: &[Op], smooth: bool) -> Self {
         let vello_gpu::RenderSize { width, height } = Self::SIZE;
         let config = vello_gpu::RenderTargetConfig { format: FORMAT, width, height };
         let (renderer, resources) = vello_gpu::Renderer::new(&host.device, &config);
@@ -115,6 +116,7 @@ impl VelloGpu {
             renderer,
             resources,
             scene: vello_gpu::Scene::new(width, height),
+            aliasing_threshold: (!smooth).then_some(128),
             target: host.target(FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
             depth: vello_gpu::Renderer::create_depth_texture_view(&host.device, &Self::SIZE),
             host: host.clone(),
@@ -127,6 +129,7 @@ impl Contender for VelloGpu {
     fn frame(&mut self) -> Result<Times> {
         let start = Instant::now();
         self.scene.reset();
+        self.scene.set_aliasing_threshold(self.aliasing_threshold);
         for op in &self.ops {
             match op {
                 Op::Push(outline) => self.scene.push_clip_path(outline),

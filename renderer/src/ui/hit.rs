@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::canvas::{Canvas, Draw};
 use super::shape::Kind;
-use crate::{Compare, StencilFace, StencilOp};
+use crate::{StencilFace, StencilOp};
 
 /// The draw under a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,24 +63,9 @@ impl Draw {
     }
 }
 
-/// Whether a stored value passes the face's test.
-pub(super) fn passes(face: StencilFace, stored: u8) -> bool {
-    let (reference, stored) = (face.reference & face.read_mask, stored & face.read_mask);
-    match face.compare {
-        Compare::Never => false,
-        Compare::Less => reference < stored,
-        Compare::Equal => reference == stored,
-        Compare::LessEqual => reference <= stored,
-        Compare::Greater => reference > stored,
-        Compare::NotEqual => reference != stored,
-        Compare::GreaterEqual => reference >= stored,
-        Compare::Always => true,
-    }
-}
-
 /// Does to one stencil value what the GPU would, and says whether the test passed.
-pub(super) fn run_stencil(face: StencilFace, stored: &mut u8) -> bool {
-    let passed = passes(face, *stored);
+fn run_stencil(face: StencilFace, stored: &mut u8) -> bool {
+    let passed = face.passes(*stored);
     let written = match if passed { face.pass } else { face.fail } {
         StencilOp::Keep => *stored,
         StencilOp::Zero => 0,

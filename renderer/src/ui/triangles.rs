@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::image::Image;
-use super::rect::{self, Rect};
+use super::rect::Rect;
 use super::shape::{Fault, Kind, Shape};
 use super::tessellate::{barycentric, is_front_face};
 
@@ -33,27 +33,42 @@ pub(super) struct TriangleData {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub bounds: Rect,
+    /// The bounds of the texture coordinates.
+    pub uvs: Rect,
     fault: Option<&'static Fault>,
+}
+
+impl TriangleData {
+    pub fn vertex_bytes(&self) -> &[u8] {
+        const { assert!(size_of::<Vertex>() == 2 * size_of::<Vec2>() + 4) };
+        // SAFETY: a vertex is plain numbers with no padding. Deriving `Pod` would put bytemuck in the public API.
+        unsafe { std::slice::from_raw_parts(self.vertices.as_ptr().cast(), size_of_val(&self.vertices[..])) }
+    }
 }
 
 impl Triangles {
     /// Three indices make a triangle, of either winding.
     pub fn new(vertices: Vec<Vertex>, indices: Vec<u32>) -> Self {
-        let (bounds, sane) = vertices.iter().fold((Rect::NOTHING, true), |(bounds, sane), vertex| {
-            let Vertex { position, uv, .. } = *vertex;
-            (bounds.union(Rect { min: position, max: position }), sane & rect::is_sane(position) & rect::is_sane(uv))
+        // Both loops are free of branches, since a UI library sends tens of thousands of vertices a frame.
+        let (min, max, sum) = vertices.iter().fold((Vec4::MAX, Vec4::MIN, Vec4::ZERO), |(min, max, sum), vertex| {
+            let lanes = Vec4::from((vertex.position, vertex.uv));
+            (min.min(lanes), max.max(lanes), sum + lanes)
         });
-        let last_index = indices.iter().copied().fold(0, u32::max);
+        let [bounds, uvs] = [Rect { min: min.xy(), max: max.xy() }, Rect { min: min.zw(), max: max.zw() }];
+        // `min` and `max` can pass over a NaN, but a sum cannot.
+        let sane = vertices.is_empty() || (bounds.is_sane() && uvs.is_sane() && !sum.is_nan());
+        let count = u32::try_from(vertices.len()).unwrap_or(u32::MAX);
+        let strays = indices.iter().fold(0, |strays, &index| strays | u32::from(index >= count));
         let fault = if !sane {
             Some(Fault::NOT_FINITE)
         } else if !indices.len().is_multiple_of(3) {
             Some(&Fault("the number of indices of a canvas mesh", "is not a multiple of three"))
-        } else if !indices.is_empty() && last_index as usize >= vertices.len() {
+        } else if strays != 0 {
             Some(&Fault("a canvas mesh", "has an index past its last vertex"))
         } else {
             None
         };
-        Self { data: Arc::new(TriangleData { vertices, indices, bounds, fault }), image: None }
+        Self { data: Arc::new(TriangleData { vertices, indices, bounds, uvs, fault }), image: None }
     }
 
     /// Textures it.

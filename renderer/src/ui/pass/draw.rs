@@ -1,15 +1,17 @@
 //! Records a prepared canvas.
 
+use std::ops::Range;
+
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, Mat4, Vec3, Vec4};
+use glam::{Affine2, IVec2, Mat4, Vec2, Vec3, Vec4};
 
 use super::CanvasTarget;
+use crate::Extent;
 use crate::gpu::{DepthTest, Encoder, Pipeline, Slice};
-use crate::ui::material::CallbackInfo;
-use crate::ui::plan::{Batch, Levels, PlacedCallback, Step};
+use crate::ui::material::{Callback, CallbackInfo};
+use crate::ui::plan::{Levels, Step};
 use crate::ui::rect::Rect;
-use crate::{Extent, StencilState};
 
 /// `EmbCanvas` in `canvas.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,19 +35,59 @@ pub(crate) struct CanvasView {
 }
 
 pub(super) struct DrawCall {
-    pub batch: Batch,
+    pub step: Step,
+    pub alpha_cutoff: f32,
     pub pipeline: Pipeline,
     pub set: vk::DescriptorSet,
+    pub work: Work,
+}
+
+pub(super) enum Work {
+    Draw {
+        /// Vertices and indices.
+        buffers: [Slice; 2],
+        indices: Range<u32>,
+        /// The transform and scissor of a mesh that the CPU has left as it was.
+        placement: Option<(Affine2, Rect)>,
+    },
+    Callback {
+        callback: Callback,
+        rect: Rect,
+        visible: Rect,
+    },
 }
 
 /// A canvas that is ready to be drawn in this frame, any number of times.
 pub(crate) struct PreparedCanvas {
     pub(super) target: CanvasTarget,
-    pub(super) vertices: Slice,
-    pub(super) indices: Slice,
     pub(super) calls: Vec<DrawCall>,
-    pub(super) callbacks: Vec<PlacedCallback>,
     pub(super) levels: u8,
+}
+
+/// Where one drawing of a canvas goes.
+struct Place {
+    clip_from_canvas: Mat4,
+    clip_line: Vec3,
+    levels: Levels,
+    depth: Option<DepthTest>,
+    /// Of the canvas in the attachment. `None` in the world, where the view owns the viewport and the scissor.
+    origin: Option<IVec2>,
+}
+
+/// The state last set, so that only what changes is recorded.
+#[derive(Default)]
+struct Bound {
+    pipeline: Option<Pipeline>,
+    set: Option<vk::DescriptorSet>,
+    step: Option<Step>,
+    buffers: Option<[Slice; 2]>,
+    constants: Option<(Affine2, f32)>,
+    scissor: Option<Rect>,
+}
+
+/// Stores the value, and says whether it is new.
+fn changes<T: Copy + PartialEq>(bound: &mut Option<T>, value: T) -> bool {
+    bound.replace(value) != Some(value)
 }
 
 impl PreparedCanvas {
@@ -55,7 +97,7 @@ impl PreparedCanvas {
     }
 
     pub fn uses_stencil(&self) -> bool {
-        self.calls.iter().any(|call| call.batch.state.step != Step::Paint(0))
+        self.calls.iter().any(|call| call.step != Step::Paint(0))
     }
 
     pub fn draw_calls(&self) -> u32 {
@@ -63,7 +105,11 @@ impl PreparedCanvas {
     }
 
     pub fn triangles(&self) -> u64 {
-        self.calls.last().map_or(0, |call| u64::from(call.batch.indices.end) / 3)
+        let count = |call: &DrawCall| match &call.work {
+            Work::Draw { indices, .. } => indices.len() as u64 / 3,
+            Work::Callback { .. } => 0,
+        };
+        self.calls.iter().map(count).sum()
     }
 
     /// Draws it on the screen with its top left at `origin`. It sets its own viewport and scissor.
@@ -71,74 +117,90 @@ impl PreparedCanvas {
         let scale = 2.0 / self.target.extent.as_vec2();
         let clip_from_canvas = Mat4::from_translation(Vec3::new(-1.0, -1.0, 0.0)) * Mat4::from_scale(scale.extend(1.0));
         let levels = Levels::on_screen(self.target.bits, self.levels);
-        let area = self.target.extent.at(origin);
-        // A callback may change any state, so each run between two sets it all again.
-        for run in self.calls.split_inclusive(|call| call.batch.state.callback.is_some()) {
-            encoder.set_viewport(area);
-            encoder.set_scissor(area);
-            self.record(encoder, run, Push { clip_from_canvas, line_and_cutoff: Vec4::Z }, levels, None);
-            if let Some(state) = run.last().map(|call| call.batch.state)
-                && let Some(index) = state.callback
-            {
-                call_back(encoder, &self.callbacks[index], origin, levels.state(state.step));
-            }
-        }
+        self.record(
+            encoder,
+            &Place { clip_from_canvas, clip_line: Vec3::Z, levels, depth: None, origin: Some(origin) },
+        );
     }
 
     /// Draws it in one view, whose viewport and scissor are set.
     pub fn draw_in_world(&self, encoder: &Encoder, view: &CanvasView) {
-        let push = Push { clip_from_canvas: view.clip_from_canvas, line_and_cutoff: view.clip_line.extend(0.0) };
-        let depth = DepthTest { compare: view.depth_compare, write: false };
-        self.record(encoder, &self.calls, push, Levels::in_view(self.target.bits, view.level), Some(depth));
+        let CanvasView { clip_from_canvas, clip_line, level, depth_compare } = *view;
+        let (levels, depth) =
+            (Levels::in_view(self.target.bits, level), DepthTest { compare: depth_compare, write: false });
+        self.record(encoder, &Place { clip_from_canvas, clip_line, levels, depth: Some(depth), origin: None });
     }
 
-    fn record(&self, encoder: &Encoder, calls: &[DrawCall], mut push: Push, levels: Levels, depth: Option<DepthTest>) {
-        encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
-        encoder.bind_vertices(0, self.vertices);
-        encoder.bind_indices(self.indices);
-        let mut previous: Option<&DrawCall> = None;
-        for call in calls.iter().filter(|call| call.batch.state.callback.is_none()) {
-            let state = call.batch.state;
-            if previous.is_none_or(|previous| previous.pipeline != call.pipeline) {
-                encoder.bind_pipeline(call.pipeline);
-            }
-            if previous.is_none_or(|previous| previous.set != call.set) {
-                encoder.bind_sets(call.pipeline, 0, &[call.set], &[]);
-            }
-            if previous.is_none_or(|previous| previous.batch.state.alpha_cutoff != state.alpha_cutoff) {
-                push.line_and_cutoff.w = state.alpha_cutoff;
-                encoder.push(call.pipeline, &push);
-            }
-            if previous.is_none_or(|previous| previous.batch.state.step != state.step) {
+    fn record(&self, encoder: &Encoder, place: &Place) {
+        let whole = Rect { min: Vec2::ZERO, max: self.target.extent.as_vec2() };
+        let mut bound = Bound::default();
+        for call in &self.calls {
+            let stencil = || place.levels.state(call.step).filter(|_| self.target.layout.has_stencil());
+            if changes(&mut bound.step, call.step) {
                 // Masks ignore depth, so a pop undoes its push whatever stands in front.
-                encoder.set_depth(depth.filter(|_| state.step.paints()));
-                encoder.set_stencil(levels.state(state.step).filter(|_| self.target.layout.has_stencil()));
+                encoder.set_depth(place.depth.filter(|_| call.step.paints()));
+                encoder.set_stencil(stencil());
             }
-            encoder.draw_indexed(call.batch.indices.clone(), 0..1);
-            previous = Some(call);
+            match &call.work {
+                Work::Draw { buffers, indices, placement } => {
+                    if bound.pipeline.is_none() {
+                        encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+                        place.origin.into_iter().for_each(|origin| encoder.set_viewport(pixels(whole, origin)));
+                    }
+                    bound.bind(encoder, call, *buffers, placement.unwrap_or((Affine2::IDENTITY, whole)), place);
+                    encoder.draw_indexed(indices.clone(), 0..1);
+                }
+                Work::Callback { callback, rect, visible } => {
+                    let [viewport, scissor] =
+                        [*rect, *visible].map(|rect| pixels(rect, place.origin.unwrap_or_default()));
+                    encoder.set_viewport(viewport);
+                    encoder.set_scissor(scissor);
+                    (callback.0)(&CallbackInfo { commands: encoder.raw(), viewport, scissor, stencil: stencil() });
+                    // It may have changed anything.
+                    bound = Bound::default();
+                }
+            }
         }
     }
 }
 
-fn call_back(encoder: &Encoder, placed: &PlacedCallback, origin: IVec2, stencil: Option<StencilState>) {
-    let pixels = |rect: Rect| {
-        // Every device's viewports reach this far.
-        let [min, max] =
-            [rect.min, rect.max].map(|corner| corner.round().as_ivec2().clamp(IVec2::splat(-8192), IVec2::splat(8191)));
-        let size = (max - min).as_uvec2().min(glam::UVec2::splat(Extent::MAX_SIDE));
-        Extent::new(size.x, size.y).at(origin + min)
-    };
-    let info = CallbackInfo {
-        commands: encoder.raw(),
-        viewport: pixels(placed.rect),
-        scissor: pixels(placed.visible),
-        stencil,
-    };
-    if info.scissor.extent.width > 0 && info.scissor.extent.height > 0 {
-        encoder.set_viewport(info.viewport);
-        encoder.set_scissor(info.scissor);
-        encoder.set_depth(None);
-        encoder.set_stencil(stencil);
-        (placed.callback.0)(&info);
+impl Bound {
+    fn bind(
+        &mut self,
+        encoder: &Encoder,
+        call: &DrawCall,
+        buffers: [Slice; 2],
+        (transform, scissor): (Affine2, Rect),
+        place: &Place,
+    ) {
+        if changes(&mut self.pipeline, call.pipeline) {
+            encoder.bind_pipeline(call.pipeline);
+        }
+        if changes(&mut self.set, call.set) {
+            encoder.bind_sets(call.pipeline, 0, &[call.set], &[]);
+        }
+        if changes(&mut self.buffers, buffers) {
+            encoder.bind_vertices(0, buffers[0]);
+            encoder.bind_indices(buffers[1]);
+        }
+        if changes(&mut self.constants, (transform, call.alpha_cutoff)) {
+            let [x, y, offset] = transform.to_cols_array_2d().map(|[x, y]| Vec4::new(x, y, 0.0, 0.0));
+            let clip_from_canvas = place.clip_from_canvas * Mat4::from_cols(x, y, Vec4::Z, offset + Vec4::W);
+            encoder.push(
+                call.pipeline,
+                &Push { clip_from_canvas, line_and_cutoff: place.clip_line.extend(call.alpha_cutoff) },
+            );
+        }
+        if let Some(origin) = place.origin.filter(|_| changes(&mut self.scissor, scissor)) {
+            encoder.set_scissor(pixels(scissor, origin));
+        }
     }
+}
+
+/// A rectangle of the canvas in the attachment, kept to a size that a viewport can have.
+fn pixels(rect: Rect, origin: IVec2) -> vk::Rect2D {
+    let longest = Vec2::splat(Extent::MAX_SIDE as f32);
+    let (min, max) = (rect.min.round().max(-longest), rect.max.round());
+    let size = (max - min).clamp(Vec2::ONE, longest).as_uvec2();
+    Extent::new(size.x, size.y).at(origin + min.as_ivec2())
 }

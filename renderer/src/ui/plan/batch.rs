@@ -23,21 +23,14 @@ pub(in crate::ui) struct State {
     pub color_mask: ColorMask,
     pub alpha_cutoff: f32,
     pub material: Option<(Shader, Option<Texture>)>,
-    /// An index among the plan's callbacks.
-    pub callback: Option<usize>,
+    /// An index among the plan's solos.
+    pub solo: Option<usize>,
 }
 
 impl State {
     /// Changes only the stencil.
     pub fn stencil(step: Step) -> Self {
-        Self {
-            step,
-            blend: Blend::Normal,
-            color_mask: ColorMask::NONE,
-            alpha_cutoff: 0.0,
-            material: None,
-            callback: None,
-        }
+        Self { step, blend: Blend::Normal, color_mask: ColorMask::NONE, alpha_cutoff: 0.0, material: None, solo: None }
     }
 
     /// Whether a point that is painted twice in this colour would differ from one painted once.

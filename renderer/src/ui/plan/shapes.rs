@@ -2,9 +2,9 @@
 
 use glam::{Affine2, Vec2};
 
-use super::Planner;
 use super::batch::{Needs, Source, State};
 use super::geometry::{GpuVertex, NO_UV, Pen, Piece};
+use super::{Planner, Solo};
 use crate::ui::bitmap::{multiply, premultiply};
 use crate::ui::image::{Image, Pixels, Sprite};
 use crate::ui::paint::Blend;
@@ -13,6 +13,9 @@ use crate::ui::rect::{self, Rect};
 use crate::ui::shape::{Kind, Shape};
 use crate::ui::tessellate::Style;
 use crate::ui::triangles::{Triangles, Vertex};
+
+/// From this many vertices, a draw call of its own costs less than copying a mesh vertex by vertex.
+const LARGE_MESH: usize = 256;
 
 /// All that it takes to put a shape into batches.
 #[derive(Clone, Copy)]
@@ -71,16 +74,27 @@ impl Planner<'_> {
         let vertices = &mesh.data.vertices;
         let placed = mesh.image.as_ref().map(|image| {
             // In a shared page, coordinates past the edge would show the neighbours.
-            let unit = Rect::new(0.0, 0.0, 1.0, 1.0);
-            let strays = || !unit.holds(Rect::around(vertices.iter().map(|vertex| vertex.uv)));
-            self.place(image, 1.0, matches!(image.pixels, Pixels::Bitmap(_)) && strays())
+            self.place(image, 1.0, !Rect::new(0.0, 0.0, 1.0, 1.0).holds(mesh.data.uvs))
         });
+        let brush = &Brush { needs: Needs { blending: true, ..*needs }, ..*brush };
+        let as_given = state.blend == Blend::Premultiplied && pen.color == [255; 4];
+        if let Some((source @ Source::Texture { .. }, _)) = placed
+            && as_given
+            && vertices.len() >= LARGE_MESH
+            && let Some(visible) = self.scissor(mesh.data.bounds, brush)
+        {
+            return self.solo(
+                Solo::Mesh { data: mesh.data.clone(), transform: pen.transform, visible },
+                brush,
+                Some(source),
+            );
+        }
         let area = placed.map_or(Rect { min: NO_UV, max: NO_UV }, |(_, area)| area);
         let place = |vertex: &Vertex, color| GpuVertex {
             color,
             ..pen.vertex(vertex.position, area.min + vertex.uv * area.size())
         };
-        let piece = if state.blend == Blend::Premultiplied && pen.color == [255; 4] {
+        let piece = if as_given {
             self.geometry.mesh(vertices.iter().map(|vertex| place(vertex, vertex.color)), &mesh.data.indices, pen.cut)
         } else {
             let tinted = vertices.iter().map(|vertex| {
@@ -89,8 +103,25 @@ impl Planner<'_> {
             });
             self.geometry.mesh(tinted, &mesh.data.indices, pen.cut)
         };
-        let brush = Brush { needs: Needs { blending: true, ..*needs }, ..*brush };
-        self.submit(&brush, placed.map(|(source, _)| source), piece);
+        self.submit(brush, placed.map(|(source, _)| source), piece);
+    }
+
+    /// A scissor that cuts a shape just as the brush would, if it needs no records and its cuts are at whole pixels.
+    fn scissor(&self, local_bounds: Rect, Brush { pen, .. }: &Brush) -> Option<Rect> {
+        const ROUNDING: f32 = 1.0 / 512.0;
+        let inner = pen.cut.inset(ROUNDING);
+        let scissor = Rect { min: inner.min.floor(), max: inner.max.ceil() };
+        let exact = pen.cut.inset(-ROUNDING).holds(local_bounds.transformed(&pen.transform).intersection(scissor));
+        (exact && pen.record == 0 && !self.target.in_world).then_some(scissor)
+    }
+
+    /// Gives a draw its own batch, in which a quad that is never drawn stands for it.
+    pub(super) fn solo(&mut self, solo: Solo, brush: &Brush, source: Option<Source>) {
+        let (Solo::Callback { visible, .. } | Solo::Mesh { visible, .. }) = solo;
+        let state = State { solo: Some(self.solos.len()), ..brush.state };
+        self.solos.push(solo);
+        let piece = self.geometry.quad(&Pen { transform: Affine2::IDENTITY, cut: visible, ..brush.pen }, visible, None);
+        self.submit(&Brush { state, ..*brush }, source, piece);
     }
 
     #[cfg(feature = "text")]

@@ -10,8 +10,10 @@ use super::batch::{Needs, State};
 use super::geometry::Piece;
 use super::shapes::Brush;
 use super::steps::Step;
+use crate::ui::canvas::MaskNode;
 use crate::ui::rect::Rect;
 use crate::ui::shape::{Kind, Shape};
+use crate::ui::tessellate::Style;
 use crate::{Error, Result};
 
 /// A mask's shape as a formula, with every inversion moved down to the leaves.
@@ -105,25 +107,23 @@ impl Stencil {
         layer.map_or(0, |layer| self.layers[layer.0].level)
     }
 
+    fn is_pushed(&self, id: StencilId) -> bool {
+        self.pushed.get(self.layers[id.0].level - 1).is_some_and(|(there, _)| *there == id)
+    }
+
     pub fn note(&mut self, step: Step, piece: &Piece) {
-        if matches!(step, Step::Raise(_)) && !piece.indices.is_empty() {
+        if matches!(step, Step::Raise(_) | Step::RaiseAndPaint(_)) && !piece.indices.is_empty() {
             self.raised.push(piece.clone());
         }
     }
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
     /// Makes sure that `layer` and its ancestors are in the stencil, and returns its level.
     pub(super) fn enter(&mut self, layer: Option<StencilId>) -> Result<u8> {
-        let Stencil { layers, pushed, .. } = &self.stencil;
-        let outward = std::iter::successors(layer, |id| layers[id.0].parent);
-        let is_pushed = |id: StencilId| pushed.get(layers[id.0].level - 1).is_some_and(|(there, _)| *there == id);
-        let mut missing = std::mem::take(&mut self.missing);
-        missing.extend(outward.take_while(|&id| !is_pushed(id)));
-        while let Some(id) = missing.pop() {
+        if let Some(id) = layer.filter(|&id| !self.stencil.is_pushed(id)) {
             self.push(id)?;
         }
-        self.missing = missing;
         Ok(self.stencil.level(layer) as u8)
     }
 
@@ -145,20 +145,36 @@ impl Planner<'_> {
     }
 
     fn push(&mut self, id: StencilId) -> Result<()> {
-        let Layer { node, level, bounds, .. } = self.stencil.layers[id.0];
+        let Layer { node, bounds, .. } = self.stencil.layers[id.0];
         let node = &self.canvas.masks[node];
         let term = Term::new(&node.mask.shape, node.transform, node.mask.inverted);
-        let (needed, bits) = (level - 1 + term.height(), self.target.bits);
+        let below = self.make_way(id, term.height())?;
+        self.raise(&term, below, bounds, node.mask.alpha_cutoff);
+        Ok(())
+    }
+
+    /// Readies the stencil for a layer that uses `height` levels, and returns the level that it must raise.
+    pub(super) fn make_way(&mut self, id: StencilId, height: usize) -> Result<u8> {
+        let Layer { parent, level, .. } = self.stencil.layers[id.0];
+        let (needed, bits) = (level - 1 + height, self.target.bits);
         if needed > bits.mask().into() {
             let (count, most) = (bits.count(), bits.mask());
             return Err(Error::Stencil(format!("the masks need {needed} levels, but {count} bits count to {most}")));
         }
         self.stencil.deepest = self.stencil.deepest.max(needed as u8);
-        let below = (level - 1) as u8;
+        let below = self.enter(parent)?;
         self.pop_to(below);
         self.stencil.pushed.push((id, self.stencil.raised.len()));
-        self.raise(&term, below, bounds, node.mask.alpha_cutoff);
-        Ok(())
+        Ok(below)
+    }
+
+    /// The layer and its mask, if that is a filled path on the screen, is still to be pushed, and fills `cut`.
+    pub(super) fn waiting_path(&self, layer: Option<StencilId>, cut: Rect) -> Option<(StencilId, &'a MaskNode)> {
+        let id = layer.filter(|&id| !self.target.in_world && !self.stencil.is_pushed(id))?;
+        let Layer { node, bounds, .. } = self.stencil.layers[id.0];
+        let node = &self.canvas.masks[node];
+        let filled = matches!(node.mask.shape.0, Kind::Path(_, Style::Fill(_))) && !node.mask.inverted;
+        (filled && cut == bounds).then_some((id, node))
     }
 
     /// Raises the pixels of `level` that are in the term. No pixel may be in the levels that it uses above that.

@@ -65,7 +65,7 @@ fn different_portraits_share_one_draw_under_convex_masks_and_three_under_stars()
 fn ten_thousand_masked_tiles_take_no_more_draws_than_one() {
     let mut canvas = Canvas::new();
     for tile in tiles(10_000) {
-        canvas.masked(star(tile), |canvas| canvas.fill(SCREEN, Color::WHITE));
+        canvas.masked(star(tile), |canvas| canvas.fill(star(SCREEN.inset(-9000.0)), Color::WHITE));
     }
     assert_eq!(plan(&canvas).batches.len(), 3);
     canvas.set_batching(false);
@@ -110,12 +110,12 @@ fn nested(depth: usize) -> Canvas {
 
 #[test]
 fn masks_take_a_bit_each_while_the_bits_last_and_are_then_counted() {
-    for (depth, reserved, reference) in [(3, 0, 0b111), (8, 0, 255), (9, 0, 9), (255, 0, 255), (6, 2, 63), (7, 2, 7)] {
+    for (depth, reserved, reference) in [(3, 0, 0b111), (8, 0, 255), (9, 0, 8), (255, 0, 254), (6, 2, 63), (7, 2, 6)] {
         let plan = plan_with(&nested(depth), target(reserved), &mut Atlas::default()).unwrap();
-        // A push for each mask, the content, and one pop for them all.
-        assert_eq!(plan.batches.len(), depth + 2);
-        let content = Levels::on_screen(target(reserved).bits, plan.levels).state(plan.batches[depth].state.step);
-        assert_eq!(content.unwrap().front.reference, reference);
+        // A push for each mask, the last of which paints the colour, and one pop for them all.
+        assert_eq!(plan.batches.len(), depth + 1);
+        let push = Levels::on_screen(target(reserved).bits, plan.levels).state(plan.batches[depth - 1].state.step);
+        assert_eq!(push.unwrap().front.reference, reference);
     }
 }
 

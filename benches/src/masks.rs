@@ -1,0 +1,59 @@
+//! How the time to record and compile a canvas grows with its masks. `benches/peers` compares whole frames.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use embrasure::glam::Vec2;
+use embrasure::ui::{Path, Rect};
+use embrasure::{Canvas, Color, Extent, Frame, Shape, Standalone};
+use embrasure_benches::{Goal, Row, Table, Timing, interleave};
+
+const SIZE: Extent = Extent::new(1280, 720);
+const COUNTS: [usize; 2] = [10_000, 1_000];
+
+fn star(tile: Rect) -> Shape {
+    let corner = |index: u8| Vec2::from_angle(std::f32::consts::TAU * 0.4 * f32::from(index));
+    Path::polygon((0..5).map(|index| tile.center() + corner(index) * tile.size() / 2.0)).into()
+}
+
+struct Tiles {
+    gpu: Standalone,
+    tiles: Vec<(Shape, Rect)>,
+    times: Vec<Duration>,
+    draw_calls: u32,
+}
+
+impl Tiles {
+    fn new(settings: &crate::Settings, count: usize, mask: fn(Rect) -> Shape) -> Result<Self> {
+        let mut gpu = Standalone::headless(settings.options())?;
+        gpu.renderer().set_profiling(true);
+        let tiles = (0..count).map(|index| Rect::new((index % 140) as f32 * 9.0, (index / 140) as f32 * 9.0, 8.0, 8.0));
+        Ok(Self { gpu, tiles: tiles.map(|tile| (mask(tile), tile)).collect(), times: Vec::new(), draw_calls: 0 })
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        let (start, mut canvas) = (Instant::now(), Canvas::new());
+        for (mask, tile) in &self.tiles {
+            canvas.masked(mask, |canvas| canvas.fill(*tile, Color::WHITE));
+        }
+        let recording = start.elapsed();
+        self.draw_calls = self.gpu.render_offscreen(SIZE, &Frame::default().ui(&canvas))?.ui_draw_calls;
+        self.gpu.wait_idle()?;
+        let profile = self.gpu.renderer().take_profiles().pop().context("the frame has no profile")?;
+        let compiling =
+            profile.scopes.iter().find(|scope| scope.name == "compile ui").context("nothing was compiled")?;
+        self.times.push(recording + compiling.cpu.duration);
+        Ok(())
+    }
+}
+
+pub fn run(settings: &crate::Settings, table: &mut Table) -> Result<()> {
+    for (name, mask) in [("round", Shape::ellipse as fn(Rect) -> Shape), ("star", star)] {
+        let (mut many, mut few) = (Tiles::new(settings, COUNTS[0], mask)?, Tiles::new(settings, COUNTS[1], mask)?);
+        interleave(settings.rounds, [&mut || many.frame(), &mut || few.frame()])?;
+        let work = format!("record and compile {} {name} tiles", COUNTS[0]);
+        let row = Row::cost(work, format!("{} of them", COUNTS[1]), Timing::of(many.times), Timing::of(few.times));
+        table.add(row.goal(Goal::AtMost(12.0)).check(format!("{} and {} draws", many.draw_calls, few.draw_calls)));
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! The pipeline for each batch, specialised to do no more than the batch needs.
+
+use std::mem::offset_of;
+
+use ash::vk;
+use embrasure_shaders::ui::{CANVAS_FRAG, CANVAS_VERT};
+
+use super::CanvasTarget;
+use super::draw::Push;
+use crate::gpu::{self, Code, Interface, PassLayout, Pipeline, PipelineKey, Slot, VertexStream};
+use crate::ui::paint::Blend;
+use crate::ui::plan::{Batch, GpuVertex};
+use crate::ui::triangles::Vertex;
+use crate::{ColorMask, Resources, Result, Shader};
+
+/// The records, the shape's image and the material's texture.
+const INTERFACE: Interface =
+    Interface { sets: &[&[Slot::Storage, Slot::Texture, Slot::Texture]], push_bytes: size_of::<Push>() as u32 };
+
+/// What the texels of a batch's image hold: `EMB_TEXELS` in `canvas.glsl`.
+#[derive(Clone, Copy)]
+pub(super) enum Texels {
+    None,
+    Atlas,
+    StraightSrgb,
+    StraightLinear,
+    PremultipliedSrgb,
+    PremultipliedLinear,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    /// By `constant_id` in `canvas.glsl`.
+    constants: [u32; 8],
+    shader: Option<Shader>,
+    shades: bool,
+    blend: gpu::Blend,
+    color_mask: ColorMask,
+    /// Whether its vertices are a user's, which have no record.
+    bare_vertices: bool,
+}
+
+impl Variant {
+    pub fn of(Batch { state, needs, .. }: &Batch, texels: Texels, target: &CanvasTarget) -> Self {
+        let (paints, replaces) = (state.step.paints(), state.blend == Blend::Replace);
+        // What cannot be blended by its coverage is cut where that falls to a half.
+        let hard_clips = (replaces || state.step.writes_raw()) && (needs.clips > 0 || needs.polygon);
+        let discards = state.alpha_cutoff > 0.0 || hard_clips;
+        Self {
+            constants: [
+                needs.clips.into(),
+                texels as u32,
+                state.blend as u32,
+                discards.into(),
+                (paints && !target.layout.wants_encoded_output()).into(),
+                (paints && target.in_world).into(),
+                state.material.is_some().into(),
+                needs.polygon.into(),
+            ],
+            shader: state.material.map(|(shader, _)| shader),
+            shades: paints || discards,
+            blend: if paints && needs.blending && !replaces { gpu::Blend::Over } else { gpu::Blend::Replace },
+            color_mask: state.color_mask,
+            bare_vertices: state.solo.is_some(),
+        }
+    }
+
+    pub fn pipeline(self, resources: &mut Resources, pass: PassLayout) -> Result<Pipeline> {
+        let (mut vertex, mut fragment) = (Code::Builtin(&CANVAS_VERT), Code::Builtin(&CANVAS_FRAG));
+        if let Some(shader) = self.shader {
+            let shader = resources.shaders.get(shader)?;
+            shader.check_fits(INTERFACE, "the canvas")?;
+            vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
+            fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
+        }
+        // Both kinds of vertex start alike. With no clips the shader never looks at the record, so any bytes will do.
+        let (stride, record) = if self.bare_vertices {
+            (size_of::<Vertex>(), 0)
+        } else {
+            (size_of::<GpuVertex>(), offset_of!(GpuVertex, record))
+        };
+        let attributes = vec![
+            (0, vk::Format::R32G32_SFLOAT, offset_of!(GpuVertex, position) as u32),
+            (1, vk::Format::R32G32_SFLOAT, offset_of!(GpuVertex, uv) as u32),
+            (2, vk::Format::R8G8B8A8_UNORM, offset_of!(GpuVertex, color) as u32),
+            (3, vk::Format::R32_UINT, record as u32),
+        ];
+        resources.context.pipeline(&PipelineKey {
+            name: if self.shades { "canvas" } else { "canvas mask" },
+            interface: INTERFACE,
+            vertex,
+            fragment: self.shades.then_some(fragment),
+            constants: self.constants.to_vec(),
+            streams: vec![VertexStream { stride: stride as u32, per_instance: false, attributes }],
+            blend: self.blend,
+            color_mask: self.color_mask,
+            pass,
+        })
+    }
+}

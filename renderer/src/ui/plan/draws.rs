@@ -1,0 +1,143 @@
+//! Sets up each draw's masks, state and records.
+
+use glam::{Affine2, Vec2, Vec4};
+
+use super::batch::{Needs, State};
+use super::clips::{Chain, Edge};
+use super::geometry::Pen;
+use super::masks::Region;
+use super::polygon::Polygon;
+use super::shapes::Brush;
+use super::steps::Step;
+use super::{Planner, Solo};
+use crate::ui::bitmap::premultiply;
+use crate::ui::canvas::{Draw, EDGE};
+use crate::ui::material::Material;
+use crate::ui::paint::Blend;
+use crate::ui::rect::Rect;
+use crate::ui::shape::{Kind, Rounded};
+use crate::{ColorMask, Result};
+
+impl Planner<'_> {
+    pub(super) fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
+        let paint = &draw.paint;
+        let clear = paint.color.alpha() <= 0.0 && paint.material.is_none() && paint.blend != Blend::Replace;
+        let invisible = clear || paint.color_mask == ColorMask::NONE;
+        if !draw.bounds.overlaps(region.cut) || (invisible && paint.stencil.is_none()) {
+            return Ok(());
+        }
+        if let Some((layer, mask)) = self.waiting_path(region.stencil, region.cut).filter(|_| coats(draw, region.cut)) {
+            // Painting the mask's own triangles as they are pushed saves a pass over its bounds.
+            let step = Step::RaiseAndPaint(self.make_way(layer, 1)?);
+            self.paint(
+                &Draw { shape: mask.mask.shape.clone(), transform: mask.transform, ..draw.clone() },
+                region,
+                step,
+            );
+            return Ok(());
+        }
+        let level = self.enter(region.stencil)?;
+        if paint.stencil.is_some() {
+            self.pop_to(level);
+        }
+        match paint.stencil {
+            None => self.paint(draw, region, Step::Paint(level)),
+            Some(state) if level == 0 && !self.target.in_world => self.paint(draw, region, Step::Raw(state)),
+            Some(state) => {
+                for part in state.confined_to(0, self.target.bits)? {
+                    self.paint(draw, region, Step::RawAt(level, part));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn paint(&mut self, draw: &Draw, region: Region, step: Step) {
+        let Draw { shape, paint, transform, .. } = draw;
+        let bounds = draw.bounds.intersection(region.cut);
+        let mut chain = self.clips.chain(region.clip, bounds);
+        // A stencil value cannot be partly written, so there triangles give the edge, and MSAA smooths it.
+        let smooth = match shape.0 {
+            Kind::Rounded(rounded) if !rounded.is_crisp(transform) && !step.writes_raw() => Some(rounded),
+            _ => None,
+        };
+        if let Some(rounded) = smooth {
+            chain = self.clips.prepend(&Edge::hard(rounded, *transform), chain);
+        }
+        let mut brush = Brush {
+            pen: Pen {
+                transform: *transform,
+                cut: bounds,
+                color: premultiply(paint.color.to_rgba8()),
+                record: chain.record,
+            },
+            state: State {
+                step,
+                blend: paint.blend,
+                color_mask: paint.color_mask,
+                alpha_cutoff: paint.alpha_cutoff,
+                material: paint.material.as_ref().map(|material| (material.shader, material.texture)),
+                solo: None,
+            },
+            needs: Needs::of(chain, paint.color.alpha() < 1.0 || paint.blend == Blend::Additive),
+            bounds: None,
+        };
+        if let Some(polygon) = region.polygon {
+            brush.pen.record = self.clips.records.len() as u32 | Polygon::FLAG;
+            self.clips.records.extend(self.polygons[polygon].record(chain.record));
+            (brush.needs.polygon, brush.needs.blending) = (true, true);
+        }
+        if let Some(material) = &paint.material {
+            self.use_material(material, draw, chain, &mut brush);
+        }
+        if let Some(callback) = draw.callback.clone() {
+            // A scissor is whole pixels.
+            let visible = Rect { min: bounds.min.round(), max: bounds.max.round() };
+            return self.solo(
+                Solo::Callback { callback, rect: shape.bounds().transformed(transform), visible },
+                &brush,
+                None,
+            );
+        }
+        match smooth {
+            Some(Rounded { rect, .. }) => {
+                let rows = transform.matrix2.inverse().transpose();
+                let margin = Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * EDGE;
+                self.rect(Rect { min: rect.min - margin, max: rect.max + margin }, &brush);
+            }
+            None => self.shape(shape, &brush),
+        }
+    }
+
+    /// A custom vertex stage must see the vertices as they were given, so the shader does the cutting.
+    fn use_material(&mut self, material: &Material, draw: &Draw, chain: Chain, brush: &mut Brush) {
+        let bounds = std::mem::replace(&mut brush.pen.cut, Rect::EVERYTHING);
+        let chain =
+            self.clips.prepend(&Edge::hard(Rounded { rect: bounds, radii: Vec2::ZERO }, Affine2::IDENTITY), chain);
+        (brush.needs, brush.bounds) = (Needs::of(chain, true), Some(bounds.inset(-EDGE)));
+        brush.pen.record = self.clips.records.len() as u32;
+
+        // The layout that `canvas_vertex.glsl` reads.
+        let (frame, first_vertex) = (draw.shape.frame(), self.geometry.vertices.len() as u32);
+        self.clips.records.extend([
+            Vec4::new(chain.record as f32, (first_vertex >> 16) as f32, (first_vertex & 0xffff) as f32, 0.0),
+            Vec4::from_array(draw.transform.matrix2.to_cols_array()),
+            Vec4::from((draw.transform.translation, material.data.len() as f32, 0.0)),
+            Vec4::from((frame.min, frame.size())),
+        ]);
+        self.clips.records.extend_from_slice(&material.data);
+    }
+}
+
+/// Whether the draw is one colour over all of `area`, and leaves no fragment of it out.
+fn coats(Draw { shape, paint, transform, bounds, callback, .. }: &Draw, area: Rect) -> bool {
+    let plain = paint.stencil.is_none() && paint.material.is_none() && callback.is_none();
+    let keeps_fragments = paint.alpha_cutoff <= 0.0 && paint.blend != Blend::Replace;
+    plain && keeps_fragments && bounds.holds(area) && matches!(shape.0, Kind::Rounded(rect) if rect.is_crisp(transform))
+}
+
+impl Needs {
+    fn of(chain: Chain, translucent: bool) -> Self {
+        Self { clips: chain.length.min(3) as u8, blending: translucent || chain.length > 0, ..Self::default() }
+    }
+}
