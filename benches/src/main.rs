@@ -2,6 +2,8 @@
 
 mod blur;
 mod masks;
+mod portals;
+mod raw;
 mod sight;
 
 use std::path::PathBuf;
@@ -50,13 +52,8 @@ impl Settings {
 /// Measures, and adds its rows.
 type Run = fn(&Settings, &mut Table) -> anyhow::Result<()>;
 
-const SUITES: &[(Suite, Run)] = &[
-    // portals
-
-    (Suite::Masks, masks::run),
-    (Suite::Blur, blur::run),
-    (Suite::Sight, sight::run),
-];
+const SUITES: &[(Suite, Run)] =
+    &[(Suite::Portals, portals::run), (Suite::Masks, masks::run), (Suite::Blur, blur::run), (Suite::Sight, sight::run)];
 
 fn main() -> ExitCode {
     let settings = Settings::parse();

@@ -29,8 +29,22 @@ pub struct Row {
 
 impl Row {
     /// Any two `figures`, ours first, whose `ratio` reads as in "0.3× the size".
-    pub fn new(work: impl Display, against: impl Display, figures: [String; 2], ratio: f64, meaning: &'static str) -> Self {
-        Self { work: work.to_string(), against: against.to_string(), figures, ratio, meaning, goal: Goal::None, check: String::new() }
+    pub fn new(
+        work: impl Display,
+        against: impl Display,
+        figures: [String; 2],
+        ratio: f64,
+        meaning: &'static str,
+    ) -> Self {
+        Self {
+            work: work.to_string(),
+            against: against.to_string(),
+            figures,
+            ratio,
+            meaning,
+            goal: Goal::None,
+            check: String::new(),
+        }
     }
 
     /// How many times faster `ours` is.
@@ -61,14 +75,18 @@ pub struct Table(());
 impl Table {
     /// Prints the heading.
     pub fn start() -> Self {
-        println!("| Work | Against | Embrasure | Other | Ratio | Target | Same result |\n|---|---|---|---|---|---|---|");
+        println!(
+            "| Work | Against | Embrasure | Other | Ratio | Target | Same result |\n|---|---|---|---|---|---|---|"
+        );
         Self(())
     }
 
     /// Prints a row.
     pub fn add(&mut self, row: Row) {
         let Row { work, against, figures: [ours, theirs], ratio, meaning, goal, check } = row;
-        let verdict = |sign, bound: f64, met| format!("{sign} {}: {}", (bound * 100.0).round() / 100.0, if met { "met" } else { "**missed**" });
+        let verdict = |sign, bound: f64, met| {
+            format!("{sign} {}: {}", (bound * 100.0).round() / 100.0, if met { "met" } else { "**missed**" })
+        };
         let goal = match goal {
             Goal::None => String::new(),
             Goal::AtLeast(bound) => verdict('≥', bound, ratio >= bound),

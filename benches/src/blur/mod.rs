@@ -3,7 +3,6 @@
 //! Each side starts from a byte for each cell, and ends when the device has finished.
 
 mod ping_pong;
-mod raw;
 
 use std::cell::RefCell;
 

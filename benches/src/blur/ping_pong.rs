@@ -7,7 +7,7 @@ use embrasure::Standalone;
 use embrasure::ash::{self, vk};
 use embrasure_shaders::fog::{BASELINE_BLUR_FRAG, SCREEN_VERT};
 
-use super::raw::{COLOR, Objects, Picture, transition};
+use crate::raw::{COLOR, Objects, Picture, transition};
 
 const FORMAT: vk::Format = vk::Format::R8G8_UNORM;
 
@@ -29,7 +29,8 @@ impl PingPong {
     pub fn new(gpu: &Standalone, side: u32) -> Result<Self> {
         let (device, mut objects) = (gpu.vulkan().2.clone(), Objects::new(gpu));
         let staging = objects.mapped_buffer(2 * u64::from(side * side))?;
-        let pictures = [objects.picture(FORMAT, side)?, objects.picture(FORMAT, side)?, objects.picture(FORMAT, side)?];
+        let mut picture = || objects.picture(FORMAT, embrasure::Extent::new(side, side));
+        let pictures = [picture()?, picture()?, picture()?];
         let (set_layout, sets) = objects.texture_sets(&[pictures[0].view, pictures[1].view])?;
         let (layout, pipeline) = pipeline(&device, &mut objects, set_layout, side)?;
         Ok(Self {

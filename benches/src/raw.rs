@@ -1,8 +1,8 @@
-//! The Vulkan objects that the baseline needs, destroyed together.
+//! The Vulkan objects that the baselines need, destroyed together.
 
 use anyhow::{Context, Result};
-use embrasure::Standalone;
 use embrasure::ash::{Device, vk};
+use embrasure::{Extent, Standalone};
 
 pub const COLOR: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
@@ -63,13 +63,13 @@ impl Objects {
         }
     }
 
-    /// A square image that can be drawn to, sampled and copied.
-    pub fn picture(&mut self, format: vk::Format, side: u32) -> Result<Picture> {
+    /// An image that can be drawn to, sampled and copied.
+    pub fn picture(&mut self, format: vk::Format, extent: Extent) -> Result<Picture> {
         use vk::ImageUsageFlags as Usage;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(vk::Extent3D { width: side, height: side, depth: 1 })
+            .extent(vk::Extent2D::from(extent).into())
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)

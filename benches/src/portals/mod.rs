@@ -1,0 +1,88 @@
+//! Stencil portals against a texture for each view, and what else a frame's time may and may not depend on.
+//!
+//! Each side plans, records and submits its frame afresh, and ends when the device has finished it.
+
+mod rooms;
+mod textures;
+
+use std::cell::RefCell;
+
+use anyhow::{Context, Result, ensure};
+use embrasure::Standalone;
+use embrasure_benches::{Goal, Row, Table, Timing, differing_share, interleave};
+
+use self::rooms::Workload;
+use self::textures::RenderTextures;
+use crate::Settings;
+
+/// The baseline's surfaces stand off their walls, and its depth is coarser, so a few edges differ.
+const MOST_DIFFERING: f64 = 0.005;
+
+pub fn run(settings: &Settings, table: &mut Table) -> Result<()> {
+    let mut gpu = Standalone::headless(settings.options())?;
+    let workloads = match &settings.scenes[..] {
+        [] => vec![Workload::corridor(gpu.resources())?, Workload::hall(gpu.resources())?],
+        files => files.iter().map(|file| Workload::read(file, gpu.resources())).collect::<Result<_>>()?,
+    };
+    let gpu = RefCell::new(gpu);
+    for workload in &workloads {
+        against_textures(&gpu, workload, settings.rounds, table)?;
+        overheads(&gpu, workload, settings.rounds, table)?;
+    }
+    Ok(gpu.into_inner().close()?)
+}
+
+fn draw(gpu: &RefCell<Standalone>, workload: &Workload) -> Result<()> {
+    let mut gpu = gpu.borrow_mut();
+    gpu.render_offscreen(workload.size, &workload.frame())?;
+    Ok(gpu.wait_idle()?)
+}
+
+fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, table: &mut Table) -> Result<()> {
+    let mut baseline = RenderTextures::new(&mut gpu.borrow_mut(), workload)?;
+    let picture = gpu.borrow_mut().render_to_image(workload.size, &workload.frame())?;
+    let differing =
+        differing_share(workload.size, &picture.pixels, &baseline.picture(&mut gpu.borrow_mut())?.pixels, 3);
+    ensure!(differing < MOST_DIFFERING, "{}: {:.2}% of the baseline's pixels differ", workload.name, differing * 100.0);
+
+    let closed = Workload { limits: workload.limits.depth(0), ..workload.clone() };
+    let [ours, theirs, floor] = interleave(
+        rounds,
+        [&mut || draw(gpu, workload), &mut || baseline.draw(&mut gpu.borrow_mut()), &mut || draw(gpu, &closed)],
+    )?;
+    let goal = match workload.name.as_str() {
+        "corridor" => Goal::AtLeast(5.0),
+        "hall" => Goal::AtLeast(8.0),
+        _ => Goal::None,
+    };
+    let work = format!("{}, {} views", workload.name, picture.stats.views);
+    let check = format!("{:.3}% of pixels differ", differing * 100.0);
+    table.add(Row::faster(work, "a texture for each view", ours, theirs).goal(goal).check(check));
+    table.add(Row::cost(&workload.name, "its portals closed", ours, floor));
+    Ok(())
+}
+
+fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, table: &mut Table) -> Result<()> {
+    let (name, crowded, mut recording) = (&workload.name, workload.crowded(), Vec::new());
+    let mut profiled = || {
+        let gpu = &mut *gpu.borrow_mut();
+        gpu.renderer().set_profiling(true);
+        gpu.render_offscreen(workload.size, &workload.frame())?;
+        gpu.renderer().set_profiling(false);
+        gpu.wait_idle()?;
+        recording.push(gpu.renderer().take_profiles().pop().context("the frame has no profile")?.cpu_time());
+        Ok(())
+    };
+    let [plain, with_profiler, with_crowd] =
+        interleave(rounds, [&mut || draw(gpu, workload), &mut profiled, &mut || draw(gpu, &crowded)])?;
+    let within_spread = Goal::AtMost(1.0 + plain.spread + with_profiler.spread);
+    table.add(Row::cost(format!("{name}, profiler on"), "profiler off", with_profiler, plain).goal(within_spread));
+    let cpu = Row::cost(format!("{name}, planning and recording"), "its whole frame", Timing::of(recording), plain);
+    table.add(cpu.goal(Goal::AtMost(0.1)));
+
+    let picture = |workload: &Workload| gpu.borrow_mut().render_to_image(workload.size, &workload.frame());
+    ensure!(picture(&crowded)?.pixels == picture(workload)?.pixels, "{name}: the objects overhead are in view");
+    let crowd = Row::cost(format!("{name}, ten times the objects, out of view"), "without them", with_crowd, plain);
+    table.add(crowd.goal(Goal::AtMost(1.1)).check("identical"));
+    Ok(())
+}
