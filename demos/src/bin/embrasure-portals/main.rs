@@ -1,0 +1,43 @@
+//! Portals to walk, fall and throw cubes through, with masked signs and a minimap under fog of war.
+
+mod cubes;
+mod game;
+mod gun;
+mod hud;
+mod level;
+mod look;
+mod minimap;
+mod physics;
+mod survey;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use embrasure_demos::app::{self, AppFlags};
+use embrasure_demos::cli;
+
+use crate::game::{Game, Settings};
+use crate::level::Place;
+
+/// Portals to walk, fall and throw cubes through, with masked signs and a minimap under fog of war
+#[derive(Parser)]
+#[command(name = "embrasure-portals", version)]
+struct Flags {
+    /// Where to start; the keys 1 to 6 go there too
+    #[arg(long, default_value = "courtyard", ignore_case = true)]
+    place: Place,
+    /// How many portals a ray may pass, up to 255; - and + change it
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    depth: u8,
+    /// Tint each stencil level; L switches it
+    #[arg(long)]
+    levels: bool,
+    #[command(flatten)]
+    app: AppFlags,
+}
+
+fn main() -> ExitCode {
+    let Flags { place, depth, levels, app } = Flags::parse();
+    let settings = Settings { depth, levels, fog: Some(app.draw.fog_mode()), help: true };
+    cli::run(|| app::run("Embrasure: portals", &app, |resources| Game::new(place, settings, resources)))
+}

@@ -1,0 +1,86 @@
+//! `embrasure-portals`, run as a user runs it.
+
+use std::process::{Command, Output};
+
+use image::RgbImage;
+
+const ORANGE_RIM: [u8; 3] = [0xff, 0x8a, 0x1e];
+const BLUE_RIM: [u8; 3] = [0x2f, 0xb4, 0xff];
+
+fn run(flags: &[&str]) -> (Output, Option<RgbImage>) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("portals.png");
+    let mut demo = Command::new(env!("CARGO_BIN_EXE_embrasure-portals"));
+    demo.args(["--size", "960x540", "--msaa", "1", "--validate", "--screenshot"]).arg(&file).args(flags);
+    (demo.output().unwrap(), image::open(file).ok().map(image::DynamicImage::into_rgb8))
+}
+
+fn screenshot(flags: &[&str]) -> RgbImage {
+    let (Output { status, stderr, .. }, picture) = run(flags);
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    picture.unwrap()
+}
+
+fn is_near(color: [u8; 3], wanted: [u8; 3]) -> bool {
+    color.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 12)
+}
+
+/// How many separate stretches of one colour lie along a line of pixels.
+fn stretches(picture: &RgbImage, line: impl Iterator<Item = (u32, u32)>, color: [u8; 3]) -> usize {
+    let hits: Vec<_> = line.map(|pixel| is_near(picture[pixel].0, color)).collect();
+    hits.array_windows().filter(|[before, here]| *here && !before).count()
+}
+
+/// Leaves out the minimap, the controls and the status.
+fn count(picture: &RgbImage, is: impl Fn([u8; 3]) -> bool) -> usize {
+    picture.enumerate_pixels().filter(|(x, _, pixel)| (320..800).contains(x) && is(pixel.0)).count()
+}
+
+#[test]
+fn facing_portals_show_one_more_rim_for_each_level_of_depth() {
+    let rims = |depth| stretches(&screenshot(&["--depth", depth]), (0..250).map(|y| (465, y)), ORANGE_RIM);
+    assert_eq!(["0", "2"].map(rims), [1, 3]);
+}
+
+#[test]
+fn the_corridor_repeats_its_one_amber_light() {
+    let lights = |depth| {
+        let picture = screenshot(&["--place", "corridor", "--depth", depth]);
+        stretches(&picture, (0..510).map(|x| (x, 268)), [0xff, 0xc0, 0x4d])
+    };
+    assert_eq!(lights("0"), 1);
+    assert!(lights("8") >= 2);
+}
+
+#[test]
+fn the_player_shows_in_the_mirrors() {
+    let has_robot = |depth| {
+        let picture = screenshot(&["--place", "mirrors", "--depth", depth]);
+        let body = image::imageops::crop_imm(&picture, 900, 270, 60, 40).to_image();
+        body.pixels().any(|pixel| pixel.0.iter().all(|&channel| channel > 140))
+    };
+    assert_eq!(["0", "1"].map(has_robot), [false, true]);
+}
+
+#[test]
+fn the_tunnel_and_the_house_have_insides_only_through_their_doors() {
+    let violet_ring: fn([u8; 3]) -> bool = |color| is_near(color, [0x9b, 0x6b, 0xff]);
+    let red_carpet: fn([u8; 3]) -> bool = |[red, green, blue]| red > 100 && green < 40 && blue > green;
+    for (place, inside) in [("tunnel", violet_ring), ("house", red_carpet)] {
+        let [shut, open] = ["0", "4"].map(|depth| count(&screenshot(&["--place", place, "--depth", depth]), inside));
+        assert!(shut < 20 && open > 500, "{place}: {shut} pixels shut, {open} open");
+    }
+}
+
+#[test]
+fn after_a_second_of_falling_there_are_still_portals_below() {
+    let picture = screenshot(&["--place", "fall", "--frames", "60"]);
+    assert!(count(&picture, |color| is_near(color, BLUE_RIM)) > 1000);
+}
+
+#[test]
+fn fog_over_the_screen_is_refused_while_a_portal_is_open() {
+    let (Output { status, stderr, .. }, picture) = run(&["--fog-mode", "screen"]);
+    let message = String::from_utf8_lossy(&stderr);
+    assert!(status.code() == Some(1) && message.contains("portal") && picture.is_none(), "{message}");
+}
