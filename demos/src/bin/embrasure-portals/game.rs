@@ -19,7 +19,6 @@ const FIELD_OF_VIEW: f32 = 1.12;
 /// The depths that - and + step through.
 const DEPTHS: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 255];
 const UNEXPLORED: Color = Color::rgba8(0x0c, 0x10, 0x20, 0xf0);
-const EXPLORED: Color = Color::rgba8(0x0c, 0x10, 0x20, 0x90);
 const PLACE_KEYS: [KeyCode; 6] =
     [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4, KeyCode::Digit5, KeyCode::Digit6];
 
@@ -88,7 +87,7 @@ impl Game {
             self.gun.place(end, COURTYARD, pose, &mut self.level.world)?;
         }
         self.cubes.wake();
-        self.survey.look(&self.player.eye, &self.level.world, resources)?;
+        self.survey.look(&self.player, &self.level.world, resources)?;
         Ok(resources.settle_fog(self.survey.fog)?)
     }
 
@@ -180,7 +179,7 @@ impl Demo for Game {
         self.follow_hands(tick)?;
         let pace = if tick.input.held(KeyCode::ShiftLeft) { 1.7 } else { 1.0 };
         self.advance(Wish { heading: tick.input.wasd() * pace, jump: tick.input.held(KeyCode::Space) }, tick.seconds)?;
-        self.survey.look(&self.player.eye, &self.level.world, tick.resources)?;
+        self.survey.look(&self.player, &self.level.world, tick.resources)?;
         tick.resources.advance_fog(self.survey.fog, tick.seconds)?;
         self.draw_ui(tick);
         Ok(())
@@ -193,7 +192,8 @@ impl Demo for Game {
             .world(&self.level.world)
             .portal_limits(PortalLimits::default().depth(depth).views(64 + u32::from(depth)).fade(depth / 2))
             .tint_levels(if levels { 0.6 } else { 0.0 });
-        let overlay = FogOverlay::new(self.survey.fog).unexplored(UNEXPLORED).explored(EXPLORED);
+        // Mirrors show what is out of the field of view, so only the minimap dims it.
+        let overlay = FogOverlay::new(self.survey.fog).unexplored(UNEXPLORED).explored(Color::TRANSPARENT);
         fog.map_or(frame, |mode| frame.fog(overlay.mode(mode)))
     }
 }

@@ -14,7 +14,7 @@ const PADDING: f32 = 12.0;
 const LINE: f32 = 17.0;
 
 const CONTROLS: [(&str, &str); 9] = [
-    ("WASD  Space", "walk, jump"),
+    ("WASD  Space", "walk (Shift runs), jump"),
     ("Mouse  Arrows", "look; Esc frees the mouse"),
     ("Clicks  Q  E", "blue and orange portal"),
     ("F  R", "throw a cube, close portals"),

@@ -11,7 +11,7 @@ use crate::physics::Player;
 use crate::survey::{CELL, CELLS, ORIGIN};
 
 /// The world units from its middle to its edge.
-const REACH: f32 = 30.0;
+const REACH: f32 = 26.0;
 const PIXELS_A_CELL: u32 = 2;
 
 pub struct Minimap {
@@ -32,7 +32,7 @@ impl Minimap {
             Color::hex(if is_solid(0.4) {
                 0xf2f5fa
             } else if is_solid(-0.5) {
-                0x4a6488
+                0x6f9cd0
             } else {
                 0x000000
             })
@@ -49,8 +49,10 @@ impl Minimap {
     pub fn draw(&self, ui: &mut Canvas, size: Vec2, player: &Player, marks: impl Iterator<Item = (Vec3, f32, Color)>) {
         let radius = 0.115 * size.min_element();
         let center = size - radius - 20.0;
+        // The player is below the middle, to show more of what lies ahead.
+        let here = center + Vec2::Y * radius * 0.25;
         let turn = player.heading().xz().angle_to(Vec2::NEG_Y);
-        let from_world = Affine2::from_scale_angle_translation(Vec2::splat(radius / REACH), turn, center)
+        let from_world = Affine2::from_scale_angle_translation(Vec2::splat(radius / REACH), turn, here)
             * Affine2::from_translation(-player.eye.pose.position.xz());
         ui.fill(Shape::circle(center, radius + 4.0), Color::hex(0x161d2b));
         ui.fill(Shape::circle(center, radius + 1.5), Color::hex(0x9fadc4));
@@ -64,7 +66,7 @@ impl Minimap {
             for (place, radius, color) in marks {
                 ui.fill(Shape::circle(from_world.transform_point2(place.xz()), radius), color);
             }
-            let arrow = [(0.0, -6.0), (4.5, 5.0), (0.0, 2.5), (-4.5, 5.0)].map(|corner| center + Vec2::from(corner));
+            let arrow = [(0.0, -6.0), (4.5, 5.0), (0.0, 2.5), (-4.5, 5.0)].map(|corner| here + Vec2::from(corner));
             ui.fill(Shape::path(&Path::polygon(arrow), FillRule::NonZero), Color::hex(0xffe066));
         });
     }
