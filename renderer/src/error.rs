@@ -18,6 +18,9 @@ pub enum Error {
     /// No device fits, or none has the name asked for.
     #[error("no usable Vulkan device: {0}")]
     NoDevice(String),
+    /// Validation was asked for, and its layer is missing.
+    #[error("the validation layer is not installed; it is in the Vulkan SDK, and in Debian's vulkan-validationlayers")]
+    NoValidationLayer,
     /// Something optional in Vulkan is needed, and was not enabled.
     #[error("{needed_for} needs {feature}, which is not enabled")]
     #[non_exhaustive]

@@ -19,6 +19,12 @@ pub static PLAIN_VERT: Spirv = spirv!("mesh/plain.vert");
 pub static PLAIN_UNCLIPPED_VERT: Spirv = spirv!("mesh/plain_unclipped.vert");
 /// Their fragment stage.
 pub static PLAIN_FRAG: Spirv = spirv!("mesh/plain.frag");
+/// Meshes whose triangles each have one colour.
+pub static FACET_VERT: Spirv = spirv!("mesh/facet.vert");
+/// The same with no clip distance.
+pub static FACET_UNCLIPPED_VERT: Spirv = spirv!("mesh/facet_unclipped.vert");
+/// Their fragment stage.
+pub static FACET_FRAG: Spirv = spirv!("mesh/facet.frag");
 
 /// Covers the viewport.
 pub static COPY_VERT: Spirv = spirv!("target/copy.vert");

@@ -315,7 +315,7 @@ defaults! {
     default_size: [u32; 2] = [1280, 720];
     default_up: [f32; 3] = [0.0, 1.0, 0.0];
     default_near: f32 = 0.05;
-    default_roughness: f32 = 0.8;
+    default_roughness: f32 = 1.0;
     unit_scale: [f32; 3] = [1.0; 3];
     black: HexColor = HexColor(Color::BLACK);
     white: HexColor = HexColor(Color::WHITE);

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use embrasure_shaders::world::{
-    FULL_FRAG, FULL_UNCLIPPED_VERT, FULL_VERT, PLAIN_FRAG, PLAIN_UNCLIPPED_VERT, PLAIN_VERT,
+    FACET_FRAG, FACET_UNCLIPPED_VERT, FACET_VERT, FULL_FRAG, FULL_UNCLIPPED_VERT, FULL_VERT, PLAIN_FRAG, PLAIN_UNCLIPPED_VERT, PLAIN_VERT,
 };
 use rustc_hash::FxHashMap;
 
@@ -30,11 +30,14 @@ pub(super) mod feature {
     pub const DECODE_BASE_MAP: u32 = 0x10000;
     pub const DECODE_EMISSIVE_MAP: u32 = 0x20000;
     pub const DOUBLE_SIDED: u32 = 0x40000;
+    pub const MATTE: u32 = 0x80000;
 
     pub const ALL_MAPS: u32 = 0x3e;
     /// What only shading reads.
     pub const LIGHTING: u32 =
-        LIT | ALL_MAPS & !BASE_MAP | SHADOWED | POINT_LIGHTS | DERIVE_TANGENTS | DECODE_EMISSIVE_MAP;
+        LIT | ALL_MAPS & !BASE_MAP | SHADOWED | POINT_LIGHTS | DERIVE_TANGENTS | DECODE_EMISSIVE_MAP | MATTE;
+    /// What makes the fragments of one triangle differ, whatever its normals.
+    pub const UNEVEN: u32 = ALPHA_CUT | FOGGED | SHADOWED | POINT_LIGHTS;
 }
 
 const FIRST_EXTRA_LOCATION: u32 = 12;
@@ -116,6 +119,7 @@ fn own_features(kind: &Kind, material: &MaterialData, mesh: &MeshEntry) -> u32 {
         (kind.translucent || material.alpha == AlphaMode::Blend, feature::BLENDED),
         (material.normal_map.is_some() && !mesh.has_tangents, feature::DERIVE_TANGENTS),
         (material.double_sided, feature::DOUBLE_SIDED),
+        (material.is_matte(), feature::MATTE),
     ];
     flags.into_iter().filter(|&(on, _)| on).map(|(_, feature)| feature).sum()
 }
@@ -129,6 +133,47 @@ fn prune(mut features: u32) -> u32 {
     if features & feature::LIT == 0 { features & !feature::LIGHTING } else { features }
 }
 
+/// The built-in stages, cheapest first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stages {
+    /// Each triangle has one colour.
+    Facet,
+    /// The surface has, before it is lit.
+    Plain,
+    Full,
+}
+
+impl Stages {
+    fn cheapest(kind: &Kind, mesh: &MeshEntry, features: u32) -> Self {
+        let shaded_evenly = features & feature::LIT == 0
+            || (mesh.faceted && features & (feature::MATTE | feature::DOUBLE_SIDED) == feature::MATTE);
+        if features & feature::ALL_MAPS != 0 || (mesh.has_colors && features != feature::DEPTH_ONLY) {
+            Self::Full
+        } else if shaded_evenly && features & feature::UNEVEN == 0 && !kind.sliced {
+            Self::Facet
+        } else {
+            Self::Plain
+        }
+    }
+
+    fn code(self, clip_distances: bool) -> [Code; 2] {
+        let (clipped, unclipped, fragment) = match self {
+            Self::Facet => (&FACET_VERT, &FACET_UNCLIPPED_VERT, &FACET_FRAG),
+            Self::Plain => (&PLAIN_VERT, &PLAIN_UNCLIPPED_VERT, &PLAIN_FRAG),
+            Self::Full => (&FULL_VERT, &FULL_UNCLIPPED_VERT, &FULL_FRAG),
+        };
+        [if clip_distances { clipped } else { unclipped }, fragment].map(Code::Builtin)
+    }
+
+    fn instance_locations(self) -> std::ops::Range<u32> {
+        match self {
+            Self::Facet => 5..9,
+            Self::Plain => 5..10,
+            Self::Full => 5..12,
+        }
+    }
+}
+
 fn pipeline_key(
     kind: &Kind,
     mesh: &MeshEntry,
@@ -137,14 +182,8 @@ fn pipeline_key(
     clip_distances: bool,
     pass: PassLayout,
 ) -> Result<PipelineKey> {
-    let plain = shader.is_none() && !mesh.has_colors && features & feature::ALL_MAPS == 0;
-    let mut vertex = Code::Builtin(match (plain, clip_distances) {
-        (true, true) => &PLAIN_VERT,
-        (true, false) => &PLAIN_UNCLIPPED_VERT,
-        (false, true) => &FULL_VERT,
-        (false, false) => &FULL_UNCLIPPED_VERT,
-    });
-    let mut fragment = Code::Builtin(if plain { &PLAIN_FRAG } else { &FULL_FRAG });
+    let stages = if shader.is_some() { Stages::Full } else { Stages::cheapest(kind, mesh, features) };
+    let [mut vertex, mut fragment] = stages.code(clip_distances);
     if let Some(shader) = shader {
         check_shader(shader, mesh)?;
         vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
@@ -158,7 +197,7 @@ fn pipeline_key(
         vertex,
         fragment: (!shapes_only).then_some(fragment),
         constants: vec![features],
-        streams: streams(plain, mesh.extras),
+        streams: streams(stages, mesh.extras),
         blend: if features & feature::BLENDED == 0 { Blend::Replace } else { Blend::Over },
         color_mask: kind.color_mask,
         pass,
@@ -188,7 +227,7 @@ fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
 }
 
 /// Shape, instance and detail.
-fn streams(plain: bool, extras: u32) -> Vec<VertexStream> {
+fn streams(stages: Stages, extras: u32) -> Vec<VertexStream> {
     let vec4s = |locations: &mut dyn Iterator<Item = u32>| {
         locations.zip(0..).map(|(location, place)| (location, vk::Format::R32G32B32A32_SFLOAT, 16 * place)).collect()
     };
@@ -198,10 +237,10 @@ fn streams(plain: bool, extras: u32) -> Vec<VertexStream> {
         VertexStream {
             stride: size_of::<Instance>() as u32,
             per_instance: true,
-            attributes: vec4s(&mut (5..if plain { 10 } else { 12 })),
+            attributes: vec4s(&mut stages.instance_locations()),
         },
     ];
-    if !plain {
+    if stages == Stages::Full {
         let attributes = vec4s(&mut (2..5).chain(FIRST_EXTRA_LOCATION..FIRST_EXTRA_LOCATION + extras));
         streams.push(VertexStream { stride: MeshEntry::detail_stride(extras), per_instance: false, attributes });
     }

@@ -61,7 +61,8 @@ pub struct MaterialData {
     pub base_map: Option<TextureMap>,
     /// From 0 to 1.
     pub metallic: f32,
-    /// From 0, a mirror finish, to 1.
+    /// From 0, a mirror finish, to 1. At 1, with no metal, no map for them and no custom shader, the surface is matte:
+    /// it has no highlight, and is the cheapest to light.
     pub roughness: f32,
     /// Its blue multiplies `metallic`, and its green `roughness`.
     pub metallic_roughness_map: Option<TextureMap>,
@@ -101,13 +102,13 @@ impl MaterialData {
     /// The most bytes of parameters. They are copied for every frame that draws the material.
     pub const MAX_PARAMETER_BYTES: usize = 16 << 20;
 
-    /// A lit, opaque material of one colour.
+    /// A matte, opaque material of one colour.
     pub fn new(base_color: Color) -> Self {
         Self {
             base_color,
             base_map: None,
             metallic: 0.0,
-            roughness: 0.8,
+            roughness: 1.0,
             metallic_roughness_map: None,
             normal_map: None,
             normal_scale: 1.0,
@@ -165,6 +166,10 @@ impl MaterialData {
     }
 
     /// The maps in the order of their bindings.
+    pub(crate) fn is_matte(&self) -> bool {
+        self.roughness >= 1.0 && self.metallic <= 0.0 && self.metallic_roughness_map.is_none() && self.shader.is_none()
+    }
+
     pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
         [self.base_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
     }

@@ -26,6 +26,8 @@ pub(crate) struct MeshEntry {
     pub detail: Slice,
     pub index_slice: Slice,
     pub bounds: Bounds,
+    /// Whether each triangle has one normal.
+    pub faceted: bool,
     pub has_colors: bool,
     pub has_tangents: bool,
     pub extras: u32,
@@ -85,6 +87,7 @@ impl MeshEntry {
             detail,
             index_slice,
             bounds: data.bounds(),
+            faceted: drawn.is_faceted(),
             has_colors: !drawn.colors.is_empty(),
             has_tangents: !drawn.tangents.is_empty(),
             extras,

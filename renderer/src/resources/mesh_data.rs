@@ -111,6 +111,11 @@ impl MeshData {
         check_finite("a position in a mesh", self.positions.iter().all(|position| position.is_finite()))
     }
 
+    pub(super) fn is_faceted(&self) -> bool {
+        let normal = |index: u32| self.normals[index as usize];
+        self.indices.as_chunks().0.iter().all(|&[a, b, c]| normal(a) == normal(b) && normal(a) == normal(c))
+    }
+
     /// The same triangles, each with vertices of its own and its own normal.
     pub(super) fn flat_shaded(&self) -> Self {
         fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {

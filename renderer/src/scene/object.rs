@@ -46,7 +46,7 @@ impl ShownIn {
 pub struct Object {
     /// Its shape.
     pub mesh: Mesh,
-    /// Its surface; without one it is white, lit and fairly rough.
+    /// Its surface; without one it is white and matte.
     pub material: Option<Material>,
     /// From its own coordinates to its space's.
     pub transform: Affine3A,

@@ -45,10 +45,7 @@ impl Instance {
         if validate
             && !layers.doing("listing layers")?.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))
         {
-            return Err(Error::MissingFeature {
-                feature: "the layer VK_LAYER_KHRONOS_validation",
-                needed_for: "validation",
-            });
+            return Err(Error::NoValidationLayer);
         }
         let (has_debug_utils, portable) =
             (validate || has(debug_utils::NAME), has(ash::khr::portability_enumeration::NAME));

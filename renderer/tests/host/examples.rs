@@ -42,7 +42,7 @@ fn the_first_picture_has_its_round_badge_and_its_portal_and_is_the_readmes() {
 fn the_plain_ash_host_gains_a_mirror_fog_and_a_mask() {
     let picture = picture_from("plain_ash", &[], "plain_ash.png");
     assert_eq!(
-        [(60, 60), (23, 23), (620, 200)].map(|(x, y)| picture[(x, y)].0),
+        [(60, 60), (23, 23), (620, 145)].map(|(x, y)| picture[(x, y)].0),
         [0x3cb4ff, 0x102030, 0x000000].map(|rgb| Color::hex(rgb).to_rgba8())
     );
     let in_mirror = image::imageops::crop_imm(&picture, 330, 100, 100, 50).to_image();

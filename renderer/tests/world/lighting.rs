@@ -51,11 +51,10 @@ fn every_opaque_unlit_byte_reaches_the_picture_unchanged() {
 fn light_falls_with_the_angle_and_with_the_square_of_the_distance() {
     let (mut gpu, _) = gpu();
     let matte = MaterialData::default().finish(0.0, 1.0);
-    // Of a rough dielectric's light 96% is diffuse, and its sheen adds about 1%.
     let low_sun = Sun::new(Vec3::new(3f32.sqrt(), -1.0, 0.0)).color(Color::WHITE, 1.0);
-    assert_close(from_above(&mut gpu, &matte, dark().sun(low_sun))([0.0; 2]), grey(0.5 * 0.973));
+    assert_close(from_above(&mut gpu, &matte, dark().sun(low_sun))([0.0; 2]), grey(0.5));
     let lamp = PointLight::new(Vec3::Y * 2.0, Color::WHITE, 1.0, 100.0);
-    assert_close(from_above(&mut gpu, &matte, dark().point(lamp))([0.0; 2]), grey(0.25 * 0.97));
+    assert_close(from_above(&mut gpu, &matte, dark().point(lamp))([0.0; 2]), grey(0.25));
     assert_eq!(
         from_above(&mut gpu, &matte, dark().point(PointLight::new(lamp.position, Color::WHITE, 1.0, 1.9)))([0.0; 2]),
         0

@@ -3,6 +3,7 @@
 #ifndef EMB_MESH_GLSL
 #define EMB_MESH_GLSL
 
+#include <embrasure/v1/color.glsl>
 #include <embrasure/v1/fog.glsl>
 
 // Each pipeline is specialised to what its material and view need, so the rest costs nothing.
@@ -26,6 +27,7 @@ const bool EMB_DERIVE_TANGENTS = (EMB_FEATURES & 0x8000u) != 0;
 const bool EMB_DECODE_BASE_MAP = (EMB_FEATURES & 0x10000u) != 0;
 const bool EMB_DECODE_EMISSIVE_MAP = (EMB_FEATURES & 0x20000u) != 0;
 const bool EMB_DOUBLE_SIDED = (EMB_FEATURES & 0x40000u) != 0;
+const bool EMB_MATTE = (EMB_FEATURES & 0x80000u) != 0;
 
 struct EmbPointLight {
     vec4 position; // xyz: relative to the view's origin; w: one over the range squared
@@ -66,5 +68,27 @@ layout(set = 2, binding = 2) uniform sampler2D emb_metallic_roughness_map;
 layout(set = 2, binding = 3) uniform sampler2D emb_normal_map;
 layout(set = 2, binding = 4) uniform sampler2D emb_occlusion_map;
 layout(set = 2, binding = 5) uniform sampler2D emb_emissive_map;
+
+// A unit normal, carried through the matrix with these rows. The cofactors do that for any stretch, with no inverse.
+vec3 emb_turn_normal(vec3 normal, mat3 rows) {
+    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    return normalize(normal * cofactors) * (dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0);
+}
+
+// How much of the ambient light falls on a surface. It comes from a sky that dims towards the ground.
+float emb_sky_share(vec3 normal) {
+    return 0.75 + 0.25 * normal.y;
+}
+
+// A linear colour with straight alpha, as the attachment takes it.
+vec4 emb_for_attachment(vec4 color) {
+    if (EMB_TINTED) {
+        color.rgb = mix(min(color.rgb, 1.0), emb_view.tint.rgb, emb_view.tint.a);
+    }
+    if (EMB_ENCODE_OUTPUT) {
+        color.rgb = emb_linear_to_srgb(clamp(color.rgb, 0.0, 1.0));
+    }
+    return EMB_BLENDED ? vec4(color.rgb * color.a, color.a) : vec4(color.rgb, 1.0);
+}
 
 #endif

@@ -3,7 +3,6 @@
 #ifndef EMB_MESH_FRAGMENT_GLSL
 #define EMB_MESH_FRAGMENT_GLSL
 
-#include <embrasure/v1/color.glsl>
 #include <embrasure/v1/mesh.glsl>
 
 layout(location = 0) in vec4 emb_in_position;
@@ -119,6 +118,9 @@ float emb_sunlight() {
 
 // Lambert and GGX for one light, scaled by pi so that a light of 1 shows white as white.
 vec3 emb_reflect(vec3 diffuse, vec3 specular, float alpha, vec3 normal, vec3 to_eye, vec3 to_light) {
+    if (EMB_MATTE) {
+        return diffuse * max(dot(normal, to_light), 0.0);
+    }
     vec3 halfway = normalize(to_eye + to_light);
     float n_l = max(dot(normal, to_light), 0.0), n_v = abs(dot(normal, to_eye)), n_h = dot(normal, halfway);
     float spread = n_h * n_h * (alpha * alpha - 1.0) + 1.0;
@@ -134,13 +136,15 @@ vec4 emb_shade(EmbSurface surface) {
         return surface.base_color;
     }
     vec3 to_eye = normalize(emb_view.eye.xyz - emb_in_position.xyz * emb_view.eye.w);
-    vec3 diffuse = surface.base_color.rgb * (0.96 - 0.96 * surface.metallic);
+    vec3 diffuse = surface.base_color.rgb * (EMB_MATTE ? 1.0 : 0.96 - 0.96 * surface.metallic);
     vec3 specular = mix(vec3(0.04), surface.base_color.rgb, surface.metallic);
     float alpha = max(surface.roughness * surface.roughness, 0.004);
 
-    // The ambient light is a sky that dims towards the ground, and smooth surfaces mirror it.
-    float mirrored_up = mix(reflect(-to_eye, surface.normal).y, surface.normal.y, alpha);
-    vec3 ambient = diffuse * (0.75 + 0.25 * surface.normal.y) + specular * (0.85 + 0.55 * mirrored_up);
+    vec3 ambient = diffuse * emb_sky_share(surface.normal);
+    if (!EMB_MATTE) {
+        // Smooth surfaces mirror the sky.
+        ambient += specular * (0.85 + 0.55 * mix(reflect(-to_eye, surface.normal).y, surface.normal.y, alpha));
+    }
     vec3 color = surface.emissive + emb_view.ambient.rgb * ambient * surface.occlusion;
     color += emb_view.sun_color.rgb * emb_sunlight()
         * emb_reflect(diffuse, specular, alpha, surface.normal, to_eye, emb_view.to_sun.xyz);
@@ -168,13 +172,7 @@ void emb_finish(vec4 color) {
     if (EMB_FOGGED) {
         color.rgb = emb_fog_apply(emb_fog_texture, emb_frame.fog, emb_world_position(), color.rgb);
     }
-    if (EMB_TINTED) {
-        color.rgb = mix(min(color.rgb, 1.0), emb_view.tint.rgb, emb_view.tint.a);
-    }
-    if (EMB_ENCODE_OUTPUT) {
-        color.rgb = emb_linear_to_srgb(clamp(color.rgb, 0.0, 1.0));
-    }
-    emb_output = EMB_BLENDED ? vec4(color.rgb * color.a, color.a) : vec4(color.rgb, 1.0);
+    emb_output = emb_for_attachment(color);
 }
 
 #endif

@@ -54,17 +54,13 @@ void emb_emit(vec3 position, vec3 normal, vec4 tangent) {
     gl_ClipDistance[1] = sliced;
 #endif
     emb_out_position = vec4(relative, sliced);
-
-    // The cofactors carry normals through any stretch, with no inverse.
-    mat3 cofactors = mat3(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
-    float handedness = dot(rows[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    emb_out_normal = normalize(normal * cofactors) * handedness;
+    emb_out_normal = emb_turn_normal(normal, rows);
 #ifdef EMB_PLAIN
     emb_out_color = emb_instance_color;
 #else
     emb_out_color = emb_instance_color * emb_color;
     emb_out_uvs = emb_uvs;
-    emb_out_tangent = vec4(tangent.xyz * rows, tangent.w * handedness);
+    emb_out_tangent = vec4(tangent.xyz * rows, determinant(rows) < 0.0 ? -tangent.w : tangent.w);
 #endif
 }
 

@@ -1,0 +1,36 @@
+// The vertex stage of a mesh whose triangles each have one colour: it is unlit, or matte and flat under the sun alone.
+// Shading is done here, so that a fragment only writes, and no triangle is set up to interpolate anything.
+#include <embrasure/v1/mesh.glsl>
+#include <embrasure/v1/portal.glsl>
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 5) in vec4 instance_rows[3];
+layout(location = 8) in vec4 instance_color;
+
+layout(location = 0) flat out vec4 facet_color;
+
+out gl_PerVertex {
+    vec4 gl_Position;
+#ifndef EMB_NO_CLIP_DISTANCE
+    float gl_ClipDistance[1];
+#endif
+};
+
+void main() {
+    mat3 rows = mat3(instance_rows[0].xyz, instance_rows[1].xyz, instance_rows[2].xyz);
+    vec3 offset = vec3(instance_rows[0].w, instance_rows[1].w, instance_rows[2].w) - emb_view.origin.xyz;
+    vec3 relative = position * rows + offset;
+    gl_Position = emb_view.clip_from_relative * vec4(relative, 1.0);
+#ifndef EMB_NO_CLIP_DISTANCE
+    gl_ClipDistance[0] = emb_clip_distance(emb_view.clip_plane, emb_view.clip_margins, relative);
+#endif
+
+    vec4 color = instance_color * emb_material.base_color;
+    if (EMB_LIT) {
+        vec3 facing = emb_turn_normal(normal, rows);
+        vec3 sun = emb_view.sun_color.rgb * max(dot(facing, emb_view.to_sun.xyz), 0.0);
+        color.rgb = emb_material.emissive.rgb + color.rgb * (emb_view.ambient.rgb * emb_sky_share(facing) + sun);
+    }
+    facet_color = emb_for_attachment(color);
+}
