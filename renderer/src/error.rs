@@ -121,12 +121,12 @@ pub(crate) fn check_limit(what: &'static str, got: usize, limit: usize) -> Resul
 }
 
 /// Fails, saying that `what` is not finite, unless it is.
-pub(crate) fn check_finite(what: &str, finite: bool) -> Result<()> {
+pub(crate) fn check_finite(what: impl Display, finite: bool) -> Result<()> {
     if finite { Ok(()) } else { Err(Error::invalid(what, "is not finite")) }
 }
 
 /// Fails unless `value` is finite and above zero.
-pub(crate) fn check_positive(what: &str, value: f32) -> Result<()> {
+pub(crate) fn check_positive(what: impl Display, value: f32) -> Result<()> {
     if value > 0.0 && value.is_finite() {
         return Ok(());
     }

@@ -12,7 +12,7 @@ use embrasure::Standalone;
 use embrasure_benches::{Goal, Row, Table, Timing, differing_share, interleave};
 
 use self::rooms::Workload;
-use self::textures::RenderTextures;
+use self::textures::{Culling, RenderTextures};
 use crate::Settings;
 
 /// The baseline's surfaces stand off their walls, and its depth is coarser, so a few edges differ.
@@ -46,9 +46,16 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
     ensure!(differing < MOST_DIFFERING, "{}: {:.2}% of the baseline's pixels differ", workload.name, differing * 100.0);
 
     let closed = Workload { limits: workload.limits.depth(0), ..workload.clone() };
-    let [ours, theirs, floor] = interleave(
+    let baseline = RefCell::new(baseline);
+    let textures = |culling| baseline.borrow_mut().draw(&mut gpu.borrow_mut(), culling);
+    let [ours, theirs, culled_finer, floor] = interleave(
         rounds,
-        [&mut || draw(gpu, workload), &mut || baseline.draw(&mut gpu.borrow_mut()), &mut || draw(gpu, &closed)],
+        [
+            &mut || draw(gpu, workload),
+            &mut || textures(Culling::Frustum),
+            &mut || textures(Culling::Samples),
+            &mut || draw(gpu, &closed),
+        ],
     )?;
     let goal = match workload.name.as_str() {
         "corridor" => Goal::AtLeast(5.0),
@@ -58,6 +65,7 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
     let work = format!("{}, {} views", workload.name, picture.stats.views);
     let check = format!("{:.3}% of pixels differ", differing * 100.0);
     table.add(Row::faster(work, "a texture for each view", ours, theirs).goal(goal).check(check));
+    table.add(Row::faster(&workload.name, "the same, given Embrasure's sample culling", ours, culled_finer));
     table.add(Row::cost(&workload.name, "its portals closed", ours, floor));
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! The usual technique: each visible view is drawn to a full-size texture, through a camera whose near plane is the
 //! exit, and its portal is a surface that shows that texture.
 //!
-//! It is given every advantage that is not the technique's own. The views are found before the clock starts, the
-//! objects go through Embrasure's culling and instancing, and textures are shared between the branches of the tree.
+//! Its views are found before the clock starts, its objects go through Embrasure's own tree, instancing and shaders,
+//! and its textures are shared between the branches of the view tree.
 
 use std::collections::HashMap;
 
@@ -37,6 +37,14 @@ struct Shot {
     target: Option<Target>,
     /// The open portals, and what each shows.
     open: Vec<(PortalId, Material)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Culling {
+    /// As engines do.
+    Frustum,
+    /// As Embrasure does, which also drops the objects that can colour no sample.
+    Samples,
 }
 
 pub struct RenderTextures {
@@ -78,26 +86,27 @@ impl RenderTextures {
     }
 
     /// Submits the nested views, and returns the frame that shows them.
-    fn nested_views(&mut self, gpu: &mut Standalone) -> Result<Frame<'_>> {
+    fn nested_views(&mut self, gpu: &mut Standalone, culling: Culling) -> Result<Frame<'_>> {
         let Self { workload: Workload { world, background, .. }, surfaces, shots, .. } = self;
         let mut shoot = |renderer: &mut Renderer, commands, shot: &Shot| {
             dress(world, surfaces, &shot.open)?;
             let frame = Frame::new(shot.camera).world(world).background(*background);
+            let frame = frame.cull_to_frustum_only(culling == Culling::Frustum);
             // SAFETY: the buffer is recording outside any pass, and the targets are this baseline's images.
             shot.target.map_or(Ok(()), |target| unsafe { renderer.render(commands, &frame, &target) }.map(drop))
         };
         gpu.submit(|renderer, commands| shots.iter().try_for_each(|shot| shoot(renderer, commands, shot)))?;
-        Ok(self.workload.frame())
+        Ok(self.workload.frame().cull_to_frustum_only(culling == Culling::Frustum))
     }
 
-    pub fn draw(&mut self, gpu: &mut Standalone) -> Result<()> {
-        let (size, frame) = (self.workload.size, self.nested_views(gpu)?);
+    pub fn draw(&mut self, gpu: &mut Standalone, culling: Culling) -> Result<()> {
+        let (size, frame) = (self.workload.size, self.nested_views(gpu, culling)?);
         gpu.render_offscreen(size, &frame)?;
         Ok(gpu.wait_idle()?)
     }
 
     pub fn picture(&mut self, gpu: &mut Standalone) -> Result<Picture> {
-        let (size, frame) = (self.workload.size, self.nested_views(gpu)?);
+        let (size, frame) = (self.workload.size, self.nested_views(gpu, Culling::Frustum)?);
         Ok(gpu.render_to_image(size, &frame)?)
     }
 }

@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 
+use ash::vk;
 use glam::{Vec3A, Vec4};
 
-use super::frustum::{Frustum, SampleGrid};
+use super::frustum::Frustum;
 use super::index::Index;
 use super::item::{Instance, Item, Kind};
+use super::occlusion::{self, Occlusion};
+use super::samples::{Footprint, SampleGrid};
 use crate::error::{Result, check_limit};
 use crate::fog::{FogMode, FogOverlay};
-use crate::portal::{Part, Plan, Surface};
+use crate::portal::{Part, Plan, Surface, ViewNode};
 use crate::resources::{AlphaMode, Resources};
+use crate::scene::{Frame, Space};
+use crate::stencil::ColorMask;
 
 /// About 450 MB of instance data.
 const MAX_INSTANCES: usize = 4_000_000;
@@ -48,11 +53,34 @@ impl Phase {
     }
 }
 
+/// What culling needs to know of a kind.
+#[derive(Clone, Copy)]
+struct Traits {
+    phase: Phase,
+    /// Whether it fills its box, so that nothing behind that shows.
+    solid: bool,
+}
+
+impl Traits {
+    fn of(kind: &Kind, resources: &Resources, fog: Option<&FogOverlay>) -> Self {
+        let (phase, material) = (Phase::of(kind, resources, fog), kind.material.map(|id| resources.materials.get(id)));
+        let whole =
+            material.is_none_or(|data| data.is_ok_and(|data| data.alpha == AlphaMode::Opaque && data.shader.is_none()));
+        let is_box = resources.meshes.get(kind.mesh).is_ok_and(|mesh| mesh.is_box);
+        Self {
+            phase,
+            solid: phase == Phase::Opaque && whole && is_box && !kind.sliced && kind.color_mask == ColorMask::ALL,
+        }
+    }
+}
+
 pub(super) struct DrawList<'a> {
     index: &'a Index,
     resources: &'a Resources,
     fog: Option<&'a FogOverlay>,
-    phases: Vec<Option<Phase>>,
+    by_samples: bool,
+    occlusion: Option<Occlusion<(&'a Item, Phase)>>,
+    traits: Vec<Option<Traits>>,
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
 }
@@ -64,20 +92,22 @@ fn sortable(value: f32) -> u64 {
 }
 
 impl<'a> DrawList<'a> {
-    pub fn new(index: &'a Index, resources: &'a Resources, fog: Option<&'a FogOverlay>) -> Self {
+    pub fn new(index: &'a Index, resources: &'a Resources, frame: &'a Frame<'_>) -> Self {
         Self {
             index,
             resources,
-            fog,
-            phases: vec![None; index.kinds.len()],
+            fog: frame.fog.as_ref(),
+            by_samples: !frame.frustum_only,
+            occlusion: (resources.context.gpu.facts.kind == vk::PhysicalDeviceType::CPU).then(Occlusion::new),
+            traits: vec![None; index.kinds.len()],
             instances: Vec::new(),
             batches: Vec::new(),
         }
     }
 
-    fn phase(&mut self, item: &Item) -> Phase {
+    fn traits(&mut self, item: &Item) -> Traits {
         let kind = item.kind as usize;
-        *self.phases[kind].get_or_insert_with(|| Phase::of(&self.index.kinds[kind], self.resources, self.fog))
+        *self.traits[kind].get_or_insert_with(|| Traits::of(&self.index.kinds[kind], self.resources, self.fog))
     }
 
     fn is_revealed(&self, item: &Item) -> bool {
@@ -100,6 +130,40 @@ impl<'a> DrawList<'a> {
         Ok(start..self.batches.len())
     }
 
+    /// Calls `show` with each item that may colour a sample of `view`.
+    fn cull(&mut self, view: &ViewNode, surface: &Surface, mut show: impl FnMut(&'a Item, Phase)) {
+        let (grid, depth_plane) = (SampleGrid::new(view, surface), view.depth_plane().as_vec4());
+        let uncut = Frustum::new(view.position(), view.cuts());
+        self.index.visit(view.space, &Frustum::new(view.position(), view.frustum.iter().copied()), |item| {
+            let footprint = grid.footprint(&item.volume).filter(|_| self.by_samples);
+            if footprint.as_ref().is_some_and(Footprint::is_empty)
+                || !item.shown_in.includes(view.level)
+                || !self.is_revealed(item)
+            {
+                return;
+            }
+            let Traits { phase, solid } = self.traits(item);
+            match (footprint, &mut self.occlusion) {
+                // Raw stencil state can act where the depth test fails.
+                (Some(footprint), Some(occlusion)) if phase != Phase::Late && occlusion::is_small(&footprint) => {
+                    let (depth, reach) =
+                        (depth_of(depth_plane, item.volume.center), item.volume.reach(Vec3A::from_vec4(depth_plane)));
+                    occlusion.add(
+                        (item, phase),
+                        &grid,
+                        footprint,
+                        [depth - reach, depth + reach],
+                        solid && uncut.holds(&item.volume),
+                    );
+                }
+                _ => show(item, phase),
+            }
+        });
+        if let Some(occlusion) = &mut self.occlusion {
+            occlusion.drain_visible(&grid, |(item, phase)| show(item, phase));
+        }
+    }
+
     /// The batches of one view. `breaks` are the depths of its world canvases, farthest first.
     pub fn add_view(&mut self, plan: &Plan, place: usize, surface: &Surface, breaks: &[f32]) -> Result<ViewBatches> {
         let view = &plan.views[place];
@@ -107,19 +171,16 @@ impl<'a> DrawList<'a> {
         let portals: Vec<_> = plan.children(place).map(|(aperture, _)| &plan.apertures[aperture]).collect();
         let portals: Vec<_> =
             portals.iter().map(|aperture| (frustum(&[aperture.front]), frustum(&aperture.footprint))).collect();
-        let (grid, depth_plane) = (SampleGrid::new(view, surface), view.depth_plane().as_vec4());
+        let (index, depth_plane) = (self.index, view.depth_plane().as_vec4());
         let (mut opaque, mut blended) = ([const { Vec::new() }; 3], Vec::new());
-        self.index.visit(view.space, &frustum(&view.frustum), |item| {
-            if !item.shown_in.includes(view.level) || grid.misses(&item.volume) || !self.is_revealed(item) {
-                return;
-            }
+        self.cull(view, surface, |item, phase| {
             let depth = sortable(depth_of(depth_plane, item.volume.center));
             // Nearest first within a kind, so that the depth test spares the hidden ones their shading.
             let by_kind = u64::from(item.kind) << 24 | depth >> 8;
-            match self.phase(item) {
+            match phase {
                 Phase::Blended => blended.push((!depth, item)),
                 Phase::Late => {
-                    let order = self.index.kinds[item.kind as usize].stencil.map_or(0, |(order, _)| order);
+                    let order = index.kinds[item.kind as usize].stencil.map_or(0, |(order, _)| order);
                     opaque[Part::Late as usize].push((u64::from(order.abs_diff(i16::MIN)) << 48 | by_kind, item));
                 }
                 Phase::Opaque => {
@@ -147,10 +208,10 @@ impl<'a> DrawList<'a> {
     }
 
     /// The batches of whatever blocks the sun within `frustum`.
-    pub fn add_casters(&mut self, space: crate::scene::Space, frustum: &Frustum) -> Result<Range<usize>> {
+    pub fn add_casters(&mut self, space: Space, frustum: &Frustum) -> Result<Range<usize>> {
         let mut casters = Vec::new();
         self.index.visit(space, frustum, |item| {
-            let solid = self.index.kinds[item.kind as usize].writes_depth && self.phase(item) != Phase::Blended;
+            let solid = self.index.kinds[item.kind as usize].writes_depth && self.traits(item).phase != Phase::Blended;
             if item.casts_shadow && solid && self.is_revealed(item) {
                 casters.push((u64::from(item.kind), item));
             }

@@ -1,10 +1,8 @@
 //! Tests of boxes against what a view can show.
 
-use glam::{DMat4, DVec3, DVec4, Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DVec3, DVec4, Vec3A, Vec4};
 
 use super::item::Volume;
-use crate::gpu::Msaa;
-use crate::portal::{Surface, ViewNode};
 
 /// One bit for each plane of a [`Frustum`] that a box may still cross.
 pub(super) type PlaneSet = u32;
@@ -53,45 +51,5 @@ impl Frustum {
 
     pub fn holds(&self, volume: &Volume) -> bool {
         self.crossed(volume.center, |normal| volume.reach(normal), self.all_planes()) == Some(0)
-    }
-}
-
-/// Finds the boxes that fall between the samples, and so cannot colour any. Deep views are full of them.
-pub(super) struct SampleGrid {
-    origin: Vec3A,
-    /// From a relative position to (x, y) times `w`, and `w`, in units where samples lie on whole numbers.
-    linear: Mat3A,
-    offset: Vec3A,
-    snap: f32,
-}
-
-impl SampleGrid {
-    pub fn new(view: &ViewNode, surface: &Surface) -> Self {
-        // Each of the four standard samples has a quarter-pixel row and column to itself.
-        let density = if surface.msaa == Msaa::X1 { 1.0 } else { 4.0 };
-        let origin = view.position().as_vec3();
-        let clip = view.clip_from_world * DMat4::from_translation(origin.as_dvec3());
-        let to_grid = |column: DVec4| {
-            let pixel = surface.pixel_from_ndc() * column.xyw();
-            (pixel.xy() * density - 0.5 * pixel.z).extend(pixel.z).as_vec3a()
-        };
-        let linear = Mat3A::from_cols(to_grid(clip.x_axis), to_grid(clip.y_axis), to_grid(clip.z_axis));
-        Self {
-            origin: origin.into(),
-            linear,
-            offset: to_grid(clip.w_axis),
-            snap: ((surface.snap + 0.005) * density) as f32,
-        }
-    }
-
-    pub fn misses(&self, volume: &Volume) -> bool {
-        let center = self.linear * (volume.center - self.origin) + self.offset;
-        let place = center.xy() / center.z;
-        // How x, y and w change along each of the box's axes.
-        let change = volume.half_axes * self.linear.transpose();
-        let least_w = center.z - change.z_axis.abs().element_sum();
-        let spread = |along: Vec3A, place: f32| (along - change.z_axis * place).abs().element_sum();
-        let reach = Vec2::new(spread(change.x_axis, place.x), spread(change.y_axis, place.y)) / least_w + self.snap;
-        least_w > 0.0 && (place - place.round()).abs().cmpgt(reach).any()
     }
 }

@@ -32,13 +32,37 @@ struct Slot {
     yields: Option<u8>,
 }
 
+/// Boxes around some items, which may still include where some have moved from.
+#[derive(Clone, Copy)]
+pub(crate) struct Extents {
+    pub all: Bounds,
+    /// Leaves out a sky or a backdrop, over which a shadow map would be spread thin.
+    pub casters: Bounds,
+}
+
+impl Default for Extents {
+    fn default() -> Self {
+        Self { all: Bounds::EMPTY, casters: Bounds::EMPTY }
+    }
+}
+
+impl Extents {
+    fn add(&mut self, item: &Item, bounds: Bounds) {
+        self.all = self.all.union(bounds);
+        if item.casts_shadow {
+            self.casters = self.casters.union(bounds);
+        }
+    }
+}
+
 #[derive(Default)]
 struct SpaceIndex {
     tree: Tree,
-    tree_bounds: Option<Bounds>,
+    tree_extents: Extents,
     /// This frame's copies of the loose items, with travellers split.
     loose: Vec<Item>,
-    loose_bounds: Option<Bounds>,
+    /// Those of the tree and the loose items together.
+    extents: Extents,
 }
 
 #[derive(Default)]
@@ -132,7 +156,7 @@ impl Index {
             self.slots.len() as u32 - 1
         });
         let slot = &mut self.slots[place as usize];
-        let whereabouts = |item: &Option<Item>| item.as_ref().map(|item| (item.volume, item.space));
+        let whereabouts = |item: &Option<Item>| item.as_ref().map(|item| (item.volume, item.space, item.casts_shadow));
         if whereabouts(&slot.item) != whereabouts(&item) || object.travels {
             // A new object counts as at rest, so that a world's first frame builds its tree.
             slot.moved_in = if slot.item.is_some() { self.updates } else { 0 };
@@ -147,7 +171,7 @@ impl Index {
     }
 
     fn rebuild(&mut self) {
-        let mut boxes = FxHashMap::<Space, Vec<(u32, Bounds)>>::default();
+        let mut boxes = FxHashMap::<Space, (Vec<(u32, Bounds)>, Extents)>::default();
         self.loose.clear();
         for place in 0..self.slots.len() {
             let settled = self.has_settled(&self.slots[place]);
@@ -155,15 +179,16 @@ impl Index {
             (slot.in_tree, slot.listed_loose) = (slot.item.is_some() && settled, slot.item.is_some() && !settled);
             match &slot.item {
                 Some(item) if settled => {
-                    boxes.entry(item.space).or_default().push((place as u32, item.volume.bounds()))
+                    let ((boxes, extents), bounds) = (boxes.entry(item.space).or_default(), item.volume.bounds());
+                    boxes.push((place as u32, bounds));
+                    extents.add(item, bounds);
                 }
                 Some(_) => self.loose.push(place as u32),
                 None => {}
             }
         }
-        let plant = |(space, boxes): (Space, Vec<(u32, Bounds)>)| {
-            let tree_bounds = boxes.iter().map(|&(_, bounds)| bounds).reduce(Bounds::union);
-            (space, SpaceIndex { tree: Tree::new(boxes), tree_bounds, ..SpaceIndex::default() })
+        let plant = |(space, (boxes, tree_extents))| {
+            (space, SpaceIndex { tree: Tree::new(boxes), tree_extents, ..SpaceIndex::default() })
         };
         self.spaces = boxes.into_iter().map(plant).collect();
         (0..self.slots.len()).for_each(|place| self.break_ties(place));
@@ -192,7 +217,7 @@ impl Index {
     fn gather_loose(&mut self, world: &World, resources: &Resources) -> Result<()> {
         for space in self.spaces.values_mut() {
             space.loose.clear();
-            space.loose_bounds = None;
+            space.extents = space.tree_extents;
         }
         for listed in 0..self.loose.len() {
             let Slot { id, item: Some(item), travels, .. } = self.slots[self.loose[listed] as usize] else { continue };
@@ -218,7 +243,7 @@ impl Index {
 
     fn add_loose(&mut self, item: Item) {
         let space = self.spaces.entry(item.space).or_default();
-        space.loose_bounds = Some(space.loose_bounds.unwrap_or(Bounds::EMPTY).union(item.volume.bounds()));
+        space.extents.add(&item, item.volume.bounds());
         space.loose.push(item);
     }
 
@@ -227,10 +252,8 @@ impl Index {
         self.kinds.iter().any(|kind| kind.stencil.is_some())
     }
 
-    /// A box around a space's objects. It may still include where some have moved from.
-    pub fn bounds(&self, space: Space) -> Bounds {
-        let both = self.spaces.get(&space).into_iter().flat_map(|space| [space.tree_bounds, space.loose_bounds]);
-        both.flatten().fold(Bounds::EMPTY, Bounds::union)
+    pub fn extents(&self, space: Space) -> Extents {
+        self.spaces.get(&space).map(|space| space.extents).unwrap_or_default()
     }
 
     /// Calls `found` with each item of `space` whose box is not wholly outside one of the frustum's planes.

@@ -88,7 +88,7 @@ impl MeshPass {
         let stale = atlas.filter(|atlas| contents.is_none() || atlas.contents != contents);
 
         let planning = encoder.cpu_scope("cull and batch");
-        let mut list = DrawList::new(setup.index, resources, frame.fog.as_ref());
+        let mut list = DrawList::new(setup.index, resources, frame);
         let (mut uniforms, mut lights, mut views, mut casters) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (place, view) in plan.views.iter().enumerate() {
             views.push(list.add_view(plan, place, setup.surface, &setup.canvas_depths[place])?);

@@ -1,7 +1,7 @@
 //! Which squares of which spaces get a shadow map. Plain functions, with no GPU.
 //!
 //! Cascades fitted to the camera are no use to a view that comes out of a far portal. So a tile belongs to a space,
-//! and every view of that space shares it: one wide tile over all the space, and where that is too coarse, sharp ones
+//! and every view of that space shares it: one wide tile over all its casters, and where that is too coarse, sharp ones
 //! around the camera and the exits. Tiles sit on a fixed grid, so shadows never crawl.
 
 use std::f64::consts::FRAC_PI_4;
@@ -100,7 +100,7 @@ impl ShadowLayout {
             let sun = world.lighting(view.space).sun.filter(|sun| sun.shadows)?;
             // A space's first tile is its wide one.
             let wide = tiles.iter().position(|tile| tile.space == view.space).or_else(|| {
-                let bounds = Some(index.bounds(view.space)).filter(|bounds| bounds.size().is_finite())?;
+                let bounds = Some(index.extents(view.space).casters).filter(|bounds| bounds.size().is_finite())?;
                 tiles.push(Tile::wide(view.space, sun, bounds));
                 Some(tiles.len() - 1)
             })?;

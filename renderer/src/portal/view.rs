@@ -161,6 +161,11 @@ impl ViewNode {
         &self.frustum[self.frustum.len() - self.ends..]
     }
 
+    /// The planes at which the GPU cuts objects open: the ends, and the near plane.
+    pub fn cuts(&self) -> impl Iterator<Item = DVec4> {
+        self.ends().iter().copied().chain([unit(self.clip_from_world.row(3) - self.clip_from_world.row(2))])
+    }
+
     /// Whether a sphere may show.
     pub fn reaches(&self, center: DVec3, radius: f64) -> bool {
         self.frustum.iter().all(|plane| plane.dot(center.extend(1.0)) > -radius)

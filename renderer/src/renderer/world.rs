@@ -71,7 +71,7 @@ impl Renderer {
         };
         // A view whose canvases could count past the last stencil value stays closed.
         let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
-        let mut plan = Plan::new(world, &camera, &surface, limits, |space| index.bounds(space))?;
+        let mut plan = Plan::new(world, &camera, &surface, limits, |space| index.extents(space).all)?;
         if plan.views.len() > 1 && !layout.has_stencil() {
             return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
         }

@@ -28,6 +28,8 @@ pub(crate) struct MeshEntry {
     pub bounds: Bounds,
     /// Whether each triangle has one normal.
     pub faceted: bool,
+    /// Whether it is the whole surface of its bounds.
+    pub is_box: bool,
     pub has_colors: bool,
     pub has_tangents: bool,
     pub extras: u32,
@@ -88,6 +90,7 @@ impl MeshEntry {
             index_slice,
             bounds: data.bounds(),
             faceted: drawn.is_faceted(),
+            is_box: data.is_box(),
             has_colors: !drawn.colors.is_empty(),
             has_tangents: !drawn.tangents.is_empty(),
             extras,

@@ -111,13 +111,32 @@ impl MeshData {
         check_finite("a position in a mesh", self.positions.iter().all(|position| position.is_finite()))
     }
 
+    /// Whether each side of its bounds is two triangles that face outwards and share a diagonal.
+    pub(super) fn is_box(&self) -> bool {
+        let (Bounds { min, max }, triangles) = (self.bounds(), self.indices.as_chunks::<3>().0);
+        let is_corner = |point: Vec3| (point.cmpeq(min) | point.cmpeq(max)).all();
+        let is_closed = |outward: Vec3| {
+            let level = (min * outward).max(max * outward).element_sum();
+            let in_side = triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize])).filter(
+                |&[a, b, c]| {
+                    (b - a).cross(c - a).dot(outward) > 0.0
+                        && [a, b, c].iter().all(|&point| is_corner(point) && point.dot(outward) == level)
+                },
+            );
+            let [first, second] = in_side.collect::<Vec<_>>()[..] else { return false };
+            let shared: Vec<_> = first.into_iter().filter(|point| second.contains(point)).collect();
+            matches!(shared[..], [a, b] if a.cmpne(b).bitmask().count_ones() == 2)
+        };
+        triangles.len() == 12 && Vec3::AXES.into_iter().all(|axis| is_closed(axis) && is_closed(-axis))
+    }
+
     pub(super) fn is_faceted(&self) -> bool {
         let normal = |index: u32| self.normals[index as usize];
         self.indices.as_chunks().0.iter().all(|&[a, b, c]| normal(a) == normal(b) && normal(a) == normal(c))
     }
 
     /// The same triangles, each with vertices of its own and its own normal.
-    pub(super) fn flat_shaded(&self) -> Self {
+    pub fn flat_shaded(&self) -> Self {
         fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
             indices.iter().map_while(|&index| values.get(index as usize).copied()).collect()
         }

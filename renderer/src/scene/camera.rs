@@ -34,6 +34,11 @@ impl Ray {
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
         Self { origin, direction, space: Space::default() }
     }
+
+    /// Puts it in another space.
+    pub fn in_space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

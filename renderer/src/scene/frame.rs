@@ -64,6 +64,7 @@ pub struct Frame<'a> {
     pub(crate) reserved_bits: u8,
     pub(crate) level_tint: f32,
     pub(crate) show_masks: bool,
+    pub(crate) frustum_only: bool,
 }
 
 impl Default for Frame<'_> {
@@ -79,6 +80,7 @@ impl Default for Frame<'_> {
             reserved_bits: 0,
             level_tint: 0.0,
             show_masks: false,
+            frustum_only: false,
         }
     }
 }
@@ -128,6 +130,12 @@ impl<'a> Frame<'a> {
     /// Colours each pixel by its portal level and mask depth, in place of the picture.
     pub fn show_stencil(self, show: bool) -> Self {
         Self { show_masks: show, ..self.tint_levels(f32::from(show)) }
+    }
+
+    /// Draws every object in a view's frustum, even one that can colour none of the standard samples. A host needs
+    /// this only if it moves the sample locations.
+    pub fn cull_to_frustum_only(self, frustum_only: bool) -> Self {
+        Self { frustum_only, ..self }
     }
 
     pub(crate) fn stencil_bits(&self) -> StencilBits {

@@ -39,12 +39,17 @@ impl Pose {
         Self { scale, ..self }
     }
 
+    /// Where a local `point` is.
+    pub fn transform_point(self, point: Vec3) -> Vec3 {
+        self.position + self.rotation.normalize() * point * self.scale
+    }
+
     pub(crate) fn check(self, owner: &str) -> Result<()> {
-        check_finite(&format!("{owner}'s position"), self.position.is_finite())?;
+        check_finite(format_args!("{owner}'s position"), self.position.is_finite())?;
         if !self.rotation.length_squared().is_normal() {
             return Err(Error::invalid(format_args!("{owner}'s rotation"), "is zero or not finite"));
         }
-        check_positive(&format!("{owner}'s scale"), self.scale)
+        check_positive(format_args!("{owner}'s scale"), self.scale)
     }
 
     pub(crate) fn to_f64(self) -> DAffine3 {
@@ -56,6 +61,19 @@ impl Pose {
 impl Default for Pose {
     fn default() -> Self {
         Self::IDENTITY
+    }
+}
+
+impl std::ops::Mul for Pose {
+    type Output = Self;
+
+    /// Where `local` stands, given that it is placed relative to this.
+    fn mul(self, local: Self) -> Self {
+        Self {
+            position: self.transform_point(local.position),
+            rotation: self.rotation * local.rotation,
+            scale: self.scale * local.scale,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod caster;
 mod crossing;
+mod culling;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod lighting;
