@@ -63,3 +63,20 @@ fn a_faulty_map_is_one_message_and_status_1() {
         assert!(run.status.code() == Some(1) && message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_map_is_baked_from_a_worlds_objects_even_if_mirrored() {
+    use embrasure::glam::vec3;
+    use embrasure::{MeshData, Object, Options, Pose, Standalone};
+    use embrasure_vision::{Grid, Map};
+
+    let mut gpu = Standalone::headless(Options::default().validate(true)).unwrap();
+    let cube = Object::new(gpu.resources().create_mesh(&MeshData::cube()).unwrap());
+    let mut map = Map::new(Grid::new(6, 4).unwrap());
+    let boxes = [(vec3(1.5, 1.0, 2.0), vec3(1.0, 2.0, 2.0)), (vec3(4.0, 1.0, 1.5), vec3(-2.0, 2.0, 1.0))];
+    for (center, size) in boxes.into_iter().chain([(vec3(3.0, 0.0, 2.0), vec3(6.0, 0.2, 4.0))]) {
+        let triangles = gpu.resources().triangles(&cube.clone().at(Pose::at(center)).stretched(size)).unwrap();
+        map.bake_walls(&triangles, 1.0..1.5).unwrap();
+    }
+    assert_eq!(map, Map::from_rows(&["......", ".@.@@.", ".@....", "......"]).unwrap());
+}

@@ -34,6 +34,7 @@ pub struct Viewer {
 
 /// The directions in which a viewer looks. A cell is inside when its centre is.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Cone {
     /// The middle of the cone, as world `[x, z]` of any length.
     pub facing: [f32; 2],

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use anyhow::{Context, Error, Result};
 use embrasure::{Lighting, Outline, World};
 use embrasure_vision::{Grid, Vision};
+use json5::ErrorCode;
 use serde::Deserialize;
 use serde_path_to_error::{Segment, Track};
 
@@ -29,8 +30,12 @@ pub(super) fn parse(source: &Source) -> Result<SceneFile> {
 fn screen(source: &Source) -> Result<usize> {
     let mut nesting = None;
     let refusal = scan(source.text(), |value| {
+        let trailing = value.key.is_empty() && nesting.is_some();
         nesting = nesting.max(Some(value.key.len()));
-        match fault_of(&value) {
+        match trailing
+            .then(|| "trailing characters after the scene's closing brace".into())
+            .or_else(|| fault_of(&value))
+        {
             Some(fault) => ControlFlow::Break(source.error_at(source.line_of(value.offset), value.key, fault)),
             None => ControlFlow::Continue(()),
         }
@@ -87,8 +92,40 @@ fn explain(source: &Source, error: &json5::Error) -> Error {
         (Some(_), _) if bare.starts_with("EOF") => {
             (source.line_of(source.text().trim_end().len()), "the file ends too early; is it cut short?".into())
         }
-        (Some(_), Some(at)) => (at.line + 1, format!("{bare} at column {}", at.column + 1)),
-        _ => (source.line_of(source.offset_of(&key)), bare.replace(" field", " key").replace(" variant", " value")),
+        (Some(code), Some(at)) => {
+            (at.line + 1, format!("{} at column {}", reworded(code).unwrap_or(bare), at.column + 1))
+        }
+        _ => {
+            let repeated = bare
+                .strip_prefix("duplicate field ")
+                .and_then(|name| second_offset(source, &key, name.trim_matches('`')));
+            let offset = repeated.unwrap_or_else(|| source.offset_of(&key));
+            (source.line_of(offset), bare.replace(" field", " key").replace(" variant", " value"))
+        }
     };
     source.error_at(line, &key, format_args!("{message:.600}"))
+}
+
+/// The parser speaks of brackets, where the fault is the kind or the length of a value.
+fn reworded(code: ErrorCode) -> Option<&'static str> {
+    match code {
+        ErrorCode::ExpectedOpeningBrace => Some("expected an object"),
+        ErrorCode::ExpectedOpeningBracket => Some("expected a list"),
+        ErrorCode::ExpectedClosingBracket => Some("the list is too long: expected its closing bracket"),
+        ErrorCode::ExpectedIdentifier => Some("expected a key, in straight quotes or none,"),
+        _ => None,
+    }
+}
+
+/// Where the object at `parent` has the key `name` for the second time.
+fn second_offset(source: &Source, parent: &[Step], name: &str) -> Option<usize> {
+    let mut seen = false;
+    scan(source.text(), |value| {
+        let is_it = value.key.split_last() == Some((&Field(name), parent));
+        if is_it && std::mem::replace(&mut seen, true) {
+            ControlFlow::Break(value.offset)
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
 }

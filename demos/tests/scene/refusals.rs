@@ -17,7 +17,9 @@ fn a_fault_in_any_key_is_placed_on_its_line() {
         ("\"version\": 1,", "\"new\": 0, \"version\": 2,", "3: version: this release reads version 1, not version 2"),
         ("[320, 180]", "[320, 16385]", "4: size: must be 1 to 16384, not 16385"),
         ("[320, 180]", "[320.5, 180]", "4: size: 320.5 is not a whole number"),
-        ("[320, 180]", "[320, 180, 1]", "4: size: "),
+        ("[320, 180]", "[320, 180, 1]", "4: size: the list is too long"),
+        ("[320, 180]", "320", "4: size: expected a list"),
+        ("\"#102030\",", "\"#102030\",\n\"size\": [1, 1],", "6: duplicate key `size`"),
         ("\"#102030\"", "\"#12345\"", "5: background: \"#12345\" is not a colour"),
         ("\"#102030\"", "\"#+12345\"", "5: background: \"#+12345\" is not a colour"),
         ("\"#102030\",", "\"#102030\"", "6: expected comma"),
@@ -73,6 +75,7 @@ fn a_file_that_is_no_scene_says_what_it_is() {
     assert_refused(b"{version: 1,\nportals: [{name: 'caf\xe9'}]}", "2: this is not text in UTF-8");
     assert_refused("{version: 1,\nsize: [64,\n", "2: size[1]: the file ends too early");
     assert_refused("{version: 1}\n{version: 1}", "2: trailing characters");
+    assert_refused("{version: 1}\r\n\x1a", "2: trailing characters");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{MeshData, Resources};
 use crate::error::Result;
 use crate::gpu::{Buffer, Context, MemoryLocation, Slice};
 use crate::handle::handle;
-use crate::scene::Bounds;
+use crate::scene::{Bounds, Object};
 
 handle!(
     /// Triangles on the device.
@@ -118,6 +118,16 @@ impl Resources {
     /// The box around a mesh.
     pub fn mesh_bounds(&self, mesh: Mesh) -> Result<Bounds> {
         Ok(self.meshes.get(mesh)?.bounds)
+    }
+
+    /// An object's triangles where it stands, counter-clockwise from the front: what `embrasure-vision` bakes a map
+    /// from.
+    pub fn triangles(&self, object: &Object) -> Result<Vec<[[f32; 3]; 3]>> {
+        let (mesh, placed) = (self.meshes.get(object.mesh)?, object.place_mesh(object.transform));
+        let mirrored = placed.matrix3.determinant() < 0.0;
+        let corner = |index: u32| placed.transform_point3(mesh.positions[index as usize]).to_array();
+        let triangle = |&[a, b, c]: &[u32; 3]| if mirrored { [a, c, b] } else { [a, b, c] }.map(corner);
+        Ok(mesh.indices.as_chunks().0.iter().map(triangle).collect())
     }
 
     /// Frees a mesh once the frames that use it are complete.

@@ -19,9 +19,6 @@ pub struct SightSender {
 }
 
 impl SightSender {
-    /// The most by which a delta is longer than the visible cells at a bit each.
-    pub const MAX_DELTA_HEADER: usize = 38;
-
     /// A sender that only ever reads the sight of `team`.
     pub fn new(team: Team) -> Self {
         Self { team, sent: 0, acknowledged: 0, history: None }
@@ -30,7 +27,8 @@ impl SightSender {
     /// The next packet, which the client is told belongs to the game's `tick`. Keep sending them when nothing moves,
     /// to make up for lost ones; once the client has caught up they are about 15 bytes.
     ///
-    /// Packets are snapshots until one is acknowledged, and again after 256 with no acknowledgement.
+    /// Packets are snapshots until one is acknowledged, and again after 256 with no acknowledgement. Any other
+    /// is at most 38 bytes longer than a bit for each cell.
     pub fn packet(&mut self, vision: &Vision, tick: u64) -> Vec<u8> {
         let sight = vision.sight(self.team);
         let acknowledged = (self.history.as_ref())

@@ -121,7 +121,7 @@ fn even_noise_makes_no_delta_longer_than_the_raw_mask_and_a_header() {
             vision.update();
         }
         let length = exchange(&vision, &mut sender, &mut receiver);
-        assert!(length <= (101 * 67usize).div_ceil(8) + SightSender::MAX_DELTA_HEADER, "{length} bytes");
+        assert!(length <= (101 * 67usize).div_ceil(8) + 38, "{length} bytes");
     }
     exchange(&vision, &mut sender, &mut receiver);
     assert_eq!(receiver.sight(), Some(vision.sight(TEAM)));

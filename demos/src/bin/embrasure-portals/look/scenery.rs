@@ -58,7 +58,7 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
 }
 
 fn material(pattern: Pattern, resources: &mut Resources) -> Result<Material> {
-    let mut data = MaterialData::default();
+    let mut data = MaterialData::default().finish(0.0, 1.0);
     data.base_map = textures::base_map(pattern, resources)?.map(Into::into);
     data.normal_map = textures::normal_map(pattern, resources)?.map(Into::into);
     resources.create_material(&data)
