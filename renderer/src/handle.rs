@@ -72,16 +72,16 @@ impl<H: Handle, T> Store<H, T> {
     }
 
     pub fn get(&self, handle: H) -> Result<&T> {
-        self.slots.get(self.key(handle)?).ok_or_else(|| Error::StaleHandle(H::KIND))
+        self.slots.get(self.key(handle)?).ok_or(Error::StaleHandle(H::KIND))
     }
 
     pub fn get_mut(&mut self, handle: H) -> Result<&mut T> {
         let key = self.key(handle)?;
-        self.slots.get_mut(key).ok_or_else(|| Error::StaleHandle(H::KIND))
+        self.slots.get_mut(key).ok_or(Error::StaleHandle(H::KIND))
     }
 
     pub fn remove(&mut self, handle: H) -> Result<T> {
-        self.slots.remove(self.key(handle)?).ok_or_else(|| Error::StaleHandle(H::KIND))
+        self.slots.remove(self.key(handle)?).ok_or(Error::StaleHandle(H::KIND))
     }
 
     pub fn len(&self) -> usize {

@@ -185,7 +185,7 @@ impl<'a> DrawList<'a> {
                 }
                 Phase::Opaque => {
                     let clear_of = |(front, footprint): &(Frustum, Frustum)| {
-                        front.holds(&item.volume) || !footprint.touches(&item.volume, footprint.all_planes())
+                        front.holds(&item.volume) || !footprint.touches(&item.volume)
                     };
                     opaque[if portals.iter().all(clear_of) { Part::Front } else { Part::Rest } as usize]
                         .push((by_kind, item));

@@ -1,55 +1,76 @@
-//! Tests of boxes against what a view can show.
+//! Tests of boxes against planes.
 
-use glam::{DVec3, DVec4, Vec3A, Vec4};
+use glam::{DVec3, DVec4, Mat4, Vec3A, Vec4};
 
 use super::item::Volume;
 
-/// One bit for each plane of a [`Frustum`] that a box may still cross.
-pub(super) type PlaneSet = u32;
+/// Where a box is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    /// Wholly behind one of the planes.
+    Outside,
+    Across,
+    /// Wholly in front of them all.
+    Inside,
+}
 
-/// Up to 32 planes that face inwards. They are taken relative to a nearby origin, so single precision is enough.
+/// Planes that face inwards. They are taken relative to a nearby origin, so single precision is enough.
 pub(super) struct Frustum {
     origin: Vec3A,
-    planes: Vec<Vec4>,
+    /// Four at a time, as the rows of a matrix, so that one product gives four distances.
+    planes: Vec<Mat4>,
 }
 
 impl Frustum {
     pub fn new(origin: DVec3, planes: impl IntoIterator<Item = DVec4>) -> Self {
         let origin = origin.as_vec3();
-        let relative = |plane: DVec4| plane.with_w(plane.dot(origin.as_dvec3().extend(1.0))).as_vec4();
-        Self { origin: origin.into(), planes: planes.into_iter().map(relative).collect() }
+        let mut planes =
+            planes.into_iter().map(|plane| plane.with_w(plane.dot(origin.as_dvec3().extend(1.0))).as_vec4());
+        let four = || {
+            let first = planes.next()?;
+            let [b, c, d] = [(); 3].map(|()| planes.next().unwrap_or(first));
+            Some(Mat4::from_cols(first, b, c, d).transpose())
+        };
+        Self { origin: origin.into(), planes: std::iter::from_fn(four).collect() }
     }
 
-    pub fn all_planes(&self) -> PlaneSet {
-        ((1u64 << self.planes.len()) - 1) as PlaneSet
-    }
-
-    /// Those of `planes` that a box crosses, or `None` if it is wholly outside one.
-    fn crossed(&self, center: Vec3A, reach: impl Fn(Vec3A) -> f32, planes: PlaneSet) -> Option<PlaneSet> {
-        let (center, mut left, mut crossed) = (center - self.origin, planes, 0);
-        while left != 0 {
-            let index = left.trailing_zeros();
-            left &= left - 1;
-            let plane = self.planes[index as usize];
-            let normal = Vec3A::from_vec4(plane);
-            let (distance, reach) = (normal.dot(center) + plane.w, reach(normal));
-            if distance < -reach {
-                return None;
-            }
-            crossed |= PlaneSet::from(distance < reach) << index;
+    /// `reach` gives how far the box goes from its centre along each of four normals.
+    fn side(&self, center: Vec3A, reach: impl Fn(&Mat4) -> Vec4) -> Side {
+        let (center, mut least, mut most) = (center - self.origin, Vec4::INFINITY, Vec4::INFINITY);
+        for planes in &self.planes {
+            let (distances, reach) = (along(planes, center) + planes.w_axis, reach(planes));
+            (least, most) = (least.min(distances - reach), most.min(distances + reach));
         }
-        Some(crossed)
+        match (most.cmplt(Vec4::ZERO).any(), least.cmplt(Vec4::ZERO).any()) {
+            (true, _) => Side::Outside,
+            (false, true) => Side::Across,
+            (false, false) => Side::Inside,
+        }
     }
 
-    pub fn crossed_by_box(&self, center: Vec3A, half_size: Vec3A, planes: PlaneSet) -> Option<PlaneSet> {
-        self.crossed(center, |normal| normal.abs().dot(half_size), planes)
+    /// For a box that lies along the axes.
+    pub fn side_of_box(&self, center: Vec3A, half_size: Vec3A) -> Side {
+        self.side(center, |planes| along(&planes.abs(), half_size))
     }
 
-    pub fn touches(&self, volume: &Volume, planes: PlaneSet) -> bool {
-        self.crossed(volume.center, |normal| volume.reach(normal), planes).is_some()
+    fn side_of(&self, volume: &Volume) -> Side {
+        let axes = volume.half_axes.transpose();
+        let reach = |planes: &Mat4, axis| along(planes, axis).abs();
+        self.side(volume.center, |planes| {
+            reach(planes, axes.x_axis) + reach(planes, axes.y_axis) + reach(planes, axes.z_axis)
+        })
+    }
+
+    pub fn touches(&self, volume: &Volume) -> bool {
+        self.side_of(volume) != Side::Outside
     }
 
     pub fn holds(&self, volume: &Volume) -> bool {
-        self.crossed(volume.center, |normal| volume.reach(normal), self.all_planes()) == Some(0)
+        self.side_of(volume) == Side::Inside
     }
+}
+
+/// How far `vector` goes along each of four normals.
+fn along(planes: &Mat4, vector: Vec3A) -> Vec4 {
+    planes.x_axis * vector.x + planes.y_axis * vector.y + planes.z_axis * vector.z
 }

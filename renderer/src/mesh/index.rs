@@ -259,13 +259,13 @@ impl Index {
     /// Calls `found` with each item of `space` whose box is not wholly outside one of the frustum's planes.
     pub(super) fn visit<'a>(&'a self, space: Space, frustum: &Frustum, mut found: impl FnMut(&'a Item)) {
         let Some(space) = self.spaces.get(&space) else { return };
-        space.tree.visit(frustum, &mut |slot, planes| {
+        space.tree.visit(frustum, &mut |slot, inside| {
             if let Slot { item: Some(item), in_tree: true, .. } = &self.slots[slot as usize]
-                && frustum.touches(&item.volume, planes)
+                && (inside || frustum.touches(&item.volume))
             {
                 found(item);
             }
         });
-        space.loose.iter().filter(|item| frustum.touches(&item.volume, frustum.all_planes())).for_each(found);
+        space.loose.iter().filter(|item| frustum.touches(&item.volume)).for_each(found);
     }
 }

@@ -1,16 +1,14 @@
 //! Which samples a box can colour. Deep views are full of objects that fall between the samples, or that touch only
 //! samples which nearer objects fill.
 
-use std::ops::Range;
-
 use glam::{DMat4, DVec4, IVec2, Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::item::Volume;
 use crate::gpu::Msaa;
 use crate::portal::{Surface, ViewNode};
 
-/// Under MSAA, the quarter-pixel column of the standard sample in each quarter-pixel row.
-const SAMPLE_COLUMNS: [i32; 4] = [1, 3, 0, 2];
+/// Under MSAA, how far to the right the standard sample of each quarter-pixel row is, in pixels.
+const SAMPLE_COLUMNS: [f32; 4] = [0.25, 0.75, 0.0, 0.5];
 
 /// A view's screen, in units where samples lie on whole numbers.
 pub(super) struct SampleGrid {
@@ -33,8 +31,8 @@ pub(super) struct Footprint {
     edges: [Vec3A; 2],
     /// How much smaller things show at its farthest.
     shrinkage: f32,
-    /// How far it may reach from its centre.
-    pub reach: Vec2,
+    /// How many pixels it may reach from its centre.
+    pub reach: f32,
     /// The first column and row that it may touch, and one past the last.
     pub min: IVec2,
     pub max: IVec2,
@@ -81,6 +79,7 @@ impl SampleGrid {
         let past = Vec4::from((place - reach, place + reach)) + 1.0;
         let past = past.max(self.scissor.xyxy()).min(self.scissor.zwzw() + 1.0).as_ivec4();
         let (shrinkage, min, max) = (nearest / farthest, past.xy(), past.zw());
+        let reach = reach.max_element() / (1 << self.shift) as f32;
         (nearest > 0.0 && reach.is_finite()).then_some(Footprint { center: place, edges, shrinkage, reach, min, max })
     }
 
@@ -107,19 +106,16 @@ impl SampleGrid {
         }
     }
 
-    /// The pixels of a footprint's columns.
-    pub fn pixels(&self, footprint: &Footprint) -> Range<i32> {
-        footprint.min.x >> self.shift..((footprint.max.x - 1) >> self.shift) + 1
+    /// The first pixel across that a footprint may touch, and the last.
+    pub fn pixels(&self, footprint: &Footprint) -> [i32; 2] {
+        [footprint.min.x >> self.shift, (footprint.max.x - 1) >> self.shift]
     }
 
-    /// Those of `pixels` whose sample in `row` is inside `hexagon`.
-    pub fn span(&self, hexagon: &Hexagon, row: i32, pixels: &Range<i32>) -> Range<i32> {
-        let column = if self.shift == 0 { 0.0 } else { SAMPLE_COLUMNS[row as usize % 4] as f32 / 4.0 };
-        let middles = hexagon.slopes * (row as f32 - hexagon.center.y);
-        let past = |x: f32| (x + hexagon.center.x - column + 1.0) as i32;
-        let (left, right) =
-            ((middles - hexagon.half_widths).max_element(), (middles + hexagon.half_widths).min_element());
-        past(left).max(pixels.start)..past(right).min(pixels.end)
+    /// The numbers between which lie the pixels whose sample in `row` is inside `hexagon`.
+    pub fn span(&self, hexagon: &Hexagon, row: i32) -> [f32; 2] {
+        let column = if self.shift == 0 { 0.0 } else { SAMPLE_COLUMNS[row as usize % 4] };
+        let middles = hexagon.slopes * (row as f32 - hexagon.center.y) + (hexagon.center.x - column);
+        [(middles - hexagon.half_widths).max_element(), (middles + hexagon.half_widths).min_element()]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::frustum::{Frustum, PlaneSet};
+use super::frustum::{Frustum, Side};
 use crate::scene::Bounds;
 
 const LEAF_SIZE: usize = 8;
@@ -54,10 +54,10 @@ impl Tree {
         }
     }
 
-    /// Calls `found` with each member that may be in `frustum`, and the planes that it must still be tested against.
-    pub fn visit(&self, frustum: &Frustum, found: &mut impl FnMut(u32, PlaneSet)) {
+    /// Calls `found` with each member that may be in `frustum`, and whether it is sure to be.
+    pub fn visit(&self, frustum: &Frustum, found: &mut impl FnMut(u32, bool)) {
         if !self.nodes.is_empty() {
-            self.descend(0, frustum, frustum.all_planes(), found);
+            self.descend(0, frustum, found);
         }
     }
 
@@ -70,23 +70,26 @@ impl Tree {
             let node = &self.nodes[index];
             match ((node.center - center).abs().cmple(node.half_size + half_size).all(), node.second) {
                 (false, _) => {}
-                (true, 0) => return Some(&self.members[node.members.start as usize..node.members.end as usize]),
+                (true, 0) => return Some(self.members_of(node)),
                 (true, second) => waiting.extend([second as usize, index + 1]),
             }
         };
         std::iter::from_fn(next_leaf).flatten().copied()
     }
 
-    fn descend(&self, index: usize, frustum: &Frustum, planes: PlaneSet, found: &mut impl FnMut(u32, PlaneSet)) {
+    fn descend(&self, index: usize, frustum: &Frustum, found: &mut impl FnMut(u32, bool)) {
         let node = &self.nodes[index];
-        let Some(planes) = frustum.crossed_by_box(node.center, node.half_size, planes) else { return };
-        if planes == 0 || node.second == 0 {
-            self.members[node.members.start as usize..node.members.end as usize]
-                .iter()
-                .for_each(|&member| found(member, planes));
-        } else {
-            self.descend(index + 1, frustum, planes, found);
-            self.descend(node.second as usize, frustum, planes, found);
+        match frustum.side_of_box(node.center, node.half_size) {
+            Side::Outside => {}
+            Side::Across if node.second != 0 => {
+                self.descend(index + 1, frustum, found);
+                self.descend(node.second as usize, frustum, found);
+            }
+            side => self.members_of(node).iter().for_each(|&member| found(member, side == Side::Inside)),
         }
+    }
+
+    fn members_of(&self, node: &Node) -> &[u32] {
+        &self.members[node.members.start as usize..node.members.end as usize]
     }
 }

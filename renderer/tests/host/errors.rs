@@ -41,9 +41,9 @@ fn what_was_not_enabled_is_named() {
     // SAFETY: the module came from shaderc.
     let clipping = unsafe { ShaderSource::new().vertex_spirv(embrasure_shaders::example::SKIN_VERT.bytes) };
     assert_eq!(missing(guest.renderer.resources().create_shader(&clipping).map(drop)), "shaderClipDistance");
-    // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
     let mut prepare = |layout| {
         guest.frame(|renderer, commands| {
+            // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
             unsafe { renderer.prepare(commands, &Frame::default(), layout, vk::Extent2D::from(SIZE).into()) }.map(drop)
         })
     };
@@ -56,8 +56,8 @@ fn a_bad_target_is_refused_before_its_image_is_touched() {
     let vulkan = vulkan();
     let (mut guest, general) = (Guest::new(&vulkan, Msaa::X4), vk::ImageLayout::GENERAL);
     let foreign = Guest::new(&vulkan, Msaa::X1).renderer.resources().create_render_texture(SIZE).unwrap();
-    // SAFETY: each of these is refused before the null image could be used.
     let mut refusal = |target: Target| {
+        // SAFETY: each of these is refused before the null image could be used.
         guest.frame(|renderer, commands| unsafe { renderer.render(commands, &Frame::default(), &target) }).unwrap_err()
     };
     let image = |format, extent| Target::image(vk::Image::null(), format, extent, general, general);

@@ -280,9 +280,9 @@ fn a_pass_with_no_stencil_refuses_only_what_needs_one() {
     let mut guest = Guest::new(&vulkan, Msaa::X1);
     let (scene, masked) = (Scene::random(1), triangle_masked());
     let (world, layout) = (scene.world(guest.cube).0, PassLayout::new(&[SRGB]).depth_stencil(vk::Format::D32_SFLOAT));
-    // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
     let mut prepare = |frame: Frame<'_>| {
         guest.frame(|renderer, commands| {
+            // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
             unsafe { renderer.prepare(commands, &frame, layout, vk::Extent2D::from(SIZE).into()) }.map(drop)
         })
     };

@@ -117,7 +117,7 @@ impl Scene {
             let star = |corner: u8| {
                 Vec2::from_angle(f32::from(corner) * std::f32::consts::TAU / 10.0)
                     * size
-                    * if corner % 2 == 0 { 0.7 } else { 0.35 }
+                    * if corner.is_multiple_of(2) { 0.7 } else { 0.35 }
             };
             let outline = [Outline::Rect(size), Outline::Ellipse(size), Outline::Polygon((0..10).map(star).collect())]
                 [rng.usize(..3)]
