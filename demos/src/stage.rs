@@ -104,7 +104,7 @@ impl Stage {
         let bounds = Some(model.bounds()).filter(|bounds| bounds.size().max_element() > 0.0);
         self.models.push(model);
         let (center, half) = bounds.map_or((Vec3::ZERO, Vec3::ONE), |bounds| (bounds.center(), bounds.size() / 2.0));
-        let camera = Camera::perspective(FOV_Y).look_at(Vec3::new(0.25, 0.2, 1.0), Vec3::ZERO, Vec3::Y);
+        let camera = Camera::perspective(FOV_Y).look_at(Vec3::new(0.35, 0.33, 1.0), Vec3::ZERO, Vec3::Y);
         let turn = camera.pose().rotation;
         let slopes = size.as_vec2() / size.height as f32 * (FOV_Y / 2.0).tan() / MARGIN;
         let corners = (0..8).map(|corner| {
