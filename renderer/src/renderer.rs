@@ -112,7 +112,7 @@ impl Renderer {
         let underlay = if target.keeps() { Underlay::Color } else { Underlay::Clear };
         let world = self.prepare_world(&encoder, frame, whole.world_layout, whole.area, underlay)?;
         let screen_fog = whole.prepare_fog(&mut self.resources, frame, world.as_ref())?;
-        let ui = self.prepare_ui(&encoder, frame, whole.ui_layout, whole.area)?;
+        let ui = self.prepare_ui(&encoder, frame, whole.ui_layout, whole.area)?.map(PreparedCanvas::without_cleanup);
         let passes = whole.passes(&mut self.resources.context, frame, ui.as_ref())?;
         self.resources.context.flush_uploads(&encoder)?;
 

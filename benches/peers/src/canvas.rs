@@ -11,6 +11,7 @@ use crate::{Contender, Times};
 
 pub struct Ours {
     gpu: Standalone,
+    canvas: Canvas,
     ops: Vec<Op<Shape>>,
 }
 
@@ -20,11 +21,16 @@ impl Ours {
             Outline::Circle(tile) => Shape::ellipse(*tile),
             Outline::Polygon(points) => Path::polygon(points.iter().copied()).into(),
         };
-        Ok(Self { gpu: Standalone::headless(options.clone().msaa(msaa))?, ops: convert(ops, shape) })
+        Ok(Self {
+            gpu: Standalone::headless(options.clone().msaa(msaa))?,
+            canvas: Canvas::new(),
+            ops: convert(ops, shape),
+        })
     }
 
-    fn record(&self) -> Canvas {
-        let mut canvas = Canvas::new();
+    fn record(&mut self) {
+        let canvas = &mut self.canvas;
+        canvas.clear();
         for op in &self.ops {
             match op {
                 Op::Push(shape) => canvas.push_mask(shape),
@@ -32,22 +38,21 @@ impl Ours {
                 Op::Pop => canvas.pop(),
             }
         }
-        canvas
     }
 }
 
 impl Contender for Ours {
     fn frame(&mut self) -> Result<Times> {
         let start = Instant::now();
-        let canvas = self.record();
-        self.gpu.render_offscreen(SIZE, &Frame::default().ui(&canvas))?;
+        self.record();
+        self.gpu.render_offscreen(SIZE, &Frame::default().ui(&self.canvas))?;
         let recording = start.elapsed();
         self.gpu.wait_idle()?;
-        Ok(Times { recording, frame: start.elapsed() })
+        Ok(Times { recording, submitting: recording, frame: start.elapsed() })
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {
-        let canvas = self.record();
-        Ok(self.gpu.render_to_image(SIZE, &Frame::default().ui(&canvas))?.pixels)
+        self.record();
+        Ok(self.gpu.render_to_image(SIZE, &Frame::default().ui(&self.canvas))?.pixels)
     }
 }

@@ -46,8 +46,9 @@ impl Contender for Ours<'_> {
         let mut canvas = Canvas::sized(SIZE, self.frame.pixels_per_point);
         self.painter.paint(&mut canvas, primitives);
         self.pass.draw(&mut self.gpu, &canvas, || recording = start.elapsed())?;
+        let submitting = start.elapsed();
         self.gpu.wait_idle()?;
-        Ok(Times { recording, frame: start.elapsed() })
+        Ok(Times { recording, submitting, frame: start.elapsed() })
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {

@@ -41,11 +41,13 @@ struct Settings {
     gpu: Option<String>,
 }
 
-/// Both count from the start of describing the frame.
+/// All count from the start of describing the frame.
 #[derive(Clone, Copy)]
 struct Times {
     /// Until the commands are recorded.
     recording: Duration,
+    /// Until the queue has them. wgpu leaves its uploads and barriers until then.
+    submitting: Duration,
     /// Until the device is done.
     frame: Duration,
 }
@@ -59,8 +61,8 @@ trait Contender {
     fn picture(&mut self) -> Result<Vec<u8>>;
 }
 
-/// Each contender's time to record, and for the whole frame.
-fn race<const N: usize>(rounds: usize, contenders: [&mut dyn Contender; N]) -> Result<[[Timing; 2]; N]> {
+/// Each contender's time to record, to submit, and for the whole frame.
+fn race<const N: usize>(rounds: usize, contenders: [&mut dyn Contender; N]) -> Result<[[Timing; 3]; N]> {
     let mut samples = [const { Vec::new() }; N];
     let mut logs = samples.iter_mut();
     let mut sides = contenders.map(|contender| {
@@ -68,7 +70,7 @@ fn race<const N: usize>(rounds: usize, contenders: [&mut dyn Contender; N]) -> R
         move || contender.frame().map(|times| log.push(times))
     });
     interleave(rounds, sides.each_mut().map(|side| side as Side))?;
-    let parts: [fn(&Times) -> Duration; 2] = [|times| times.recording, |times| times.frame];
+    let parts: [fn(&Times) -> Duration; 3] = [|times| times.recording, |times| times.submitting, |times| times.frame];
     Ok(samples.map(|log| parts.map(|part| Timing::of(log.iter().rev().take(rounds.max(1)).map(part).collect()))))
 }
 
@@ -89,24 +91,34 @@ fn masks(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) -
         ("5,000 hexagonal tiles", workloads::tiles(5000, workloads::hexagon), Msaa::X1, true),
         ("paths nested 8 deep, hard edges", workloads::nested(8), Msaa::X1, false),
         ("paths nested 8 deep, smooth edges (ours by 4× MSAA)", workloads::nested(8), Msaa::X4, true),
-        ("an empty frame (ours with 4× MSAA)", Vec::new(), Msaa::X4, true),
     ];
+    let mut vello = vellos::Vello::new(host)?;
     for (work, ops, msaa, smooth) in workloads {
-        let mut ours = canvas::Ours::new(options, msaa, &ops)?;
-        let (mut vello, mut vello_gpu) = (vellos::Vello::new(host, &ops)?, vellos::VelloGpu::new(host, &ops, smooth));
-        let [[_, our_time], [_, vello_time], [_, vello_gpu_time]] =
-            race(rounds, [&mut ours, &mut vello, &mut vello_gpu])?;
-        let (against, their_time, faster): (_, _, &mut dyn Contender) = if vello_time.median < vello_gpu_time.median {
-            (format!("vello (vello_gpu: {vello_gpu_time})"), vello_time, &mut vello)
-        } else {
-            (format!("vello_gpu (vello: {vello_time})"), vello_gpu_time, &mut vello_gpu)
-        };
-        // They flatten curves to a quarter of a pixel, which moves an edge pixel by a quarter of its range.
-        let check = agreement(&mut ours, faster, 64)?;
-        let goal = if ops.is_empty() { Goal::None } else { Goal::AtLeast(3.0) };
-        table.add(Row::faster(work, against, our_time, their_time).goal(goal).check(check));
+        let (mut ours, mut vello_gpu) =
+            (canvas::Ours::new(options, msaa, &ops)?, vellos::VelloGpu::new(host, &ops, smooth));
+        vello.set_workload(&ops);
+        let names = ["vello", "vello_gpu"];
+        let heat = [best_of_two(&mut vello)?, best_of_two(&mut vello_gpu)?];
+        let mut results = Vec::new();
+        for (index, peer) in [&mut vello as &mut dyn Contender, &mut vello_gpu].into_iter().enumerate() {
+            // They flatten curves to a quarter of a pixel, which moves an edge pixel by a quarter of its range.
+            let check = agreement(&mut ours, peer, 64)?;
+            // One that is far behind the other can take seconds a frame, and is not worth racing.
+            if heat[index] < 3 * heat[1 - index] {
+                let [[.., our_time], [.., their_time]] = race(rounds, [&mut ours, peer])?;
+                let against = format!("{} ({}: about {:.0?})", names[index], names[1 - index], heat[1 - index]);
+                results
+                    .push((their_time.over(our_time), Row::faster(work, against, our_time, their_time).check(check)));
+            }
+        }
+        let (_, closest) = results.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("the faster one has raced");
+        table.add(closest.goal(Goal::AtLeast(3.0)));
     }
     Ok(())
+}
+
+fn best_of_two(contender: &mut dyn Contender) -> Result<Duration> {
+    Ok(contender.frame()?.frame.min(contender.frame()?.frame))
 }
 
 fn egui(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) -> Result<()> {
@@ -114,14 +126,16 @@ fn egui(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) ->
     let mut ours = egui_painters::Ours::new(options, Attachment::Unorm, &frame)?;
     let mut theirs = egui_painters::EguiWgpu::new(host, Attachment::Unorm, &frame);
     let check = agreement(&mut ours, &mut theirs, 2)?;
-    let [[our_recording, our_frame], [their_recording, their_frame]] = race(rounds, [&mut ours, &mut theirs])?;
-    table.add(
-        Row::cost("egui's demo windows, a frame", "egui-wgpu", our_frame, their_frame)
-            .goal(Goal::AtMost(1.0))
-            .check(&check),
-    );
-    let recording = Row::cost("egui's demo windows, CPU time to record", "egui-wgpu", our_recording, their_recording);
-    table.add(recording.goal(Goal::AtMost(0.5)).check(check));
+    let [ours, theirs] = race(rounds, [&mut ours, &mut theirs])?;
+    let rows = [
+        ("CPU time to record", Goal::AtMost(0.5)),
+        ("CPU time to record and submit", Goal::None),
+        ("a frame", Goal::AtMost(1.0)),
+    ];
+    for (index, (part, goal)) in rows.into_iter().enumerate().rev() {
+        let row = Row::cost(format!("egui's demo windows, {part}"), "egui-wgpu", ours[index], theirs[index]);
+        table.add(row.goal(goal).check(&check));
+    }
     Ok(())
 }
 

@@ -40,7 +40,7 @@ pub struct Vello {
 }
 
 impl Vello {
-    pub fn new(host: &WgpuHost, ops: &[Op]) -> Result<Self> {
+    pub fn new(host: &WgpuHost) -> Result<Self> {
         let options =
             vello::RendererOptions { antialiasing_support: vello::AaSupport::area_only(), ..Default::default() };
         Ok(Self {
@@ -48,8 +48,12 @@ impl Vello {
             scene: vello::Scene::new(),
             target: host.target(FORMAT, wgpu::TextureUsages::STORAGE_BINDING),
             host: host.clone(),
-            ops: convert(ops, path),
+            ops: Vec::new(),
         })
+    }
+
+    pub fn set_workload(&mut self, ops: &[Op]) {
+        self.ops = convert(ops, path);
     }
 }
 
@@ -84,7 +88,7 @@ impl Contender for Vello {
             .map_err(|error| anyhow!("{error}"))?;
         let recording = start.elapsed();
         self.host.wait()?;
-        Ok(Times { recording, frame: start.elapsed() })
+        Ok(Times { recording, submitting: recording, frame: start.elapsed() })
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {

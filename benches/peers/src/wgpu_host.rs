@@ -56,8 +56,9 @@ impl WgpuHost {
         let commands = encoder.finish();
         let recording = start.elapsed();
         self.queue.submit([commands]);
+        let submitting = start.elapsed();
         self.wait()?;
-        Ok(Times { recording, frame: start.elapsed() })
+        Ok(Times { recording, submitting, frame: start.elapsed() })
     }
 
     /// The target's RGBA bytes.

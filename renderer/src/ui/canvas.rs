@@ -6,14 +6,17 @@ use glam::{Affine2, Vec2};
 
 use super::mask::{Clip, Mask};
 use super::material::{Callback, CallbackInfo};
-use super::paint::Paint;
+use super::paint::{Blend, Paint};
 use super::rect::{self, Rect};
 use super::shape::{Fault, Kind, Shape};
+use super::tessellate::Style;
 use crate::error::{check_finite, check_limit, check_positive};
 use crate::{Color, Error, Extent, Result};
 
 /// How far a smooth edge may reach past its shape, in pixels.
 pub(super) const EDGE: f32 = 1.0;
+/// In segments. Merging the overlaps of a longer stroke on the CPU can take quadratic time.
+const LONGEST_MERGED_STROKE: usize = 256;
 
 /// A list of things to paint under nested masks, in order. Build it afresh each frame, or keep it.
 ///
@@ -108,6 +111,15 @@ impl Canvas {
         canvas
     }
 
+    /// Empties it for the next frame, keeping its extent, its scale and its memory.
+    pub fn clear(&mut self) {
+        self.state = self.pushed.first().copied().unwrap_or(self.state);
+        self.draws.clear();
+        self.masks.clear();
+        self.pushed.clear();
+        self.fault = None;
+    }
+
     /// Switches off the merging and reordering of draws, so that a GPU debugger shows them one by one.
     pub fn set_batching(&mut self, batching: bool) {
         self.batching = batching;
@@ -116,11 +128,13 @@ impl Canvas {
     /// Paints a shape, an image, a text or a mesh.
     pub fn fill(&mut self, shape: impl Into<Shape>, paint: impl Into<Paint>) {
         let (shape, transform) = shape.into().unwrapped(self.state.transform);
-        let Kind::Group(group) = &shape.0 else { return self.add_draw(shape, paint.into(), transform, None) };
-        // Through a mask, so that translucent paint covers the members' overlaps once.
-        let cover = group.bounds;
+        let paint = paint.into();
+        if !needs_mask_to_fill(&shape, &paint) {
+            return self.add_draw(shape, paint, transform, None);
+        }
+        let cover = shape.bounds();
         self.push().transform = transform;
-        self.masked(shape, |canvas| canvas.add_draw(cover.into(), paint.into(), transform, None));
+        self.masked(shape, |canvas| canvas.add_draw(cover.into(), paint, transform, None));
         self.pop();
     }
 
@@ -308,5 +322,17 @@ impl Canvas {
         let depth = self.state.mask_depth + self.state.clip_depth;
         let parent = self.state.mask.replace(self.masks.len());
         self.masks.push(MaskNode { mask, transform, parent, bounds, depth });
+    }
+}
+
+/// Whether the shape's parts overlap, so that only a mask lets the paint cover each point once.
+fn needs_mask_to_fill(shape: &Shape, paint: &Paint) -> bool {
+    match &shape.0 {
+        Kind::Group(_) => true,
+        Kind::Path(path, Style::Stroke(_)) if path.segment_count() > LONGEST_MERGED_STROKE => {
+            let shows_overlaps = paint.color.alpha() < 1.0 || paint.blend == Blend::Additive;
+            shows_overlaps && paint.stencil.is_none() && paint.material.is_none()
+        }
+        _ => false,
     }
 }

@@ -19,6 +19,7 @@ mod plan;
 mod rect;
 mod shape;
 mod stroke;
+mod sweep;
 mod tessellate;
 #[cfg(feature = "text")]
 mod text;

@@ -28,7 +28,7 @@ pub struct Paint {
     pub(super) color_mask: ColorMask,
     pub(super) alpha_cutoff: f32,
     pub(super) stencil: Option<StencilState>,
-    pub(super) material: Option<Material>,
+    pub(super) material: Option<Box<Material>>,
 }
 
 impl Paint {
@@ -73,7 +73,7 @@ impl Paint {
 
     /// Draws with a custom shader.
     pub fn material(self, material: &Material) -> Self {
-        Self { material: Some(material.clone()), ..self }
+        Self { material: Some(Box::new(material.clone())), ..self }
     }
 }
 

@@ -31,8 +31,9 @@ pub enum LineCap {
 
 /// How a stroke turns a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LineJoin {
-    /// In a point, or as `Bevel` where the point would be longer than four widths.
+    /// In a point, or as `Bevel` where the point would pass the [limit](Stroke::miter_limit).
     #[default]
     Miter,
     /// In an arc.
@@ -47,14 +48,13 @@ pub struct Stroke {
     pub(super) width: f32,
     pub(super) cap: LineCap,
     pub(super) join: LineJoin,
+    pub(super) miter_limit: f32,
 }
 
 impl Stroke {
-    pub(super) const MITER_LIMIT: f32 = 4.0;
-
     /// A pen of this width, with butt caps and mitred joins.
     pub fn new(width: f32) -> Self {
-        Self { width, cap: LineCap::default(), join: LineJoin::default() }
+        Self { width, cap: LineCap::default(), join: LineJoin::default(), miter_limit: 4.0 }
     }
 
     /// Sets how it ends.
@@ -67,9 +67,14 @@ impl Stroke {
         Self { join, ..self }
     }
 
+    /// Sets how many widths long a mitred corner may be, as in SVG. The default is 4.
+    pub fn miter_limit(self, widths: f32) -> Self {
+        Self { miter_limit: widths.max(1.0), ..self }
+    }
+
     /// How far ink can lie from the path.
     pub(super) fn reach(self) -> f32 {
-        self.width * if self.join == LineJoin::Miter { Self::MITER_LIMIT / 2.0 } else { 0.75 }
+        self.width * if self.join == LineJoin::Miter { (self.miter_limit / 2.0).max(0.75) } else { 0.75 }
     }
 }
 
@@ -198,8 +203,12 @@ impl Path {
         self.0.outline.bounds
     }
 
+    pub(super) fn segment_count(&self) -> usize {
+        self.0.outline.segments.len()
+    }
+
     pub(super) fn has_only_lines(&self, at_most: usize) -> bool {
-        !self.0.outline.curved && self.0.outline.segments.len() <= at_most
+        !self.0.outline.curved && self.segment_count() <= at_most
     }
 
     pub(super) fn is_sane(&self) -> bool {

@@ -73,6 +73,17 @@ impl Rect {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// What is left above, below, left and right of a hole within it.
+    pub(super) fn without(self, hole: Self) -> [Self; 4] {
+        let beside = Self { min: self.min.with_y(hole.min.y), max: self.max.with_y(hole.max.y) };
+        [
+            Self { max: self.max.with_y(hole.min.y), ..self },
+            Self { min: self.min.with_y(hole.max.y), ..self },
+            Self { max: beside.max.with_x(hole.min.x), ..beside },
+            Self { min: beside.min.with_x(hole.max.x), ..beside },
+        ]
+    }
+
     pub(super) fn overlaps(self, other: Self) -> bool {
         !self.intersection(other).is_empty()
     }

@@ -118,7 +118,7 @@ impl Shape {
     /// What a pen covers along a path. A number is a pen of that width.
     pub fn stroke(path: &Path, stroke: impl Into<Stroke>) -> Self {
         let stroke = stroke.into();
-        if !(path.is_sane() && stroke.width.abs() <= MAX_COORDINATE) {
+        if !(path.is_sane() && stroke.reach().abs() <= MAX_COORDINATE) {
             Self(Kind::NOT_FINITE)
         } else if stroke.width <= 0.0 {
             Self::rect(Rect::default())

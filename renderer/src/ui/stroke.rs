@@ -101,7 +101,7 @@ impl Stroker {
         let (center, rim) = (before[1], [before[outer], after[outer]]);
         match if smooth { LineJoin::Round } else { self.pen.join } {
             LineJoin::Round => self.arc(center, rim, turn, self.arc_step),
-            LineJoin::Miter if (turn / 2.0).cos() * Stroke::MITER_LIMIT >= 1.0 => {
+            LineJoin::Miter if (turn / 2.0).cos() * self.pen.miter_limit >= 1.0 => {
                 let tip = self.point(self.at(rim[0]) + inward * (turn.abs() / 2.0).tan() * self.pen.width / 2.0);
                 self.quad([center, rim[0], tip, rim[1]]);
             }
@@ -148,6 +148,7 @@ mod tests {
                 assert!((area(&Path::polyline([Vec2::ONE; 2]), pen) - ends).abs() < 0.01, "{pen:?}");
             }
         }
+        assert!((area(&corner, Stroke::new(2.0).miter_limit(1.4)) - 39.5).abs() < 0.01);
         let ring = Path::rounded_rect(crate::ui::Rect::new(0.0, 0.0, 20.0, 20.0), Vec2::splat(10.0));
         assert!((area(&ring, Stroke::new(2.0)) - 40.0 * PI).abs() < 0.1);
     }

@@ -5,10 +5,11 @@ use lyon::geom::{CubicBezierSegment, LineSegment, QuadraticBezierSegment};
 use lyon::math::Point;
 use lyon::path::PathEvent;
 use lyon::path::iterator::PathIterator;
-use lyon::tessellation::{self as tess, BuffersBuilder, VertexBuffers};
 
 use super::path::{FillRule, Segment, Stroke};
+use super::shape::Fault;
 use super::stroke::{Joint, Stroker};
+use super::sweep::fill;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Style {
@@ -26,6 +27,8 @@ pub(super) struct Tessellation {
     pub indices: Vec<u32>,
     /// Whether `points` are, in order, the corners of one convex polygon.
     pub convex: bool,
+    /// Why there are no triangles.
+    pub fault: Option<&'static Fault>,
 }
 
 impl Tessellation {
@@ -37,7 +40,7 @@ impl Tessellation {
         self.triangles().any(|triangle| barycentric(triangle, point).is_some())
     }
 
-    fn wind_as_front_faces(mut self) -> Self {
+    pub fn wind_as_front_faces(mut self) -> Self {
         for triangle in self.indices.as_chunks_mut::<3>().0 {
             if !is_front_face(triangle.map(|index| self.points[index as usize])) {
                 triangle.swap(1, 2);
@@ -64,14 +67,13 @@ pub(super) fn tessellate(segments: &[Segment], style: Style, tolerance: f32) -> 
     let tolerance = tolerance.max(1e-8);
     let path = to_lyon(segments);
     match style {
-        Style::Fill(rule) => fan(&path, tolerance).unwrap_or_else(|| fill(&path, rule, tolerance)),
+        Style::Fill(rule) => match &flatten(&path, tolerance)[..] {
+            [only] if is_convex(only) => fan(only),
+            outlines => fill(outlines, rule, tolerance),
+        },
         Style::Stroke(pen) => stroke(&path, pen, tolerance),
         Style::FlatStroke(pen) => {
-            let mut union = lyon::path::Path::builder();
-            for triangle in stroke(&path, pen, tolerance).triangles() {
-                union.add_polygon(lyon::path::Polygon { points: &triangle.map(to_point), closed: true });
-            }
-            fill(&union.build(), FillRule::NonZero, tolerance / 16.0)
+            fill(&Vec::from_iter(stroke(&path, pen, tolerance).triangles()), FillRule::NonZero, tolerance / 16.0)
         }
     }
 }
@@ -98,23 +100,25 @@ fn to_lyon(segments: &[Segment]) -> lyon::path::Path {
     path.build()
 }
 
-/// A convex outline, as most masks are, needs no sweep.
-fn fan(path: &lyon::path::Path, tolerance: f32) -> Option<Tessellation> {
-    let mut points = Vec::new();
+/// The corners of each part, with none repeated.
+fn flatten(path: &lyon::path::Path, tolerance: f32) -> Vec<Vec<Vec2>> {
+    let (mut outlines, mut corners) = (Vec::new(), Vec::new());
     for event in path.iter().flattened(tolerance) {
-        match event {
-            PathEvent::Begin { .. } if !points.is_empty() => return None,
-            PathEvent::Begin { at: to } | PathEvent::Line { to, .. } => points.push(from_point(to)),
-            _ => {}
+        if let PathEvent::End { first, .. } = event {
+            corners.dedup();
+            corners.pop_if(|last| *last == from_point(first));
+            outlines.push(std::mem::take(&mut corners));
+        } else {
+            corners.push(from_point(event.to()));
         }
     }
-    points.dedup();
-    points.pop_if(|last| Some(*last) == path.first_endpoint().map(|(first, _)| from_point(first)));
-    if !is_convex(&points) {
-        return None;
-    }
-    let indices = (2..points.len() as u32).flat_map(|corner| [0, corner - 1, corner]).collect();
-    Some(Tessellation { points, indices, convex: true }.wind_as_front_faces())
+    outlines
+}
+
+/// A convex outline, as most masks are, needs no sweep.
+fn fan(corners: &[Vec2]) -> Tessellation {
+    let indices = (2..corners.len() as u32).flat_map(|corner| [0, corner - 1, corner]).collect();
+    Tessellation { points: corners.to_vec(), indices, convex: true, fault: None }.wind_as_front_faces()
 }
 
 fn is_convex(points: &[Vec2]) -> bool {
@@ -129,20 +133,6 @@ fn is_convex(points: &[Vec2]) -> bool {
     }
     // A star also turns one way only, but goes round twice.
     left != right && reversals == 2
-}
-
-fn fill(path: &lyon::path::Path, rule: FillRule, tolerance: f32) -> Tessellation {
-    let options = tess::FillOptions::tolerance(tolerance).with_fill_rule(match rule {
-        FillRule::NonZero => tess::FillRule::NonZero,
-        FillRule::EvenOdd => tess::FillRule::EvenOdd,
-    });
-    let mut buffers = VertexBuffers::new();
-    let mut output = BuffersBuilder::new(&mut buffers, |vertex: tess::FillVertex| from_point(vertex.position()));
-    if let Err(error) = tess::FillTessellator::new().tessellate_path(path, &options, &mut output) {
-        log::warn!("a path is left out, because it could not be cut into triangles: {error}");
-        return Tessellation::default();
-    }
-    Tessellation { points: buffers.vertices, indices: buffers.indices, convex: false }.wind_as_front_faces()
 }
 
 fn stroke(path: &lyon::path::Path, pen: Stroke, tolerance: f32) -> Tessellation {

@@ -35,7 +35,7 @@ fn a_material_keeps_to_every_kind_of_mask_and_its_draws_share_a_call() {
     let colors = [Color::hex(0xff0000), Color::hex(0x00ff00)];
     let plain = screen.draw(&masked(colors.map(Paint::new)));
     let custom = screen.draw(&masked(colors.map(|color| gradient(shader, color, 0.0))));
-    assert_eq!(custom.draw_calls, 3);
+    assert_eq!(custom.draw_calls, 2);
     assert_eq!(plain.at(70.0, 60.0), [255, 0, 0]);
     for (x, y) in (0..160).flat_map(|x| (0..120).map(move |y| (x as f32, y as f32))) {
         custom.assert_near(

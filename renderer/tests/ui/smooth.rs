@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_3;
 
 use embrasure::glam::{Affine2, Vec2};
 use embrasure::ui::{Canvas, Clip, Mask, Paint, Path, Rect, Shape};
-use embrasure::{Color, Extent, Msaa};
+use embrasure::{Color, Extent, Frame, Msaa};
 
 use crate::screen::{SCREEN, Screen, star};
 
@@ -25,7 +25,7 @@ fn round_masks_and_fills_cover_each_pixel_by_its_true_area_under_any_transform()
     let shapes: [(Shape, &dyn Fn(Vec2) -> bool); 2] =
         [(Shape::rounded_rect(frame, 99.0), &pill), (Shape::ellipse(frame), &ellipse)];
     for (shape, inside) in shapes {
-        for (scale, angle) in [(Vec2::ONE, 0.0), (Vec2::new(-0.7, 1.6), 0.6)] {
+        for (scale, angle) in [(Vec2::ONE, 0.0), (Vec2::new(-1.3, 1.3), 0.4), (Vec2::new(-0.7, 1.6), 0.6)] {
             let transform = Affine2::from_scale_angle_translation(scale, angle, SCREEN.center() + 0.3);
             let (mut masked, mut filled, to_local) = (Canvas::new(), Canvas::new(), transform.inverse());
             masked.transformed(transform, |canvas| {
@@ -41,6 +41,19 @@ fn round_masks_and_fills_cover_each_pixel_by_its_true_area_under_any_transform()
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_large_translucent_panel_shows_no_seam_around_its_middle() {
+    let (frame, extent) = (Rect::new(10.3, 20.6, 380.0, 260.0), Extent::new(400, 300));
+    let mut canvas = Canvas::new();
+    canvas.fill(Shape::ellipse(frame), Color::WHITE.with_alpha(0.6));
+    let picture = Screen::new(Msaa::X4).gpu.render_to_image(extent, &Frame::default().ui(&canvas)).unwrap();
+    assert_eq!(picture.stats.triangles, 10, "the middle must be drawn apart");
+    for (x, y) in (0..400).flat_map(|x| (0..300).map(move |y| (x, y))) {
+        let expected = coverage(x, y, |point| ((point - frame.center()) / frame.size()).length() < 0.5);
+        assert!((f32::from(picture.pixel(x, y)[0]) / 153.0 - expected).abs() < 0.08, "({x}, {y})");
     }
 }
 

@@ -100,6 +100,12 @@ impl PreparedCanvas {
         self.calls.iter().any(|call| call.step != Step::Paint(0))
     }
 
+    /// Leaves out the last pops, for a pass whose stencil is thrown away.
+    pub fn without_cleanup(mut self) -> Self {
+        while self.calls.pop_if(|call| matches!(call.step, Step::Pop(_))).is_some() {}
+        self
+    }
+
     pub fn draw_calls(&self) -> u32 {
         self.calls.len() as u32
     }

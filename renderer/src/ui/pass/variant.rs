@@ -31,7 +31,7 @@ pub(super) enum Texels {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     /// By `constant_id` in `canvas.glsl`.
-    constants: [u32; 8],
+    constants: [u32; 9],
     shader: Option<Shader>,
     shades: bool,
     blend: gpu::Blend,
@@ -56,6 +56,7 @@ impl Variant {
                 (paints && target.in_world).into(),
                 state.material.is_some().into(),
                 needs.polygon.into(),
+                (needs.intricate_clips || target.in_world).into(),
             ],
             shader: state.material.map(|(shader, _)| shader),
             shades: paints || discards,

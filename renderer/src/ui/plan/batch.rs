@@ -52,6 +52,7 @@ pub(in crate::ui) struct Needs {
     pub source: Option<Source>,
     /// 0, 1, 2, or 3 for any longer chain.
     pub clips: u8,
+    pub intricate_clips: bool,
     pub polygon: bool,
     pub blending: bool,
 }
@@ -62,6 +63,7 @@ impl Needs {
         (!clash).then(|| Self {
             source: self.source.or(other.source),
             clips: self.clips.max(other.clips),
+            intricate_clips: self.intricate_clips || other.intricate_clips,
             polygon: self.polygon || other.polygon,
             blending: self.blending || other.blending,
         })
@@ -78,7 +80,7 @@ pub(in crate::ui) struct Batch {
 }
 
 /// A draw call is worth saving until this many pixels would run a slower shader for it.
-const DRAW_CALL_IN_PIXELS: f32 = 32_768.0;
+pub(super) const DRAW_CALL_IN_PIXELS: f32 = 32_768.0;
 /// How many of the latest batches a piece may join, which keeps the search linear.
 const WINDOW: usize = 96;
 

@@ -13,6 +13,8 @@ pub(super) struct Chain {
     pub record: u32,
     /// How many links must be followed; those beyond cannot touch the draw.
     pub length: usize,
+    /// Whether any link is not [plain](Edge::is_plain). A batch may follow a chain past its length, so all count.
+    pub intricate: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -22,6 +24,13 @@ struct Link {
     record: u32,
     parent: Option<ClipId>,
     reach: Reach,
+    intricate: bool,
+}
+
+impl Link {
+    fn head(&self) -> Chain {
+        Chain { record: self.record, length: 1, intricate: self.intricate }
+    }
 }
 
 /// Where a clip can take anything away.
@@ -46,11 +55,27 @@ impl Edge {
         Self { shape, transform, softness: Vec2::ZERO, inverted: false }
     }
 
+    /// Whether it is hard, and its corners are circles on the screen, so that one square root gives its distance.
+    fn is_plain(&self) -> bool {
+        let (x_axis, y_axis, radii) = (self.transform.x_axis, self.transform.y_axis, self.shape.radii);
+        let similar = y_axis == x_axis.perp() || y_axis == -x_axis.perp();
+        // A circle's radii come from its corners, and so differ by their rounding.
+        let circular = (radii.x - radii.y).abs() * x_axis.length() < 1e-3;
+        similar && circular && self.softness.max_element() <= 0.0
+    }
+
     /// The layout that `EmbClip` in `canvas.glsl` reads.
     fn record(&self, parent: u32) -> [Vec4; 3] {
         let Rounded { rect, radii } = self.shape;
-        // In the record's space the shape is centred and its corners are circles.
-        let (unit, radius) = if radii.min_element() > 0.0 { (radii, 1.0) } else { (Vec2::ONE, 0.0) };
+        // In the record's space the shape is centred and its corners are circles. A plain one is in pixels.
+        let (unit, radius) = if self.is_plain() {
+            let scale = self.transform.matrix2.x_axis.length();
+            (Vec2::splat(scale.recip()), radii.min_element().max(0.0) * scale)
+        } else if radii.min_element() > 0.0 {
+            (radii, 1.0)
+        } else {
+            (Vec2::ONE, 0.0)
+        };
         let from_pixels = (self.transform * Affine2::from_scale_angle_translation(unit, 0.0, rect.center())).inverse();
         let straight = (rect.size() / 2.0 / unit - radius).max(Vec2::ZERO);
         let rows = from_pixels.matrix2.transpose();
@@ -97,9 +122,9 @@ impl Clips {
         if !reach.touches(bounds) {
             return parent;
         }
-        let outer = Chain { record: parent.map_or(0, |parent| self.links[parent.0].record), length: 0 };
-        let Chain { record, .. } = self.prepend(edge, outer);
-        self.links.push(Link { record, parent, reach });
+        let outer = parent.map_or_else(Chain::default, |parent| self.links[parent.0].head());
+        let Chain { record, intricate, .. } = self.prepend(edge, outer);
+        self.links.push(Link { record, parent, reach, intricate });
         Some(ClipId(self.links.len() - 1))
     }
 
@@ -107,14 +132,15 @@ impl Clips {
     pub fn chain(&self, innermost: Option<ClipId>, bounds: Rect) -> Chain {
         let mut touching = self.outward(innermost).enumerate().filter(|(_, (_, link))| link.reach.touches(bounds));
         let Some((first, (_, link))) = touching.next() else { return Chain::default() };
-        Chain { record: link.record, length: touching.last().map_or(1, |(last, _)| last - first + 1) }
+        let length = touching.last().map_or(1, |(last, _)| last - first + 1);
+        Chain { length, ..link.head() }
     }
 
     /// Puts a draw's own edge at the head of its chain.
     pub fn prepend(&mut self, edge: &Edge, outer: Chain) -> Chain {
         let record = self.records.len() as u32;
         self.records.extend(edge.record(outer.record));
-        Chain { record, length: outer.length + 1 }
+        Chain { record, length: outer.length + 1, intricate: outer.intricate || !edge.is_plain() }
     }
 
     fn outward(&self, innermost: Option<ClipId>) -> impl Iterator<Item = (ClipId, &Link)> {

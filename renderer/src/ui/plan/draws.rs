@@ -1,8 +1,10 @@
 //! Sets up each draw's masks, state and records.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::{Affine2, Vec2, Vec4};
 
-use super::batch::{Needs, State};
+use super::batch::{DRAW_CALL_IN_PIXELS, Needs, State};
 use super::clips::{Chain, Edge};
 use super::geometry::Pen;
 use super::masks::Region;
@@ -14,7 +16,7 @@ use crate::ui::bitmap::premultiply;
 use crate::ui::canvas::{Draw, EDGE};
 use crate::ui::material::Material;
 use crate::ui::paint::Blend;
-use crate::ui::rect::Rect;
+use crate::ui::rect::{Rect, keeps_axes};
 use crate::ui::shape::{Kind, Rounded};
 use crate::{ColorMask, Result};
 
@@ -100,13 +102,29 @@ impl Planner<'_> {
             );
         }
         match smooth {
-            Some(Rounded { rect, .. }) => {
-                let rows = transform.matrix2.inverse().transpose();
-                let margin = Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * EDGE;
-                self.rect(Rect { min: rect.min - margin, max: rect.max + margin }, &brush);
-            }
+            Some(rounded) => self.smooth(draw, rounded, region, &brush),
             None => self.shape(shape, &brush),
         }
+    }
+
+    /// Covers a rounded shape whose edge the brush cuts. The middle of a large panel is spared that shader.
+    fn smooth(&mut self, draw: &Draw, rounded: Rounded, region: Region, brush: &Brush) {
+        let (Rounded { rect, radii }, transform, all) = (rounded, &draw.transform, brush.pen.cut);
+        if all.area() > DRAW_CALL_IN_PIXELS && keeps_axes(transform) && !self.target.in_world && brush.bounds.is_none()
+        {
+            let corner = radii * (1.0 - FRAC_1_SQRT_2);
+            let Rect { min, max } = Rect { min: rect.min + corner, max: rect.max - corner }.transformed(transform);
+            let core = Rect { min: min.ceil(), max: max.floor() }.inset(EDGE).intersection(all);
+            if !core.is_empty() && core.area() > DRAW_CALL_IN_PIXELS {
+                let plain = Draw { shape: core.into(), transform: Affine2::IDENTITY, bounds: core, ..draw.clone() };
+                self.paint(&plain, region, brush.state.step);
+                let brush = Brush { pen: Pen { transform: Affine2::IDENTITY, ..brush.pen }, ..*brush };
+                return all.without(core).into_iter().for_each(|side| self.rect(side, &brush));
+            }
+        }
+        let rows = transform.matrix2.inverse().transpose();
+        let margin = Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * EDGE;
+        self.rect(Rect { min: rect.min - margin, max: rect.max + margin }, brush);
     }
 
     /// A custom vertex stage must see the vertices as they were given, so the shader does the cutting.
@@ -138,6 +156,11 @@ fn coats(Draw { shape, paint, transform, bounds, callback, .. }: &Draw, area: Re
 
 impl Needs {
     fn of(chain: Chain, translucent: bool) -> Self {
-        Self { clips: chain.length.min(3) as u8, blending: translucent || chain.length > 0, ..Self::default() }
+        Self {
+            clips: chain.length.min(3) as u8,
+            intricate_clips: chain.intricate,
+            blending: translucent || chain.length > 0,
+            ..Self::default()
+        }
     }
 }

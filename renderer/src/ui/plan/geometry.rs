@@ -103,31 +103,36 @@ impl Geometry {
         if !cut.overlaps(bounds) {
             return;
         }
-        let mut polygon = corners.to_vec();
+        let first = self.vertices.len();
+        self.vertices.extend(corners);
         for axis in 0..2 {
-            polygon = keep_side(&polygon, axis, cut.min[axis], 1.0);
-            polygon = keep_side(&polygon, axis, cut.max[axis], -1.0);
+            if bounds.min[axis] < cut.min[axis] {
+                self.keep_side(first, axis, cut.min[axis], 1.0);
+            }
+            if bounds.max[axis] > cut.max[axis] {
+                self.keep_side(first, axis, cut.max[axis], -1.0);
+            }
         }
-        let first = self.vertices.len() as u32;
-        self.indices.extend((2..polygon.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
-        self.vertices.append(&mut polygon);
+        let (first, end) = (first as u32, self.vertices.len() as u32);
+        self.indices.extend((first + 2..end).flat_map(|corner| [first, corner - 1, corner]));
     }
-}
 
-/// The part of a convex polygon on one side of a horizontal or vertical line.
-fn keep_side(polygon: &[GpuVertex], axis: usize, edge: f32, sign: f32) -> Vec<GpuVertex> {
-    let inside = |vertex: &GpuVertex| (vertex.position[axis] - edge) * sign >= 0.0;
-    let mut kept = Vec::with_capacity(polygon.len() + 1);
-    for (from, to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        // Measuring from the inner end gives two triangles the same point on their shared edge.
-        match (inside(from), inside(to)) {
-            (true, true) => kept.push(*from),
-            (true, false) => kept.extend([*from, crossing(from, to, axis, edge)]),
-            (false, true) => kept.push(crossing(to, from, axis, edge)),
-            (false, false) => {}
+    /// Cuts the convex polygon of the vertices from `first` on to one side of a horizontal or vertical line.
+    fn keep_side(&mut self, first: usize, axis: usize, edge: f32, sign: f32) {
+        let inside = |vertex: &GpuVertex| (vertex.position[axis] - edge) * sign >= 0.0;
+        let polygon = first..self.vertices.len();
+        for (from, to) in polygon.clone().zip(polygon.clone().cycle().skip(1)) {
+            let (from, to) = (self.vertices[from], self.vertices[to]);
+            // Measuring from the inner end gives two triangles the same point on their shared edge.
+            match (inside(&from), inside(&to)) {
+                (true, true) => self.vertices.push(from),
+                (true, false) => self.vertices.extend([from, crossing(&from, &to, axis, edge)]),
+                (false, true) => self.vertices.push(crossing(&to, &from, axis, edge)),
+                (false, false) => {}
+            }
         }
+        self.vertices.drain(polygon);
     }
-    kept
 }
 
 fn crossing(from: &GpuVertex, to: &GpuVertex, axis: usize, edge: f32) -> GpuVertex {

@@ -29,6 +29,7 @@ pub(super) use steps::{Levels, Step};
 use super::canvas::Canvas;
 use super::material::Callback;
 use super::rect::Rect;
+use super::shape::Fault;
 use super::triangles::TriangleData;
 use crate::error::check_limit;
 use crate::stencil::StencilBits;
@@ -104,6 +105,7 @@ impl Plan {
             stencil: Stencil::default(),
             batcher: Batcher::new(target.size, canvas.draws.len(), canvas.batching),
             solos: Vec::new(),
+            fault: None,
         };
         let (root, regions) = (planner.root_region(), planner.regions());
         for draw in canvas.painting_order() {
@@ -111,11 +113,11 @@ impl Plan {
         }
         planner.pop_to(0);
 
-        let Planner { geometry, clips, stencil, batcher, solos, .. } = planner;
+        let Planner { geometry, clips, stencil, batcher, solos, fault, .. } = planner;
         self.batches = batcher.finish(&geometry.indices, &mut self.indices);
         (self.vertices, self.unsorted_indices) = (geometry.vertices, geometry.indices);
         (self.records, self.solos, self.levels) = (clips.records, solos, stencil.deepest);
-        Ok(())
+        fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 }
 
@@ -152,4 +154,6 @@ struct Planner<'a> {
     stencil: Stencil,
     batcher: Batcher,
     solos: Vec<Solo>,
+    /// Of the first path that yielded no triangles.
+    fault: Option<&'static Fault>,
 }

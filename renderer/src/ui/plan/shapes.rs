@@ -14,8 +14,8 @@ use crate::ui::shape::{Kind, Shape};
 use crate::ui::tessellate::Style;
 use crate::ui::triangles::{Triangles, Vertex};
 
-/// From this many vertices, a draw call of its own costs less than copying a mesh vertex by vertex.
-const LARGE_MESH: usize = 256;
+/// From this many indices, a draw call of its own costs less than copying and cutting a mesh piece by piece.
+const LARGE_MESH: usize = 384;
 
 /// All that it takes to put a shape into batches.
 #[derive(Clone, Copy)]
@@ -54,6 +54,7 @@ impl Planner<'_> {
             _ => style,
         };
         let tessellation = path.tessellation(style, &brush.pen.transform);
+        self.fault = self.fault.or(tessellation.fault);
         let vertices = tessellation.points.iter().map(|&point| brush.pen.vertex(point, NO_UV));
         let piece = self.geometry.mesh(vertices, &tessellation.indices, brush.pen.cut);
         self.submit(brush, None, piece);
@@ -80,7 +81,7 @@ impl Planner<'_> {
         let as_given = state.blend == Blend::Premultiplied && pen.color == [255; 4];
         if let Some((source @ Source::Texture { .. }, _)) = placed
             && as_given
-            && vertices.len() >= LARGE_MESH
+            && mesh.data.indices.len() >= LARGE_MESH
             && let Some(visible) = self.scissor(mesh.data.bounds, brush)
         {
             return self.solo(

@@ -130,13 +130,14 @@ fn faults_are_refused_by_name() {
     let write = StencilFace { pass: StencilOp::Replace, ..StencilFace::default() };
     let failing =
         StencilFace { compare: Compare::Equal, fail: StencilOp::Zero, read_mask: 128, write_mask: 128, ..write };
-    let cases: [(&str, &dyn Fn(&mut Canvas)); 10] = [
+    let cases: [(&str, &dyn Fn(&mut Canvas)); 11] = [
         ("pop with no push", &|canvas| canvas.pop()),
         ("push with no pop", &|canvas| canvas.push_escape()),
         ("limit is 255", &|canvas| *canvas = nested(256)),
         ("not finite", &|canvas| canvas.fill(Rect::new(f32::NAN, 0.0, 1.0, 1.0), Color::WHITE)),
         ("not finite", &|canvas| canvas.masked(Path::polygon([Vec2::ZERO, Vec2::INFINITY]), |_| {})),
         ("not finite", &|canvas| canvas.transformed(Affine2::from_angle(f32::NAN), |_| {})),
+        ("crosses itself", &|canvas| canvas.fill(polygon(SCREEN, 1001, 400), Color::WHITE)),
         ("feathered", &|canvas| canvas.masked(Mask::new(star(SCREEN)).feather(2.0), |_| {})),
         ("64 deep", &|canvas| {
             canvas.fill((0..100_000).fold(star(SCREEN), |shape, _| Shape::union([shape])), Color::WHITE)
@@ -168,6 +169,17 @@ fn the_atlas_grows_for_what_is_in_use_and_evicts_what_is_not() {
     }
     assert_eq!(side_after(200, &fresh(600)), 2048);
     assert_eq!(side_after(1000, &[]), 0);
+}
+
+#[test]
+fn a_cleared_canvas_keeps_its_extent_and_scale_and_nothing_else() {
+    let mut canvas = Canvas::sized(Extent::new(200, 100), 2.0);
+    canvas.push_transform(Affine2::from_angle(1.0));
+    canvas.push_mask(star(SCREEN));
+    canvas.fill(SCREEN, Color::WHITE);
+    canvas.fill(Rect::new(f32::NAN, 0.0, 1.0, 1.0), Color::WHITE);
+    canvas.clear();
+    assert_eq!((canvas.visible_rect(), plan(&canvas).batches.len()), (Rect::new(0.0, 0.0, 100.0, 50.0), 0));
 }
 
 #[test]

@@ -113,7 +113,7 @@ impl std::fmt::Debug for Font {
 /// All that decides a layout. Lengths are the bits of an `f32`, so that they hash.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct LayoutKey {
-    text: String,
+    pub text: String,
     pub size: u32,
     pub line_height: u32,
     pub width: Option<u32>,

@@ -19,6 +19,8 @@ use super::shape::{Fault, Kind, Shape};
 const MAX_RASTER_SIZE: f32 = 384.0;
 /// The largest font size.
 const MAX_SIZE: f32 = 65_536.0;
+/// Shaping takes a few hundred bytes a character.
+const MAX_BYTES: usize = 1 << 20;
 
 /// Where each line sits within the text's width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -100,7 +102,7 @@ impl Text {
     /// The glyphs' outlines, to stroke, or to mask with so that MSAA smooths the edge.
     pub fn outline(&self) -> Path {
         let mut path = Path::builder();
-        let Some(text) = self.placed() else { return path.build() };
+        let Ok(text) = self.placed() else { return path.build() };
         for glyph in &text.layout.glyphs {
             let (key, ..) = glyph.key(text.layout.size, Vec2::ZERO, CacheKeyFlags::DISABLE_HINTING);
             let place = |x: f32, y: f32| text.origin + glyph.position + Vec2::new(x, -y);
@@ -117,25 +119,25 @@ impl Text {
         path.build()
     }
 
-    /// `None` where a number is out of range.
-    fn placed(&self) -> Option<PlacedText> {
+    fn placed(&self) -> Result<PlacedText, &'static Fault> {
         let [size, line_height] = [self.key.size, self.key.line_height].map(f32::from_bits);
         let width = self.key.width.map_or(0.0, f32::from_bits);
         let in_range = |value: f32| (1e-3..=MAX_SIZE).contains(&value);
         if !(in_range(size) && in_range(line_height) && width.is_finite()) {
-            return None;
+            return Err(&Fault("a text", "needs a finite width, and a size and line height from 0.001 to 65,536"));
+        }
+        if self.key.text.len() > MAX_BYTES {
+            return Err(&Fault("a text", "is longer than the limit of 1 MiB"));
         }
         let layout = self.font.layout(&self.key);
         let origin = self.position - self.anchor * layout.extent;
-        rect::is_sane(origin).then(|| PlacedText { font: self.font.clone(), layout, origin })
+        rect::is_sane(origin).then(|| PlacedText { font: self.font.clone(), layout, origin }).ok_or(Fault::NOT_FINITE)
     }
 }
 
 impl From<Text> for Shape {
     fn from(text: Text) -> Self {
-        let fault =
-            &Fault("a text", "needs a finite position and width, and a size and line height from 0.001 to 65,536");
-        Self(text.placed().map_or(Kind::Invalid(fault), Kind::Text))
+        Self(text.placed().map_or_else(Kind::Invalid, Kind::Text))
     }
 }
 

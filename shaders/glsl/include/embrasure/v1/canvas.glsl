@@ -11,6 +11,7 @@ layout(constant_id = 4) const bool EMB_LINEAR_TARGET = false;
 layout(constant_id = 5) const bool EMB_IN_WORLD = false;
 layout(constant_id = 6) const bool EMB_MATERIAL = false;
 layout(constant_id = 7) const bool EMB_POLYGON = false;
+layout(constant_id = 8) const bool EMB_INTRICATE_CLIPS = true; // soft, elliptical, skewed or in perspective
 
 layout(push_constant) uniform EmbCanvas {
     mat4 clip_from_canvas;

@@ -68,6 +68,12 @@ float emb_clip_coverage(EmbClip clip, mat2 footprint) {
     vec2 point = emb_pixel_and_uv.xy * rows + clip.place.xy;
     vec2 past = abs(point) - clip.place.zw;
     float radius = abs(clip.edge.z) - 1.0;
+    if (!EMB_INTRICATE_CLIPS) {
+        // The clip's space is in pixels already.
+        float outside = length(max(past, 0.0)) + min(max(past.x, past.y), 0.0) - radius;
+        float inside = clamp(min(0.5 - outside, 2.0 * (min(clip.place.z, clip.place.w) + radius)), 0.0, 1.0);
+        return clip.edge.z < 0.0 ? 1.0 - inside : inside;
+    }
 
     // Dividing a distance in the clip's space by its slope gives pixels, under any transform.
     vec2 per_pixel = sqrt(vec2(dot(rows[0], rows[0]), dot(rows[1], rows[1])));
