@@ -1,5 +1,6 @@
 //! UI nodes and SVG files, through the `embrasure` command.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -49,7 +50,7 @@ fn an_svg_is_fitted_on_white_and_keeps_to_clips_on_a_clip_and_on_its_children() 
         let (x, y) = ((column as f32 + 0.5 - 50.0) / 10.0, (row as f32 + 0.5) / 10.0);
         let disc = |center_x: f32, center_y: f32, radius: f32| radius - (x - center_x).hypot(y - center_y);
         let depth = disc(3.0, 3.0, 3.0)
-            .min(4.0 - x)
+            .min(1.5 - (x - 2.5).abs())
             .max(disc(7.0, 7.0, 3.0).min(disc(8.0, 10.0, 4.0)))
             .min(y - 1.0)
             .min(9.0 - y);
@@ -68,6 +69,15 @@ fn an_svg_stroke_that_crosses_itself_is_blended_once_and_a_gradient_is_warned_of
     let (picture, printed) = render(tempfile::tempdir().unwrap().path(), "cross.svg", svg(body)).unwrap();
     assert_eq!([picture[(100, 50)].0, picture[(80, 30)].0], [[102; 3]; 2]);
     assert!(printed.contains("cross.svg") && printed.contains("linearGradient"), "{printed}");
+}
+
+#[test]
+fn a_stroked_ellipse_whose_joins_are_all_but_level_has_no_gap() {
+    let ring = r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="45 115 40 40">
+        <ellipse cx="50" cy="50" rx="80.48" ry="80" fill="none" stroke="red" stroke-width="21.35" stroke-linejoin="bevel"/>
+    </svg>"#;
+    let (picture, _) = render(tempfile::tempdir().unwrap().path(), "ring.svg", ring).unwrap();
+    assert_eq!([picture[(75, 50)].0, picture[(75, 70)].0], [[255, 0, 0], [255; 3]]);
 }
 
 #[test]
@@ -101,7 +111,63 @@ fn bad_nodes_and_files_are_refused_with_their_place_and_cause() {
         let message = render(folder.path(), "scene.json", scene).unwrap_err();
         assert!(message.contains("scene.json:2") && message.contains(cause), "{message}");
     }
-    for content in ["", "<svg", "<html/>"] {
-        assert!(render(folder.path(), "broken.svg", content).unwrap_err().contains("broken.svg"));
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
+fn an_svg_looks_the_same_in_every_encoding_and_its_text_always_finds_a_font() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = svg("\n<text y='8' font-size='8' font-family='no such family'>Éß</text>\n");
+    let (expected, _) = render(folder.path(), "plain.svg", &text).unwrap();
+    assert!(expected.pixels().filter(|pixel| pixel.0 == [0; 3]).count() > 200);
+    let declared = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{text}");
+    let forms: [(&str, Vec<u8>); 5] = [
+        ("名前 with spaces.SVG", format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+        ("old mac.svg", text.replace('\n', "\r").into()),
+        ("latin.svg", declared.chars().map(|letter| letter as u8).collect()),
+        ("big-endian.svg", text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("packed.svgz", gzip(text.as_bytes())),
+    ];
+    for (name, bytes) in forms {
+        assert!(render(folder.path(), name, bytes).unwrap().0 == expected, "{name}");
     }
+}
+
+#[test]
+fn a_broken_or_oversized_svg_is_refused_with_its_name_and_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let nested =
+        |open: &str, depth| svg(&format!("{}<rect width='5' height='5'/>{}", open.repeat(depth), "</g>".repeat(depth)));
+    let copies = format!("<path id='a' d='M0 0{}'/>{}", " 1 1".repeat(50_000), "<use href='#a'/>".repeat(1000));
+    let chain: String =
+        (0..2000).map(|link| format!("<clipPath id='{link}' clip-path='url(#{})'/>", link + 1)).collect();
+    let cases: [(Vec<u8>, &str); 8] = [
+        (Vec::new(), "empty"),
+        ("<svg><g".into(), "not valid XML"),
+        ("<html/>".into(), "its root is <html>"),
+        (b"\x89PNG\r\n\x1a\n".into(), "not an SVG"),
+        (gzip(svg("").as_bytes())[..20].into(), "cut short"),
+        (nested("<g id='/>'>", 50_000).into(), "nesting"),
+        (svg(&chain).into(), "nesting"),
+        (svg(&copies).into(), "64 MiB"),
+    ];
+    for (content, cause) in cases {
+        let message = render(folder.path(), "broken.svg", content).unwrap_err();
+        assert!(message.contains("broken.svg") && message.contains(cause), "{message}");
+    }
+    assert_eq!(render(folder.path(), "deep.svg", nested("<g id='a'>", 1022)).unwrap().0[(60, 10)].0, [0; 3]);
+}
+
+#[test]
+fn a_dense_translucent_chart_is_blended_once() {
+    let points: String = (0..20_000).map(|index| format!("{} {} ", index as f32 / 2000.0, 2 + index * 7 % 6)).collect();
+    let line =
+        format!("<polyline points='{points}' fill='none' stroke='black' stroke-opacity='0.6' stroke-width='0.2'/>");
+    let (picture, _) = render(tempfile::tempdir().unwrap().path(), "chart.svg", svg(&line)).unwrap();
+    assert_eq!([picture[(100, 50)].0, picture[(100, 5)].0], [[102; 3], [255; 3]]);
 }

@@ -59,6 +59,8 @@ pub struct Tick<'a> {
     pub seconds: f32,
     /// What the frame before drew.
     pub stats: FrameStats,
+    /// Whether the profiler's overlay will cover the top right corner.
+    pub overlay: bool,
     /// Whether the pointer is hidden and kept in the window, for looking around. Escape lets it go.
     pub capture_pointer: &'a mut bool,
 }
@@ -160,6 +162,7 @@ impl<D: Demo> Session<D> {
             extent,
             seconds,
             stats: self.stats,
+            overlay: self.show_overlay,
             capture_pointer,
         })?;
         self.input.end_frame();

@@ -17,6 +17,7 @@ use std::path::Path;
 pub(crate) use self::build::build;
 pub use self::format::*;
 pub use self::source::Source;
+pub(crate) use self::source::read_bytes;
 pub use self::values::HexColor;
 
 /// The version of the format that this release reads.

@@ -85,7 +85,7 @@ fn line_of(text: &str, offset: usize) -> usize {
 }
 
 /// A file of at most `limit` bytes.
-pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let cannot_read = || format!("cannot read {}", path.display());
     let file = File::open(path).with_context(cannot_read)?;
     let (stated, mut bytes) = (file.metadata().with_context(cannot_read)?.len(), Vec::new());

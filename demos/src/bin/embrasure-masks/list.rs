@@ -12,6 +12,8 @@ use crate::theme::{self, label, noise};
 
 const ROWS: usize = 500;
 const ROW_HEIGHT: f32 = 58.0;
+/// Rows fade out over this distance at each end.
+const FADE: f32 = 18.0;
 const FRAMES: [&str; 4] = ["Mixed", "Circle", "Hexagon", "Star"];
 const ROLES: [&str; 8] = ["Scout", "Archer", "Mason", "Herald", "Sapper", "Warden", "Pilot", "Smith"];
 /// Units a second, until the list is first scrolled by hand.
@@ -45,19 +47,20 @@ impl List {
 
     pub fn show(&mut self, canvas: &mut Canvas, rect: Rect, pointer: &Pointer, elapsed: f32) {
         let room = theme::card(canvas, rect, "500 portraits", "Only rows in view are built");
-        self.respond(pointer, elapsed, ROWS as f32 * ROW_HEIGHT - room.size().y);
+        let range = ROWS as f32 * ROW_HEIGHT + FADE - room.size().y;
+        self.respond(pointer, elapsed, range);
         canvas.fill(room, Target::List.paint(0, Color::TRANSPARENT));
         // The menu is recorded first and inside a clip, and still opens above the rows.
         let button = Rect::new(rect.max.x - 96.0, rect.min.y + 14.0, 84.0, 28.0);
         canvas.clipped(button, |canvas| self.menu(canvas, button, pointer));
-        canvas.clipped(Clip::new(room).softness(Vec2::new(0.0, 22.0)), |canvas| {
-            canvas.transformed(Affine2::from_translation(room.min - Vec2::Y * self.offset), |canvas| {
+        canvas.clipped(Clip::new(room).softness(Vec2::new(0.0, FADE)), |canvas| {
+            canvas.transformed(Affine2::from_translation(room.min + Vec2::Y * (FADE / 2.0 - self.offset)), |canvas| {
                 let visible = canvas.visible_rect();
                 let [first, last] = [visible.min.y, visible.max.y].map(|y| (y / ROW_HEIGHT) as usize);
                 (first..=last.min(ROWS - 1)).for_each(|row| self.row(canvas, row, room.size().x - 10.0, pointer));
             });
         });
-        let thumb_top = room.min.y + (room.size().y - 40.0) * self.offset / (ROWS as f32 * ROW_HEIGHT - room.size().y);
+        let thumb_top = room.min.y + (room.size().y - 40.0) * self.offset / range;
         canvas.fill(Shape::rounded_rect(Rect::new(room.max.x - 3.0, thumb_top, 4.0, 40.0), 2.0), theme::HOVERED);
     }
 

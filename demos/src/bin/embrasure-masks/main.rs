@@ -71,32 +71,32 @@ impl Masks {
         }
     }
 
-    fn header(&mut self, canvas: &mut Canvas, pointer: &Pointer) {
+    fn header(&mut self, canvas: &mut Canvas, pointer: &Pointer, right: f32) {
         theme::label(canvas, "Masks", 32.0, Vec2::new(18.0, 42.0), theme::INK);
         let keys = "Tab turns the page  ·  M shows the masks  ·  F3 shows the profiler";
         theme::label(canvas, keys, 13.0, Vec2::new(128.0, 47.0), theme::FAINT_INK);
         for (index, (page, name)) in
             [(Page::Gallery, "Gallery"), (Page::Playground, "Stencil playground")].into_iter().enumerate()
         {
-            let tab = Rect::new(696.0 + 148.0 * index as f32, 28.0, 140.0, 32.0);
+            let tab = Rect::new(right - 288.0 + 148.0 * index as f32, 28.0, 140.0, 32.0);
             if theme::button(canvas, pointer, (Target::Page, index), tab, name, self.page == page) {
                 self.page = page;
             }
         }
     }
 
-    fn gallery(&mut self, canvas: &mut Canvas, pointer: &Pointer, elapsed: f32) {
+    fn gallery(&mut self, canvas: &mut Canvas, pointer: &Pointer, corner_top: f32, elapsed: f32) {
         self.list.show(canvas, Rect::new(16.0, 84.0, 272.0, 620.0), pointer, elapsed);
         self.nested.show(canvas, Rect::new(304.0, 84.0, 332.0, 270.0), pointer, self.time);
         self.tank.show(canvas, Rect::new(652.0, 84.0, 332.0, 270.0), pointer, self.time, elapsed);
         self.lettering.show(canvas, Rect::new(304.0, 370.0, 680.0, 146.0), self.time);
-        lens::show(canvas, Rect::new(1000.0, 250.0, 264.0, 266.0), pointer, self.time);
+        lens::show(canvas, Rect::new(1000.0, corner_top, 264.0, 516.0 - corner_top), pointer, self.time);
         self.spotlight.show(canvas, Rect::new(304.0, 532.0, 960.0, 172.0), pointer, self.time, elapsed);
     }
 }
 
 impl Demo for Masks {
-    fn update(&mut self, Tick { canvas, input, size, seconds, .. }: &mut Tick<'_>) -> anyhow::Result<()> {
+    fn update(&mut self, Tick { canvas, input, size, seconds, overlay, .. }: &mut Tick<'_>) -> anyhow::Result<()> {
         self.time += *seconds;
         self.show_masks ^= input.pressed(KeyCode::KeyM);
         if input.pressed(KeyCode::Tab) {
@@ -112,11 +112,13 @@ impl Demo for Masks {
             clicked: input.clicked(MouseButton::Left),
             scrolled: input.scroll * UNITS_PER_SCROLLED_LINE,
         };
+        // The tabs and the card in the top right corner make way for the overlay.
+        let corner = if *overlay { Vec2::new(984.0, 250.0) } else { Vec2::new(1264.0, 84.0) };
         canvas.transformed(fit, |canvas| {
-            self.header(canvas, &pointer);
+            self.header(canvas, &pointer, corner.x);
             match self.page {
-                Page::Gallery => self.gallery(canvas, &pointer, *seconds),
-                Page::Playground => self.playground.show(canvas, &pointer),
+                Page::Gallery => self.gallery(canvas, &pointer, corner.y, *seconds),
+                Page::Playground => self.playground.show(canvas, &pointer, corner.y),
             }
         });
         self.shown.clone_from(canvas);

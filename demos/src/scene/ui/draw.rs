@@ -1,15 +1,20 @@
 //! Records UI nodes onto a canvas.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::io::Cursor;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use embrasure::glam::{Affine2, Vec2};
 use embrasure::ui::{self, Blend, Canvas, Clip, Font, Image, Mask, Paint, Rect, Shape, Sprite, Text};
 use embrasure::{Color, ColorMask, Extent, StencilFace};
+use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use super::{ImageNode, TextNode, UiNode};
-use crate::scene::Source;
+use crate::scene::{Source, read_bytes};
+
+/// Of an image or a font.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Draws the `ui` of the scene in `source`, reading the files that it names.
 pub fn build_canvas(nodes: &[UiNode], source: &Source) -> Result<Canvas> {
@@ -102,10 +107,7 @@ impl Painter<'_> {
     }
 
     fn sprite(&mut self, node: &ImageNode) -> Result<Sprite> {
-        let image = load_once(&mut self.images, self.source.resolve(&node.file), |path| {
-            let pixels = image::ImageReader::open(path)?.with_guessed_format()?.decode()?.into_rgba8();
-            Ok(Image::new(Extent::new(pixels.width(), pixels.height()), &pixels)?)
-        })?;
+        let image = load_once(&mut self.images, self.source.resolve(&node.file), decode_image)?;
         let source = node.source.map_or(Rect { min: Vec2::ZERO, max: image.size() }, rect);
         let place = node.rect.map_or(Rect { min: Vec2::ZERO, max: source.size() }, rect);
         let image = if node.pixelated { image.pixelated() } else { image };
@@ -115,7 +117,7 @@ impl Painter<'_> {
     fn text(&mut self, node: &TextNode) -> Result<Text> {
         let mut text = Text::new(&node.content, node.size.unwrap_or(16.0)).at(node.position.into());
         if let Some(file) = &node.font {
-            let read = |path: &Path| Ok(Font::from_bytes(std::fs::read(path)?)?);
+            let read = |bytes| Ok(Font::from_bytes(bytes)?);
             text = text.font(&load_once(&mut self.fonts, self.source.resolve(file), read)?);
         }
         if let Some(width) = node.width {
@@ -131,13 +133,24 @@ impl Painter<'_> {
 fn load_once<T: Clone>(
     loaded: &mut HashMap<PathBuf, T>,
     path: PathBuf,
-    load: impl Fn(&Path) -> Result<T>,
+    load: impl Fn(Vec<u8>) -> Result<T>,
 ) -> Result<T> {
     if let Some(known) = loaded.get(&path) {
         return Ok(known.clone());
     }
-    let fresh = load(&path).with_context(|| path.display().to_string())?;
+    let fresh = load(read_bytes(&path, MAX_FILE_BYTES)?).with_context(|| path.display().to_string())?;
     Ok(loaded.entry(path).or_insert(fresh).clone())
+}
+
+fn decode_image(bytes: Vec<u8>) -> Result<Image> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    let mut decoder = reader.into_decoder().context("this is not a whole PNG or JPEG file")?;
+    let ((width, height), limit) = (decoder.dimensions(), Extent::MAX_SIDE);
+    ensure!(width.max(height) <= limit, "the image is {width}x{height}, and the limit is {limit} a side");
+    let orientation = decoder.orientation()?;
+    let mut pixels = DynamicImage::from_decoder(decoder).context("the image is damaged or cut short")?;
+    pixels.apply_orientation(orientation);
+    Ok(Image::new(Extent::new(pixels.width(), pixels.height()), &pixels.into_rgba8())?)
 }
 
 fn paint(node: &UiNode) -> Option<Paint> {

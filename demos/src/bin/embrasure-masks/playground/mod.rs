@@ -17,7 +17,7 @@ const COLORS: [Color; 3] = [theme::TEAL, theme::PINK, theme::AMBER];
 const BIT_COLORS: [u32; 8] = [0x104a90, 0x80205a, 0x206a20, 0x403000, 0x002828, 0x280028, 0x181818, 0x202008];
 
 /// One of the three draws.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Stamp {
     face: StencilFace,
     visible: bool,
@@ -61,7 +61,7 @@ impl Playground {
         Self { stamps: Stamp::presets()[0].1, places, dragged: None }
     }
 
-    pub fn show(&mut self, canvas: &mut Canvas, pointer: &Pointer) {
+    pub fn show(&mut self, canvas: &mut Canvas, pointer: &Pointer, corner_top: f32) {
         self.drag(pointer);
         let picture = theme::card(canvas, Rect::new(16.0, 84.0, 476.0, 356.0), "Picture", "Drag the shapes");
         in_view(canvas, picture, |canvas| {
@@ -72,10 +72,12 @@ impl Playground {
         let buffer = theme::card(canvas, Rect::new(508.0, 84.0, 476.0, 356.0), "Stencil buffer", hint);
         in_view(canvas, buffer, |canvas| self.buffer(canvas));
 
-        let room = theme::card(canvas, Rect::new(1000.0, 250.0, 264.0, 190.0), "Examples", "Each sets all three draws");
+        let examples = Rect::new(1000.0, corner_top, 264.0, 440.0 - corner_top);
+        let room = theme::card(canvas, examples, "Examples", "Each sets all three draws");
+        let pitch = (room.size().y + 4.0) / 4.0;
         for (index, (name, stamps)) in Stamp::presets().into_iter().enumerate() {
-            let button = Rect::new(room.min.x, room.min.y + 32.0 * index as f32, room.size().x, 28.0);
-            if theme::button(canvas, pointer, (Target::Example, index), button, name, false) {
+            let button = Rect::new(room.min.x, room.min.y + pitch * index as f32, room.size().x, pitch - 4.0);
+            if theme::button(canvas, pointer, (Target::Example, index), button, name, self.stamps == stamps) {
                 self.stamps = stamps;
             }
         }
@@ -129,14 +131,19 @@ impl Playground {
         }
         for point in (-7..=7).flat_map(|x| (-4..=4).map(move |y| Vec2::new(x as f32, y as f32) * 30.0)) {
             let value = probe.hit_test(point).map_or(0, |hit| hit.id);
-            theme::centered_label(
-                canvas,
-                &value.to_string(),
-                12.0,
-                point,
-                if value == 0 { theme::HOVERED } else { theme::INK },
-            );
+            theme::centered_label(canvas, &value.to_string(), 12.0, point, ink_over(value));
         }
+    }
+}
+
+/// A colour that can be read on what the bits of `value` add up to.
+fn ink_over(value: u64) -> Color {
+    let set = BIT_COLORS.into_iter().enumerate().filter(|(bit, _)| value >> bit & 1 == 1);
+    let green: f32 = set.map(|(_, color)| Color::hex(color).to_srgb().y).sum();
+    match value {
+        0 => theme::HOVERED,
+        _ if green > 0.55 => theme::BACKGROUND,
+        _ => theme::INK,
     }
 }
 
