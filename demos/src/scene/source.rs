@@ -1,5 +1,6 @@
 //! A scene's text, and the way from a key back to its line.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
@@ -108,5 +109,9 @@ pub(super) fn read_text(path: &Path, limit: u64) -> Result<String> {
         let place = format!("{}:{}", path.display(), line_of(&text, offset));
         bail!("{place}: this is not text in UTF-8, or in UTF-16 with a byte-order mark");
     }
-    Ok(text.into_owned())
+    // Sound UTF-8 is kept where it is, since a copy would double what a large file needs.
+    match text {
+        Cow::Owned(text) => Ok(text),
+        Cow::Borrowed(_) => Ok(String::from_utf8(bytes)?),
+    }
 }

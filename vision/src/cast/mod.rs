@@ -12,9 +12,9 @@ mod sweep;
 
 use self::cone::Wedge;
 use self::ellipse::{Ellipse, Outline};
-use self::patch::Patch;
+pub(crate) use self::patch::Patch;
 use self::sweep::Sweep;
-use crate::bits::{BitGrid, mirrored};
+use crate::bits::mirrored;
 use crate::grid::{Area, Cell, Grid};
 use crate::map::Map;
 use crate::viewer::Viewer;
@@ -56,16 +56,8 @@ impl Eye {
     }
 }
 
-/// The cells that one viewer sees, in both planes.
-#[derive(Clone, Default)]
-pub(crate) struct Footprint([Patch; 2]);
-
-impl Footprint {
-    /// Adds the cells of plane 0 to a grid, or those of plane 1 to a transposed one.
-    pub fn paint(&self, plane: usize, grid: &mut BitGrid) {
-        self.0[plane].paint(grid);
-    }
-}
+/// The cells that one viewer sees: in the grid's own plane, and in the transposed one.
+pub(crate) type Footprint = [Patch; 2];
 
 /// Working memory, reused from one viewer to the next.
 #[derive(Default)]
@@ -77,15 +69,8 @@ pub(crate) struct Caster {
 }
 
 impl Caster {
-    pub fn cast(&mut self, map: &Map, eye: &Eye, footprint: &mut Footprint) {
+    pub fn cast(&mut self, map: &Map, eye: &Eye, plane: usize, seen: &mut Patch) {
         self.outline.trace(eye.ellipse, &map.grid);
-        self.own_brush.fill(&map.brush, eye.cell, eye.area);
-        for (plane, seen) in footprint.0.iter_mut().enumerate() {
-            self.cast_plane(map, eye, plane, seen);
-        }
-    }
-
-    fn cast_plane(&mut self, map: &Map, eye: &Eye, plane: usize, seen: &mut Patch) {
         let in_plane = |cell| if plane == 0 { cell } else { mirrored(cell) };
         let (center, min, max) = (in_plane(eye.cell), in_plane(eye.area.min), in_plane(eye.area.max));
         let widest = self.outline.widest[plane];
@@ -109,6 +94,7 @@ impl Caster {
 
         if higher.is_some() || !map.brush.is_empty() {
             let hidden = &mut self.terrain;
+            self.own_brush.fill(&map.brush, eye.cell, eye.area);
             hidden.reset(area);
             hidden.add(&map.brush.planes[plane]);
             for &cell in self.own_brush.cells() {

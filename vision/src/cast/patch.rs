@@ -5,7 +5,7 @@ use crate::grid::{Area, Cell};
 
 /// Stored as strips of 64 columns, like a [`BitGrid`], so that copying between the two is a shift of whole slices.
 #[derive(Clone, Default)]
-pub(super) struct Patch {
+pub(crate) struct Patch {
     pub corner: Cell,
     pub width: usize,
     pub lines: usize,

@@ -1,5 +1,6 @@
 //! Every team's sight, kept up to date as viewers and terrain change.
 
+mod planes;
 mod save;
 mod teams;
 mod units;
@@ -127,8 +128,9 @@ impl Vision {
     ///
     /// Runs on rayon's current thread pool. The result does not depend on the number of threads.
     pub fn update(&mut self) -> UpdateStats {
-        let viewers_cast = self.viewers.cast_stale(&self.map, &mut self.teams);
-        self.teams.update(&self.viewers);
+        let viewers_cast = self.viewers.find_stale(&mut self.teams);
+        let jobs = self.viewers.take_jobs(&self.teams);
+        self.teams.update(&self.map, jobs);
         self.units.update(&self.teams);
         UpdateStats { viewers_cast }
     }

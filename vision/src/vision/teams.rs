@@ -1,16 +1,11 @@
 //! Merging footprints into each team's sight, a tile at a time.
 
-use rayon::prelude::*;
-
-use super::viewers::Viewers;
+use super::planes::{Job, cast_and_paint};
 use crate::bits::{BitGrid, TILE, Tile, Tiling, cells_of, transposed};
-use crate::cast::Footprint;
 use crate::grid::{Area, Cell, Grid};
+use crate::map::Map;
 use crate::sight::Sight;
 use crate::viewer::Team;
-
-/// Fewer footprints than this take less time to paint than another thread does to wake.
-const PAINTS_PER_TASK: usize = 256;
 
 #[derive(Clone)]
 struct TeamState {
@@ -68,6 +63,10 @@ impl Teams {
         }
     }
 
+    pub fn is_disturbed(&self, team: Team, area: Area) -> bool {
+        self.get(team).is_some_and(|state| self.tiling.under(area).any(|tile| state.disturbed[tile]))
+    }
+
     pub fn share(&mut self, from: Team, to: Team, shared: bool) {
         let sources = &mut self.get_or_add(to).sources;
         match (sources.binary_search(&from), shared) {
@@ -95,8 +94,13 @@ impl Teams {
         state.unreported.fill(true);
     }
 
-    pub fn update(&mut self, viewers: &Viewers) {
-        self.merge_disturbed(viewers);
+    /// Clears the disturbed tiles and paints each footprint that touches one. A footprint is painted whole, which is
+    /// faster than cutting it, and harmless: an undisturbed tile has its bits already.
+    pub fn update(&mut self, map: &Map, jobs: [Vec<Job>; 2]) {
+        let planes = self.states.iter_mut().map(|state| state.as_deref_mut().map(TeamState::clear_disturbed));
+        cast_and_paint(map, jobs, planes);
+        self.states.iter_mut().flatten().for_each(|state| state.join_planes());
+
         let teams: Vec<Team> = self.in_use().collect();
         for &team in &teams {
             let mut tiles = self.get_or_add(team).disturbed.clone();
@@ -109,19 +113,6 @@ impl Teams {
             state.disturbed.fill(false);
             state.report();
         }
-    }
-
-    fn merge_disturbed(&mut self, viewers: &Viewers) {
-        let mut footprints = vec![Vec::new(); self.states.len()];
-        for (team, area, footprint) in viewers.footprints() {
-            let Some(state) = self.get(team) else { continue };
-            if self.tiling.under(area).any(|tile| state.disturbed[tile]) {
-                footprints[usize::from(team.0)].push(footprint);
-            }
-        }
-        let teams = self.states.iter_mut().zip(footprints).filter_map(|(state, seen)| Some((state.as_mut()?, seen)));
-        let merges: Vec<_> = teams.filter(|(state, _)| state.disturbed.contains(&true)).collect();
-        merges.into_par_iter().for_each(|(state, footprints)| state.merge(&footprints));
     }
 
     /// Sets one tile of a team's sight from its own viewers and its sources'.
@@ -166,20 +157,19 @@ impl TeamState {
         }
     }
 
-    /// Clears the disturbed tiles and paints each footprint that touches one. A footprint is painted whole, which is
-    /// faster than cutting it, and harmless: an undisturbed tile has its bits already.
-    fn merge(&mut self, footprints: &[&Footprint]) {
+    /// Returns both planes, to be painted.
+    fn clear_disturbed(&mut self) -> [&mut BitGrid; 2] {
         let tiling = self.own.tiling();
-        let disturbed = || (0..tiling.count()).filter(|&index| self.disturbed[index]);
-        for index in disturbed() {
+        for index in (0..tiling.count()).filter(|&index| self.disturbed[index]) {
             self.own.tiles_mut()[index] = [0; TILE];
             self.own_transposed.tiles_mut()[tiling.mirrored(index)] = [0; TILE];
         }
-        let planes = [&mut self.own, &mut self.own_transposed].into_par_iter().enumerate();
-        planes
-            .with_min_len(if footprints.len() < PAINTS_PER_TASK { 2 } else { 1 })
-            .for_each(|(plane, grid)| footprints.iter().for_each(|footprint| footprint.paint(plane, grid)));
-        for index in disturbed() {
+        [&mut self.own, &mut self.own_transposed]
+    }
+
+    fn join_planes(&mut self) {
+        let tiling = self.own.tiling();
+        for index in (0..tiling.count()).filter(|&index| self.disturbed[index]) {
             let others = transposed(self.own_transposed.tiles()[tiling.mirrored(index)]);
             self.own.tiles_mut()[index].iter_mut().zip(others).for_each(|(word, other)| *word |= other);
         }

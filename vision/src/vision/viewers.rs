@@ -1,22 +1,15 @@
 //! The viewers, each with the footprint that it last cast.
 
-use std::sync::{Mutex, PoisonError};
-
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Vision;
+use super::planes::Job;
 use super::teams::Teams;
 use crate::bits::Tiling;
-use crate::cast::{Caster, Eye, Footprint};
+use crate::cast::{Eye, Footprint};
 use crate::error::{Result, within_limit};
 use crate::grid::{Area, Cell, Grid};
-use crate::map::Map;
-use crate::viewer::{Team, Viewer, ViewerId};
-
-/// Fewer casts than this take less time than waking another thread.
-const CASTS_PER_THREAD: usize = 16;
-const CASTS_PER_BATCH: usize = 8;
+use crate::viewer::{Viewer, ViewerId};
 
 #[derive(Clone)]
 struct Slot {
@@ -72,11 +65,6 @@ impl Viewers {
         self.slots.iter().map(|slot| (slot.id, &slot.viewer))
     }
 
-    /// Each viewer on the map, with the area that holds its footprint.
-    pub fn footprints(&self) -> impl Iterator<Item = (Team, Area, &Footprint)> {
-        self.slots.iter().filter_map(|slot| Some((slot.viewer.team, slot.eye.as_ref()?.area, &slot.footprint)))
-    }
-
     pub fn set(&mut self, id: ViewerId, viewer: Viewer, teams: &mut Teams) -> Result<()> {
         viewer.check()?;
         let index = self.slot_of.get(&id).copied();
@@ -128,34 +116,34 @@ impl Viewers {
         *bounds = Some(bounds.map_or(Area::of(cell), |bounds| bounds.including(cell)));
     }
 
-    /// Returns how many viewers were cast.
-    pub fn cast_stale(&mut self, map: &Map, teams: &mut Teams) -> usize {
-        let tiling = Tiling::of(&self.grid);
-        let mut casts = Vec::new();
+    /// Disturbs the tiles about each viewer that must be cast again, and returns how many those are.
+    pub fn find_stale(&mut self, teams: &mut Teams) -> usize {
+        let (tiling, mut count) = (Tiling::of(&self.grid), 0);
         for slot in &mut self.slots {
             if let Some(eye) = slot.eye.as_ref().filter(|_| !self.edits.is_empty()) {
                 slot.stale |=
                     tiling.under(eye.area).any(|tile| self.edits[tile].is_some_and(|edit| edit.overlaps(eye.area)));
             }
-            if std::mem::take(&mut slot.stale) {
+            if slot.stale {
                 slot.disturb(teams);
-                casts.extend(slot.eye.as_ref().map(|eye| (eye, &mut slot.footprint)));
+                count += usize::from(slot.eye.is_some());
             }
         }
         self.edits.clear();
-        cast_all(map, &mut casts);
-        casts.len()
+        count
     }
-}
 
-/// Threads take small batches from one queue. With rayon's own halving, a thread that wakes late is left with a large
-/// share, and a whole update is less than a millisecond.
-fn cast_all(map: &Map, casts: &mut [(&Eye, &mut Footprint)]) {
-    let threads = casts.len().div_ceil(CASTS_PER_THREAD).min(rayon::current_num_threads());
-    let queue = Mutex::new(casts.chunks_mut(CASTS_PER_BATCH));
-    (0..threads).into_par_iter().for_each(|_| {
-        let mut caster = Caster::default();
-        let batches = std::iter::from_fn(|| queue.lock().unwrap_or_else(PoisonError::into_inner).next());
-        batches.flatten().for_each(|(eye, footprint)| caster.cast(map, eye, footprint));
-    });
+    /// For each plane, the footprints that touch a disturbed tile. It counts the stale ones as cast.
+    pub fn take_jobs(&mut self, teams: &Teams) -> [Vec<Job<'_>>; 2] {
+        let mut jobs = [Vec::new(), Vec::new()];
+        for Slot { viewer: Viewer { team, .. }, eye, footprint, stale, .. } in &mut self.slots {
+            let (stale, Some(eye)) = (std::mem::take(stale), &*eye) else { continue };
+            if stale || teams.is_disturbed(*team, eye.area) {
+                for (jobs, seen) in jobs.iter_mut().zip(footprint) {
+                    jobs.push(Job { team: *team, cast_from: stale.then_some(eye), seen });
+                }
+            }
+        }
+        jobs
+    }
 }
