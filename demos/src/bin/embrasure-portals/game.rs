@@ -151,7 +151,7 @@ impl Game {
     fn draw_ui(&self, tick: &mut Tick<'_>) {
         let (ui, eye) = (&mut *tick.canvas, &self.player.eye);
         let mut detail = format!("depth {}", self.settings.depth);
-        if tick.stats.views > 0 {
+        if tick.stats.views > 1 {
             detail += &format!("  ·  {} views, to level {}", tick.stats.views, tick.stats.deepest_level);
         }
         if (eye.pose.scale - 1.0).abs() > 0.01 {

@@ -37,7 +37,7 @@ impl Gun {
 
     /// Places a portal on what the player looks at, through portals and mirrors too. Returns whether there was room.
     pub fn shoot(&mut self, end: End, player: &Player, level: &mut Level, resources: &Resources) -> Result<bool> {
-        let ray = Ray { origin: player.eye.pose.position, direction: player.forward(), space: player.eye.space };
+        let ray = Ray::new(player.eye.pose.position, player.forward()).in_space(player.eye.space);
         let Some(hit) = resources.pick(&level.world, ray, SHOT_DEPTH)? else { return Ok(false) };
         let around = Surroundings::new(&level.world, &level.solids);
         let pose =

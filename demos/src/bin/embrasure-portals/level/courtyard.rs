@@ -119,12 +119,7 @@ fn cypress(site: &mut Site<'_>, height: f32) {
         let (rise, width) = (tier as f32 * 0.21, 1.6 - tier as f32 * 0.38);
         let ball = MeshData::sphere(7);
         let size = vec3(width, height * 0.5, width);
-        site.ornament(
-            MeshData::new(ball.positions, ball.indices),
-            Vec3::Y * (1.0 + rise * height),
-            size,
-            Plain.tinted(green),
-        );
+        site.ornament(ball.flat_shaded(), Vec3::Y * (1.0 + rise * height), size, Plain.tinted(green));
     }
 }
 
@@ -164,4 +159,5 @@ fn cottage(site: &mut Site<'_>) -> [Portal; 2] {
 fn pyramid() -> MeshData {
     let base = [(-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5)].map(|(x, z)| vec3(x, -0.5, z));
     MeshData::new([&base[..], &[Vec3::Y / 2.0]].concat(), vec![0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4, 0, 2, 1, 0, 3, 2])
+        .flat_shaded()
 }

@@ -102,6 +102,7 @@ pub struct Finish {
 /// Something to look at, which nothing collides with.
 pub struct Ornament {
     pub space: Space,
+    /// With normals, which baking needs.
     pub shape: MeshData,
     pub transform: Affine3A,
     pub finish: Finish,

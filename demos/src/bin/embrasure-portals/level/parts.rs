@@ -38,10 +38,7 @@ impl Site<'_> {
     }
 
     pub fn place(&self, local: impl Into<Pose>) -> Pose {
-        let (local, Pose { position, rotation, scale }) = (local.into(), self.pose);
-        Pose::at(position + rotation * local.position * scale)
-            .rotated(rotation * local.rotation)
-            .scaled(scale * local.scale)
+        self.pose * local.into()
     }
 
     /// A box that stands on `foot`, and does not show.

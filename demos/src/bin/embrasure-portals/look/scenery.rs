@@ -29,7 +29,7 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
     let blocks = level.blocks.iter().map(|(solid, finish)| (solid.space, faces(solid, *finish, level), *finish));
     let ornaments = level.ornaments.iter().map(|ornament| {
         let mut mesh = MeshData::default();
-        mesh.append(&with_normals(&ornament.shape), ornament.transform);
+        mesh.append(&ornament.shape, ornament.transform);
         (ornament.space, mesh, ornament.finish)
     });
     for (space, mut mesh, Finish { pattern, color }) in blocks.chain(ornaments) {
@@ -58,22 +58,10 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
 }
 
 fn material(pattern: Pattern, resources: &mut Resources) -> Result<Material> {
-    let mut data = MaterialData::default().finish(0.0, 1.0);
+    let mut data = MaterialData::default();
     data.base_map = textures::base_map(pattern, resources)?.map(Into::into);
     data.normal_map = textures::normal_map(pattern, resources)?.map(Into::into);
     resources.create_material(&data)
-}
-
-/// Gives a flat-shaded shape its normals, which baking needs.
-fn with_normals(shape: &MeshData) -> MeshData {
-    if !shape.normals.is_empty() {
-        return shape.clone();
-    }
-    let positions: Vec<_> = shape.indices.iter().map(|&index| shape.positions[index as usize]).collect();
-    let normals = positions.as_chunks().0.iter().flat_map(|&[a, b, c]| [(b - a).cross(c - a).normalize(); 3]).collect();
-    let mut mesh = MeshData::new(positions, (0..shape.indices.len() as u32).collect());
-    mesh.normals = normals;
-    mesh
 }
 
 /// The sides of a block that can be seen, with the texture at the same scale on all of them.
@@ -123,7 +111,7 @@ fn sky(resources: &mut Resources) -> Result<Object> {
     let (horizon, zenith) = (Color::hex(0xdcecf8).to_linear(), Color::hex(0x2f74d0).to_linear());
     let mut dome = MeshData::sphere(24);
     dome.indices.reverse();
-    dome.colors = dome.normals.iter().map(|up| horizon.lerp(zenith, (up.y * 1.5).clamp(0.0, 1.0).sqrt())).collect();
+    dome.colors = dome.normals.iter().map(|up| horizon.lerp(zenith, 1.0 - (1.0 - up.y.max(0.0)).powi(4))).collect();
     let dome = Object::new(resources.create_mesh(&dome)?).stretched(Vec3::splat(160.0));
     Ok(dome.unlit(true).casts_shadow(false).fog(FogResponse::Exempt))
 }
