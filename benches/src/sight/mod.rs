@@ -72,6 +72,14 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
     let army = Army::new(map.clone(), VIEWERS, RADIUS)?;
     let (mut one, mut two) = (Runner::new(&army, 1, VIEWERS)?, Runner::new(&army, 2, VIEWERS)?);
     let mut tenth = Runner::new(&army, 1, VIEWERS / 10)?;
+    // Two cores are seldom twice one: they may be threads of one core, or shared with other work.
+    let (mut twin, mut other_twin) = (Runner::new(&army, 1, VIEWERS)?, Runner::new(&army, 1, VIEWERS)?);
+    let mut side_by_side = || {
+        std::thread::scope(|scope| {
+            let other = scope.spawn(|| other_twin.turn());
+            twin.turn().and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    };
     let [mut first, mut second, mut third] = Peer::ALL.map(|peer| {
         let (mut sight, mut army) = (PeerSight::new(map), army.clone());
         move || {
@@ -83,7 +91,15 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
     });
     let [a, b, c, ..] = interleave(
         rounds,
-        [&mut first, &mut second, &mut third, &mut || one.turn(), &mut || two.turn(), &mut || tenth.turn()],
+        [
+            &mut first,
+            &mut second,
+            &mut third,
+            &mut || one.turn(),
+            &mut || two.turn(),
+            &mut || tenth.turn(),
+            &mut side_by_side,
+        ],
     )?;
     let (peer, theirs) =
         Peer::ALL.into_iter().zip([a, b, c]).min_by_key(|(_, time)| time.median).unwrap_or((Peer::Doryen, a));
@@ -98,7 +114,10 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
 
     ensure!(two.army.sight() == one.army.sight(), "two threads saw other cells than one");
     let threads = Row::faster("The same on two threads", "one thread", two.timing(), one.timing());
-    table.add(threads.goal(Goal::AtLeast(1.6)).check("the same bits"));
+    let ceiling: f64 =
+        [twin, other_twin].iter().map(|twin| one.timing().median.div_duration_f64(twin.timing().median)).sum();
+    let check = format!("the same bits; two separate games at once gain {ceiling:.2}× on this machine");
+    table.add(threads.goal(Goal::AtLeast(1.6)).check(check));
 
     ensure!(visible(&tenth.army) == visible(&tenth.army.rebuilt()?), "updates differ from a rebuild");
     let partial = Row::cost("The same when a tenth move", "a full update", tenth.timing(), one.timing());

@@ -38,9 +38,9 @@ pub struct Doorways {
 }
 
 pub fn build(level: &mut Level) -> Result<Doorways> {
-    let mut sun = Sun::new(vec3(-0.38, -0.72, -0.58)).color(Color::hex(0xffeccc), 1.0).shadows(true);
-    sun.shadow_range = 15.0;
-    level.world.set_lighting(COURTYARD, Lighting::default().ambient(Color::hex(0xb4ccff), 0.52).sun(sun))?;
+    let sun = Sun::new(vec3(-0.38, -0.72, -0.58)).color(Color::hex(0xffeccc), 0.9).shadows(true);
+
+    level.world.set_lighting(COURTYARD, Lighting::default().ambient(Color::hex(0xc4d4fa), 0.64).sun(sun))?;
     let site = &mut level.site(COURTYARD, Vec3::ZERO);
     site.block(Vec3::NEG_Y, vec3(SIDE, 1.0, SIDE), Paving.tinted(0xdccbb0));
     site.each_wall(Vec2::splat(SIDE), |wall, _, length| rampart(wall, length));
@@ -115,6 +115,7 @@ fn pavilion(site: &mut Site<'_>) {
 fn cypress(site: &mut Site<'_>, height: f32) {
     site.block(Vec3::ZERO, vec3(1.3, 0.5, 1.3), TERRACOTTA);
     site.column(Vec3::Y * 0.3, 0.25, 1.4, Plain.tinted(0x6b4a2f), Plain.tinted(0x4a3626));
+    site.barrier(Vec3::Y * 1.3, vec3(1.1, height * 0.6, 1.1));
     for (tier, green) in [0x2f6b3a, 0x3a7d40, 0x4a9148].into_iter().enumerate() {
         let (rise, width) = (tier as f32 * 0.21, 1.6 - tier as f32 * 0.38);
         let ball = MeshData::sphere(7);

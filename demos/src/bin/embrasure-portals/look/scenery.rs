@@ -51,7 +51,9 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
         materials.insert(pattern, material);
         let object = Object::new(resources.create_mesh(&mesh)?).material(material).in_space(space);
         let fog = if is_skyline { FogResponse::Exempt } else { FogResponse::Fogged };
-        level.world.add(object.unlit(space != COURTYARD || pattern == Pattern::Glow).fog(fog));
+        level
+            .world
+            .add(object.unlit(space != COURTYARD || pattern == Pattern::Glow).fog(fog).casts_shadow(!is_skyline));
     }
     level.world.add(sky(resources)?);
     Ok(())

@@ -151,3 +151,40 @@ fn a_portal_slides_to_where_it_fits_and_can_be_walked_into() {
     let mut player = Player::new(COURTYARD, feet, feet + vec3(0.0, 1.6, -5.0));
     assert_eq!(play(&level, &mut player, FORWARD, 1.5), 1);
 }
+
+#[test]
+fn portals_placed_anywhere_never_let_anything_into_a_wall() {
+    let (mut level, mut gun, mut random) = (Level::new().unwrap(), Gun::default(), fastrand::Rng::with_seed(5));
+    let mut any = || Vec3::from_array([(); 3].map(|()| random.f32() * 2.0 - 1.0));
+    // With no roof, a good fling would clear the walls.
+    let half_size = vec3(16.0, 0.5, 16.0);
+    level.solids.push(Solid { space: COURTYARD, center: Vec3::Y * 5.5, rotation: Quat::IDENTITY, half_size });
+    let mut crossings = 0;
+    for place in [Place::Fall, Place::Corridor, Place::Mirrors, Place::House].repeat(10) {
+        let mut player = place.player();
+        let Traveller { pose: Pose { position: eye, .. }, space, .. } = player.eye;
+        let depth = |point| {
+            let solids = level.solids.iter().filter(|solid| solid.space == space);
+            solids.map(|solid| solid.distance(point)).fold(50.0, f32::min)
+        };
+        for end in End::BOTH {
+            let pose = std::iter::repeat_with(&mut any).find_map(|direction| {
+                let aim = (0..60).fold(eye, |point, _| point + direction.normalize() * depth(point));
+                let normal =
+                    Vec3::from_array(Vec3::AXES.map(|axis| depth(aim + axis * 0.01) - depth(aim - axis * 0.01)));
+                let around = Surroundings::new(&level.world, &level.solids);
+                around.fit(space, aim, normal.try_normalize()?, direction, gun::SIZE + 0.14, gun.portal(end))
+            });
+            gun.place(end, space, pose.unwrap(), &mut level.world).unwrap();
+        }
+        let entry = level.world.portal(gun.portal(End::Blue).unwrap()).unwrap().pose;
+        player = Player::new(space, eye.with_y(0.2), entry.position + any() * 0.5);
+        let (around, mut cube) = (around(&level), Cube::new(player.eye.moving(player.forward() * 12.0, any() * 5.0)));
+        crossings += play(&level, &mut player, Wish { jump: any().x > 0.0, ..FORWARD }, 4.0).min(1);
+        for step in steps(2.0) {
+            cube.step(&around, step).unwrap();
+            assert_in_the_open(&level, &cube.body);
+        }
+    }
+    assert!(crossings > 3, "{crossings}");
+}
