@@ -6,7 +6,9 @@ use embrasure::{Color, ColorMask, Compare, Msaa, StencilFace, StencilOp, Stencil
 
 use crate::screen::{SCREEN, Screen, star};
 
-const COMPARES: [(Compare, fn(&u8, &u8) -> bool); 8] = [
+type Holds = fn(&u8, &u8) -> bool;
+
+const COMPARES: [(Compare, Holds); 8] = [
     (Compare::Never, |_, _| false),
     (Compare::Less, u8::lt),
     (Compare::Equal, u8::eq),

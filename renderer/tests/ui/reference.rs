@@ -117,6 +117,7 @@ pub fn expect(nodes: &[Node]) -> Vec<Option<Expected>> {
     coats(nodes, Affine2::IDENTITY, &[2; PIXELS], 0, &mut all);
     all.sort_by_key(|coat| coat.layer);
     let bare = Expected { color: [0.0; 3], topmost: None, translucent_coats: 0 };
+    #[expect(clippy::manual_try_fold, reason = "an opaque coat makes an unknown pixel known again")]
     let pixel = |index: usize| {
         all.iter().fold(Some(bare), |under, coat| match coat.region[index] {
             0 => under,

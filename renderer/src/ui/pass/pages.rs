@@ -1,5 +1,6 @@
 //! The images behind the atlas's pages.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
@@ -17,12 +18,12 @@ impl Pages {
     pub fn update(&mut self, context: &mut Context, atlas: &mut Atlas) -> Result<()> {
         let extent = |size: glam::UVec2| Extent::new(size.x, size.y);
         for page in atlas.pages().filter(|page| page.is_in_use_in(context.frame())).collect::<Vec<_>>() {
-            if !self.0.contains_key(&page.id) {
+            if let Entry::Vacant(slot) = self.0.entry(page.id) {
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
                 let info = ImageInfo::new(extent(page.size), vk::Format::R8G8B8A8_UNORM, usage);
                 let image = Arc::new(Image::new(&context.gpu, "canvas atlas", info)?);
                 context.uploads.initialize(&image, None);
-                self.0.insert(page.id, image);
+                slot.insert(image);
             }
             for arrival in page.arrivals.drain(..) {
                 let area = extent(arrival.size()).at(arrival.origin.as_ivec2());

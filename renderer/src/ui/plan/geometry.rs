@@ -79,11 +79,10 @@ impl Geometry {
 
     pub fn mesh(&mut self, vertices: impl Iterator<Item = GpuVertex>, indices: &[u32], cut: Rect) -> Piece {
         let (start, first) = (self.indices.len(), self.vertices.len() as u32);
-        let mut whole = Rect::NOTHING;
-        self.vertices.extend(vertices.map(|vertex| {
-            whole = whole.union(Rect { min: vertex.position, max: vertex.position });
-            vertex
-        }));
+        self.vertices.extend(vertices);
+        let points =
+            self.vertices[first as usize..].iter().map(|vertex| Rect { min: vertex.position, max: vertex.position });
+        let whole = points.fold(Rect::NOTHING, Rect::union);
         if cut.holds(whole) {
             self.indices.extend(indices.iter().map(|index| first + index));
         } else if cut.overlaps(whole) {

@@ -130,7 +130,8 @@ fn faults_are_refused_by_name() {
     let write = StencilFace { pass: StencilOp::Replace, ..StencilFace::default() };
     let failing =
         StencilFace { compare: Compare::Equal, fail: StencilOp::Zero, read_mask: 128, write_mask: 128, ..write };
-    let cases: [(&str, &dyn Fn(&mut Canvas)); 11] = [
+    type Record<'a> = &'a dyn Fn(&mut Canvas);
+    let cases: [(&str, Record); 11] = [
         ("pop with no push", &|canvas| canvas.pop()),
         ("push with no pop", &|canvas| canvas.push_escape()),
         ("limit is 255", &|canvas| *canvas = nested(256)),
