@@ -122,7 +122,7 @@ impl Overlay {
         }
         let FrameStats { views, draw_calls, triangles, gpu_bytes, .. } = self.stats;
         let counts = format!(
-            "{views} views · {draw_calls} draws · {triangles} triangles\n{} MiB of GPU memory",
+            "views {views} · draws {draw_calls} · triangles {triangles}\n{} MiB of GPU memory",
             gpu_bytes >> 20
         );
         canvas.fill(Text::new(counts, 12.0).at(row(self.rows.len() as f32 + 1.4).min), FAINT_INK);

@@ -104,6 +104,14 @@ impl Context {
         self.stream.push(&self.gpu, bytemuck::cast_slice(data))
     }
 
+    /// As [`Self::stream`], for values that lie apart.
+    pub fn stream_each<T: Pod>(&mut self, values: &[&T]) -> Result<Slice> {
+        self.stream.push_with(&self.gpu, values.len() * size_of::<T>(), |mapped| {
+            let places = mapped.chunks_exact_mut(size_of::<T>());
+            places.zip(values).for_each(|(place, &value)| place.copy_from_slice(bytemuck::bytes_of(value)));
+        })
+    }
+
     /// A set for this frame, whose layout is the kinds of `bindings` in order.
     pub fn descriptor_set(&mut self, name: &str, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
         self.descriptors.set(&self.gpu, name, bindings)

@@ -104,6 +104,7 @@ pub(crate) struct Facts {
     pub timestamp_bits: u32,
     /// Tiled GPUs run a render pass tile by tile, so a timestamp inside one means nothing.
     pub is_tiled: bool,
+    pub is_lavapipe: bool,
 }
 
 impl Facts {
@@ -157,6 +158,8 @@ impl Facts {
             depth_is_sampled: supports(depth_format, vk::FormatFeatureFlags::SAMPLED_IMAGE),
             timestamp_bits: family.timestamp_valid_bits,
             is_tiled: TILED_VENDORS.contains(&properties.vendor_id),
+            is_lavapipe: properties.device_type == vk::PhysicalDeviceType::CPU
+                && properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
         })
     }
 

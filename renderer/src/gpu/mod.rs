@@ -9,6 +9,7 @@ mod encoder;
 mod facts;
 mod image;
 mod memory;
+mod pacer;
 mod pass_layout;
 mod pipeline;
 mod recycler;

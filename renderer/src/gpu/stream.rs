@@ -39,8 +39,13 @@ impl Stream {
     }
 
     pub fn push(&mut self, gpu: &Gpu, bytes: &[u8]) -> Result<Slice> {
+        self.push_with(gpu, bytes.len(), |mapped| mapped.copy_from_slice(bytes))
+    }
+
+    /// Has `write` fill `length` bytes in place.
+    pub fn push_with(&mut self, gpu: &Gpu, length: usize, write: impl FnOnce(&mut [u8])) -> Result<Slice> {
         // A descriptor may not cover zero bytes.
-        let size = (bytes.len() as u64).max(16);
+        let size = (length as u64).max(16);
         let fits = |chunk: &Chunk| chunk.used + size <= chunk.buffer.size();
         let index = match self.chunks.active.iter().rposition(fits) {
             Some(index) => index,
@@ -55,7 +60,7 @@ impl Stream {
         chunk.used = (offset + size).next_multiple_of(ALIGNMENT);
         // SAFETY: the chunk's last frame is complete, and this range has not been handed out since.
         let mapped = unsafe { chunk.buffer.mapped() };
-        mapped[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        write(&mut mapped[offset as usize..][..length]);
         Ok(Slice { buffer: chunk.buffer.raw(), offset, size })
     }
 }

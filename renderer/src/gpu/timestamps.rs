@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use ash::vk;
 
+use super::pacer::Pacer;
 use super::recycler::Recycler;
 use super::{Encoder, Gpu, Owned};
 use crate::error::Result;
@@ -49,6 +50,7 @@ struct State {
     /// The most queries that any frame has wanted.
     wanted: u32,
     finished: VecDeque<RawFrame>,
+    pacer: Pacer,
 }
 
 /// Shared, because scopes are recorded by prepared things that hold no borrow of the renderer.
@@ -72,6 +74,7 @@ impl Timeline {
         let state = &mut *self.state();
         state.frame = current;
         state.open.clear();
+        state.pacer.begin_frame(current, completed);
         state.recordings.begin_frame(current, completed, |recording| {
             let mut frame = std::mem::take(&mut recording.frame);
             if recording.submitted {
@@ -94,6 +97,7 @@ impl Timeline {
     /// Readies this frame's queries, outside any render pass. Only the first call in a frame does anything.
     pub fn arm(&self, gpu: &Gpu, encoder: &Encoder) -> Result<()> {
         let state = &mut *self.state();
+        state.pacer.arm(gpu, encoder)?;
         if !state.enabled || !state.recordings.active.is_empty() {
             return Ok(());
         }
@@ -127,6 +131,11 @@ impl Timeline {
         Some((pool?, first))
     }
 
+    /// See [`Pacer::drew`].
+    pub(super) fn drew(&self, triangles: u64) -> Option<(vk::QueryPool, u32)> {
+        self.state().pacer.drew(triangles)
+    }
+
     /// Closes the innermost scope, and says which query to write, if any.
     pub fn end(&self) -> Option<(vk::QueryPool, u32)> {
         let state = &mut *self.state();
@@ -137,12 +146,17 @@ impl Timeline {
     }
 }
 
+impl Gpu {
+    pub(super) fn timestamp_pool(&self, name: &str, count: u32) -> Result<Owned<vk::QueryPool>> {
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(count.max(1));
+        // SAFETY: the count is above zero.
+        self.own(name, unsafe { self.device.create_query_pool(&info, None) })
+    }
+}
+
 impl Recording {
     fn new(gpu: &Gpu, capacity: u32) -> Result<Self> {
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(capacity);
-        // SAFETY: the count is above zero.
-        let create = || gpu.own("timestamps", unsafe { gpu.device.create_query_pool(&info, None) });
-        let pool = (gpu.facts.timestamp_bits > 0).then(create).transpose()?;
+        let pool = (gpu.facts.timestamp_bits > 0).then(|| gpu.timestamp_pool("timestamps", capacity)).transpose()?;
         Ok(Self { frame: RawFrame::default(), pool, capacity, used: 0, submitted: false })
     }
 

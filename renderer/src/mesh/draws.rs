@@ -74,14 +74,14 @@ impl Traits {
     }
 }
 
-pub(super) struct DrawList<'a> {
+pub(super) struct DrawList<'a, 'r> {
     index: &'a Index,
-    resources: &'a Resources,
+    resources: &'r Resources,
     fog: Option<&'a FogOverlay>,
     by_samples: bool,
     occlusion: Option<Occlusion<(&'a Item, Phase)>>,
     traits: Vec<Option<Traits>>,
-    pub instances: Vec<Instance>,
+    pub instances: Vec<&'a Instance>,
     pub batches: Vec<Batch>,
 }
 
@@ -91,8 +91,8 @@ fn sortable(value: f32) -> u64 {
     u64::from(if value.is_sign_negative() { !bits } else { bits | 1 << 31 })
 }
 
-impl<'a> DrawList<'a> {
-    pub fn new(index: &'a Index, resources: &'a Resources, frame: &'a Frame<'_>) -> Self {
+impl<'a, 'r> DrawList<'a, 'r> {
+    pub fn new(index: &'a Index, resources: &'r Resources, frame: &'a Frame<'_>) -> Self {
         Self {
             index,
             resources,
@@ -115,7 +115,7 @@ impl<'a> DrawList<'a> {
     }
 
     /// Appends `items` in their order, joining neighbours of one kind.
-    fn append(&mut self, items: &[(u64, &Item)]) -> Result<Range<usize>> {
+    fn append(&mut self, items: &[(u64, &'a Item)]) -> Result<Range<usize>> {
         check_limit(
             "the number of objects drawn in a frame, over all its views",
             self.instances.len() + items.len(),
@@ -124,7 +124,7 @@ impl<'a> DrawList<'a> {
         let start = self.batches.len();
         for run in items.chunk_by(|(_, a), (_, b)| a.kind == b.kind) {
             let first = self.instances.len() as u32;
-            self.instances.extend(run.iter().map(|(_, item)| item.instance));
+            self.instances.extend(run.iter().map(|&(_, item)| &item.instance));
             self.batches.push(Batch { kind: run[0].1.kind, instances: first..self.instances.len() as u32 });
         }
         Ok(start..self.batches.len())

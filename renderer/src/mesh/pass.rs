@@ -130,7 +130,7 @@ impl MeshPass {
             programs: Vec::new(),
             calls: Vec::new(),
             views: Vec::new(),
-            instances: context.stream(&instances)?,
+            instances: context.stream_each(&instances)?,
             sets,
             scratch_bits: 0,
         };
@@ -175,36 +175,29 @@ impl MeshPass {
     }
 
     fn record(&self, encoder: &Encoder, sets: [vk::DescriptorSet; 2], uniform: usize, calls: Range<usize>) {
-        let mut last: Option<(&Call, &Program)> = None;
+        let mut last: Option<&Program> = None;
         for call in &self.calls[calls] {
             let program = &self.programs[call.program];
-            if last.is_none_or(|(_, last)| last.pipeline != program.pipeline) {
+            if last.is_none_or(|last| last.pipeline != program.pipeline) {
                 encoder.bind_pipeline(program.pipeline);
             }
             if last.is_none() {
                 encoder.bind_sets(program.pipeline, 0, &sets, &[(uniform * size_of::<ViewUniform>()) as u32]);
                 encoder.bind_vertices(1, self.instances);
             }
-            if last.is_none_or(|(_, last)| last.sets != program.sets) {
+            if last.is_none_or(|last| last.sets != program.sets) {
                 encoder.bind_sets(program.pipeline, 2, &program.sets, &[]);
             }
-            if last.is_none_or(|(_, last)| last.shape != program.shape) {
+            if last.is_none_or(|last| last.shape != program.shape) {
                 encoder.bind_vertices(0, program.shape);
                 encoder.bind_vertices(2, program.detail);
                 encoder.bind_indices(program.indices);
             }
-            if last.is_none_or(|(last, _)| (last.cull, last.front) != (call.cull, call.front)) {
-                encoder.set_culling(call.cull, call.front);
-            }
-            if last
-                .is_none_or(|(last, _)| (last.depth, last.bias, last.stencil) != (call.depth, call.bias, call.stencil))
-            {
-                encoder.set_depth(Some(call.depth));
-                encoder.set_depth_bias(call.bias);
-                encoder.set_stencil(call.stencil);
-            }
+            encoder.set_culling(call.cull, call.front);
+            encoder.set_biased_depth(Some(call.depth), call.bias);
+            encoder.set_stencil(call.stencil);
             encoder.draw_indexed(0..program.index_count, call.instances.clone());
-            last = Some((call, program));
+            last = Some(program);
         }
     }
 }

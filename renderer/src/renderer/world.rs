@@ -201,6 +201,7 @@ impl PreparedWorld {
         let mut ask_host = |view, phase| {
             if let Some(host) = host {
                 host(view, phase);
+                encoder.forget_state();
                 encoder.set_viewport(self.area);
                 enter(view);
             }

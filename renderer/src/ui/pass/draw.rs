@@ -163,6 +163,7 @@ impl PreparedCanvas {
                     encoder.set_scissor(scissor);
                     (callback.0)(&CallbackInfo { commands: encoder.raw(), viewport, scissor, stencil: stencil() });
                     // It may have changed anything.
+                    encoder.forget_state();
                     bound = Bound::default();
                 }
             }

@@ -4,6 +4,7 @@
 //! promised; and the handles passed come from this crate's own resources, which outlive the frame by retirement.
 
 use std::ffi::CString;
+use std::sync::Mutex;
 
 use ash::vk;
 use bytemuck::Pod;
@@ -11,7 +12,16 @@ use bytemuck::Pod;
 use super::descriptors::STAGES;
 use super::timestamps::Timeline;
 use super::{Gpu, Pipeline, RenderPass, Slice};
-use crate::stencil::{StencilFace, StencilState};
+
+/// Forwards to `vkCmd*`.
+macro_rules! record {
+    ($self:ident.$command:ident($($argument:expr),*)) => {
+        // SAFETY: see the module's documentation.
+        unsafe { $self.gpu.device.$command($self.commands, $($argument),*) }
+    };
+}
+
+mod dynamic_state;
 
 /// A stage and what it does to memory: one side of a barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,21 +83,14 @@ pub(crate) struct Encoder {
     gpu: Gpu,
     timeline: Timeline,
     commands: vk::CommandBuffer,
-}
-
-/// Forwards to `vkCmd*`.
-macro_rules! record {
-    ($self:ident.$command:ident($($argument:expr),*)) => {
-        // SAFETY: see the module's documentation.
-        unsafe { $self.gpu.device.$command($self.commands, $($argument),*) }
-    };
+    known: Mutex<dynamic_state::Known>,
 }
 
 impl Encoder {
     /// # Safety
     /// `commands` is recording for the current frame, on this thread alone, for as long as the encoder lives.
     pub(super) unsafe fn new(gpu: Gpu, timeline: Timeline, commands: vk::CommandBuffer) -> Self {
-        Self { gpu, timeline, commands }
+        Self { gpu, timeline, commands, known: Mutex::default() }
     }
 
     /// An encoder for another command buffer of the same frame.
@@ -95,7 +98,7 @@ impl Encoder {
     /// # Safety
     /// As for [`Self::new`].
     pub unsafe fn redirect(&self, commands: vk::CommandBuffer) -> Self {
-        Self { gpu: self.gpu.clone(), timeline: self.timeline.clone(), commands }
+        Self { gpu: self.gpu.clone(), timeline: self.timeline.clone(), commands, known: Mutex::default() }
     }
 
     pub fn raw(&self) -> vk::CommandBuffer {
@@ -289,48 +292,15 @@ impl Encoder {
         record!(self.cmd_set_scissor(0, &[area]));
     }
 
-    pub fn set_culling(&self, cull: vk::CullModeFlags, front: vk::FrontFace) {
-        record!(self.cmd_set_cull_mode(cull));
-        record!(self.cmd_set_front_face(front));
-    }
-
-    /// Shifts depth by some of the attachment's `steps`, and by what it changes over some `pixels`.
-    pub fn set_depth_bias(&self, [steps, pixels]: [f32; 2]) {
-        record!(self.cmd_set_depth_bias_enable(pixels != 0.0));
-        record!(self.cmd_set_depth_bias(steps, 0.0, pixels));
-    }
-
-    /// Sets the test, with no bias.
-    pub fn set_depth(&self, test: Option<DepthTest>) {
-        self.set_depth_bias([0.0; 2]);
-        record!(self.cmd_set_depth_test_enable(test.is_some()));
-        record!(self.cmd_set_depth_write_enable(test.is_some_and(|test| test.write)));
-        record!(self.cmd_set_depth_compare_op(test.map_or(vk::CompareOp::ALWAYS, |test| test.compare)));
-    }
-
-    pub fn set_stencil(&self, state: Option<StencilState>) {
-        record!(self.cmd_set_stencil_test_enable(state.is_some()));
-        let StencilState { front, back } = state.unwrap_or_default();
-        self.set_stencil_face(vk::StencilFaceFlags::FRONT_AND_BACK, front);
-        if back != front {
-            self.set_stencil_face(vk::StencilFaceFlags::BACK, back);
-        }
-    }
-
-    fn set_stencil_face(&self, faces: vk::StencilFaceFlags, face: StencilFace) {
-        let state = vk::StencilOpState::from(face);
-        record!(self.cmd_set_stencil_op(faces, state.fail_op, state.pass_op, state.depth_fail_op, state.compare_op));
-        record!(self.cmd_set_stencil_compare_mask(faces, state.compare_mask));
-        record!(self.cmd_set_stencil_write_mask(faces, state.write_mask));
-        record!(self.cmd_set_stencil_reference(faces, state.reference));
-    }
-
     pub fn draw(&self, vertices: std::ops::Range<u32>) {
         record!(self.cmd_draw(vertices.len() as u32, 1, vertices.start, 0));
     }
 
     pub fn draw_indexed(&self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
         record!(self.cmd_draw_indexed(indices.len() as u32, instances.len() as u32, indices.start, 0, instances.start));
+        if self.gpu.facts.is_lavapipe {
+            self.timestamp(self.timeline.drew(indices.len() as u64 / 3 * instances.len() as u64));
+        }
     }
 
     pub fn dispatch(&self, groups_x: u32, groups_y: u32) {
