@@ -65,7 +65,7 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
     let work = format!("{}, {} views", workload.name, picture.stats.views);
     let check = format!("{:.3}% of pixels differ", differing * 100.0);
     table.add(Row::faster(work, "a texture for each view", ours, theirs).goal(goal).check(check));
-    table.add(Row::faster(&workload.name, "the same, given Embrasure's sample culling", ours, culled_finer));
+    table.add(Row::faster(&workload.name, "the same, culled as finely as ours", ours, culled_finer));
     table.add(Row::cost(&workload.name, "its portals closed", ours, floor));
     Ok(())
 }
