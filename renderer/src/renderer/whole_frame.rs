@@ -93,8 +93,10 @@ impl WholeFrame {
         };
         let copied = Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let sampled = if screen_fog { Usage::SAMPLED } else { Usage::empty() };
+        // SwiftShader resolves by the images' formats and not the views', so the two images must have the same.
+        let resolved_format = if in_place { info.format } else { formats[0] };
         let multisampled = (msaa != Msaa::X1)
-            .then(|| image("multisampled colour", formats[0], Usage::COLOR_ATTACHMENT, msaa))
+            .then(|| image("multisampled colour", resolved_format, Usage::COLOR_ATTACHMENT, msaa))
             .transpose()?;
         let stand_in = (copies_in || !in_place).then(|| image("colour", formats[0], copied, Msaa::X1)).transpose()?;
         let depth = image("depth and stencil", depth_format, Usage::DEPTH_STENCIL_ATTACHMENT | sampled, msaa)?;
