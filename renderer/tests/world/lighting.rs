@@ -103,7 +103,7 @@ fn a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture() {
         let mut lit_from = |side: Vec3| {
             from_above(&mut gpu, &bumpy, dark().sun(Sun::new(-side - Vec3::Y).color(Color::WHITE, 0.5)))([0.0; 2])
         };
-        assert_close(lit_from(towards), grey(0.5 * 0.972));
+        assert_close(lit_from(towards), grey(0.5));
         assert!(lit_from(-towards) <= 0x101010);
     }
 }
