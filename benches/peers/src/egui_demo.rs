@@ -27,8 +27,15 @@ pub fn demo_windows(pixels_per_point: f32) -> EguiFrame {
 pub fn color_test(pixels_per_point: f32, offset: f32) -> EguiFrame {
     let mut test = egui_demo_lib::ColorTest::default();
     settle(pixels_per_point, |ui| {
+        // The gradients are under a header that starts closed.
+        ui.ctx().memory_mut(|memory| memory.set_everything_is_visible(true));
         old::CentralPanel::default()
             .show(ui, |ui| old::ScrollArea::vertical().vertical_scroll_offset(offset).show(ui, |ui| test.ui(ui)));
+        // That also opens every tooltip, over the gradients.
+        let layers: Vec<_> = ui.ctx().memory(|memory| memory.layer_ids().collect());
+        for layer in layers.into_iter().filter(|layer| layer.order == old::Order::Tooltip) {
+            ui.ctx().graphics_mut(|graphics| *graphics.entry(layer) = Default::default());
+        }
     })
 }
 
