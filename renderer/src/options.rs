@@ -19,7 +19,8 @@ pub struct Options {
     pub shadow_map_side: u32,
     /// Part of the name of the device to use, in any case; by default the fastest kind that fits.
     pub gpu: Option<String>,
-    /// Runs the validation layer with its synchronization checks. Whatever it reports fails the next call.
+    /// Runs the validation layer with its synchronization checks. Whatever it reports fails the next call. The
+    /// layer can crash if another thread creates or drops a device meanwhile, so run such tests one at a time.
     pub validate: bool,
     /// Whether a window waits for the display (it does).
     pub vsync: bool,

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk::{self, Handle};
 
-use super::{Facts, MemoryAllocator, MemoryBlock, MemoryRequest};
+use super::{Facts, MemoryAllocator, MemoryBlock, MemoryRequest, device_list};
 use crate::error::{Doing, Result};
 
 enum Garbage {
@@ -88,7 +88,7 @@ impl Shared {
         if let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) {
             let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
             // SAFETY: callers name only live objects of this device. A name that fails to stick does no harm.
-            let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+            let _ = device_list::searching(|| unsafe { debug.set_debug_utils_object_name(&info) });
         }
     }
 

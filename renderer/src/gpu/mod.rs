@@ -5,6 +5,7 @@ mod buffer;
 mod context;
 mod descriptors;
 mod device;
+pub(crate) mod device_list;
 mod encoder;
 mod facts;
 mod image;

@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::error::{Doing, Result};
-use crate::gpu::{Context, DefaultAllocator, DepthFormat, DeviceFeatures, Facts, Gpu, MemoryAllocator};
+use crate::gpu::{Context, DefaultAllocator, DepthFormat, DeviceFeatures, Facts, Gpu, MemoryAllocator, device_list};
 
 /// A host's Vulkan 1.3 instance and device. There is no queue in it, because Embrasure never needs one.
 pub struct HostDevice<'a> {
@@ -64,7 +64,8 @@ impl<'a> HostDevice<'a> {
             Some(allocator) => allocator,
             None => Box::new(DefaultAllocator::new(instance, physical_device, device).doing("the memory allocator")?),
         };
-        let debug = self.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, device));
+        let debug =
+            self.debug_utils.then(|| device_list::searching(|| ash::ext::debug_utils::Device::new(instance, device)));
         // SAFETY: the caller promises that the device outlives the renderer, and is idle when that is dropped.
         Context::new(unsafe { Gpu::new(device.clone(), debug, facts, allocator) }, self.pipeline_cache)
     }

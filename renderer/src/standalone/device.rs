@@ -8,6 +8,7 @@ use ash::{khr, vk};
 use super::adapter::Adapter;
 use super::instance::Instance;
 use crate::error::{Doing, Result};
+use crate::gpu::device_list;
 
 pub(super) struct Device {
     pub raw: ash::Device,
@@ -41,7 +42,8 @@ impl Device {
         let info = info.enabled_features(&core).push_next(&mut newer);
         // SAFETY: every feature and extension asked for is one that the device offers, and so is the queue.
         let (queue, raw) = unsafe {
-            let raw = instance.raw.create_device(adapter.raw, &info, None).doing("creating the Vulkan device")?;
+            let raw = device_list::changing(|| instance.raw.create_device(adapter.raw, &info, None))
+                .doing("creating the Vulkan device")?;
             (raw.get_device_queue(adapter.queue_family, 0), raw)
         };
         Ok(Self {
@@ -63,6 +65,6 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         // SAFETY: `Standalone` waits, and drops all that was made on the device, first.
-        unsafe { self.raw.destroy_device(None) }
+        device_list::changing(|| unsafe { self.raw.destroy_device(None) })
     }
 }

@@ -7,6 +7,7 @@ use ash::ext::debug_utils;
 use ash::vk;
 
 use crate::error::{Doing, Error, Result};
+use crate::gpu::device_list;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 /// One fault is usually reported for every draw, and the first reports say it all.
@@ -81,7 +82,8 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut checks);
         }
         // SAFETY: all that `info` points to is alive.
-        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+        let created = device_list::changing(|| unsafe { entry.create_instance(&info, None) });
+        let raw = created.map_err(|result| match result {
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => Error::NoDriver("the loader found none".into()),
             vk::Result::ERROR_EXTENSION_NOT_PRESENT => Error::NoDriver("none can present to this window system".into()),
             _ => Error::Vulkan { what: "creating the Vulkan instance".into(), result },
@@ -107,7 +109,7 @@ impl Drop for Instance {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {
                 self.debug().destroy_debug_utils_messenger(self.messenger, None);
             }
-            self.raw.destroy_instance(None);
+            device_list::changing(|| self.raw.destroy_instance(None));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::frames::IN_FLIGHT;
 use super::window::Surface;
 use crate::error::{Doing, Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Gpu, Owned, color_views};
+use crate::gpu::{Gpu, Owned, color_views, device_list};
 use crate::renderer::Target;
 
 pub(super) struct Swapchain {
@@ -87,9 +87,9 @@ impl Swapchain {
         if device.mutable_swapchain {
             info = info.flags(vk::SwapchainCreateFlagsKHR::MUTABLE_FORMAT).push_next(&mut list);
         }
-        let calls = khr::swapchain::Device::new(&device.instance.raw, &device.raw);
+        let calls = device_list::searching(|| khr::swapchain::Device::new(&device.instance.raw, &device.raw));
         // SAFETY: every value is one that the surface offers, and it has no other swapchain.
-        let raw = match unsafe { calls.create_swapchain(&info, None) } {
+        let raw = match device_list::searching(|| unsafe { calls.create_swapchain(&info, None) }) {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(None),
             created => created.doing("creating the swapchain")?,
         };

@@ -19,6 +19,7 @@ mod examples;
 mod materials;
 mod passes;
 mod targets;
+mod threads;
 
 use embrasure::ash::vk;
 use embrasure::host::Renderer;
