@@ -145,6 +145,8 @@ impl Descriptors {
         Ok(self.pools.active[self.pools.active.len() - 1].raw())
     }
 
+    /// `name` is for errors alone. A debug name on a set outlives the pool's reset, and so would leak in every frame
+    /// (seen with Mesa 22.3).
     pub fn set(&mut self, gpu: &Gpu, name: &str, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
         assert!(bindings.len() <= MAX_BINDINGS, "pools are sized for {MAX_BINDINGS} bindings a set");
         let described: Vec<_> = bindings.iter().map(|binding| binding.describe()).collect();
@@ -152,7 +154,6 @@ impl Descriptors {
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool(gpu)?).set_layouts(&layouts);
         // SAFETY: the pool has room.
         let set = unsafe { gpu.device.allocate_descriptor_sets(&info) }.doing(name)?[0];
-        gpu.name(set, name);
         let writes: Vec<_> = (0..)
             .zip(&described)
             .map(|(index, (slot, buffer, image))| {

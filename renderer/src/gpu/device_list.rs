@@ -2,7 +2,7 @@
 //!
 //! The loader searches that list to name an object, to find a device's functions and to make a swapchain. If another
 //! thread destroys a device meanwhile, even one of another instance, it reads freed memory (seen in loader 1.3.239).
-//! A steady frame makes none of these calls. The lock is not reentrant, so give it Vulkan calls and nothing else.
+//! The lock is not reentrant, so give it Vulkan calls and nothing else.
 
 use std::sync::{PoisonError, RwLock};
 

@@ -17,6 +17,7 @@ mod endurance;
 mod errors;
 mod examples;
 mod materials;
+mod names;
 mod passes;
 mod targets;
 mod threads;
