@@ -127,13 +127,10 @@ unsafe impl MemoryAllocator for Rationed {
 /// A guest whose allocator fails with `failure`, at the count that the ledger is then given.
 fn rationed(vulkan: &Vulkan, failure: vk::Result) -> (Guest<'_>, Arc<Ledger>) {
     let ledger = Arc::new(Ledger { failure: failure.as_raw().into(), ..Ledger::default() });
-    // SAFETY: the borrow keeps the device alive, and every frame is waited for.
-    let mut renderer = unsafe {
-        let types = vulkan.instance.get_physical_device_memory_properties(vulkan.physical).memory_types;
-        let allocator = Rationed { device: vulkan.device.clone(), types, ledger: ledger.clone() };
-        Renderer::new(vulkan.for_embrasure().allocator(allocator), &Options::default().msaa(Msaa::X1)).unwrap()
-    };
-    (Guest { vulkan, cube: renderer.resources().create_mesh(&MeshData::cube()).unwrap(), renderer, frame: 0 }, ledger)
+    // SAFETY: the physical device is the instance's own.
+    let types = unsafe { vulkan.instance.get_physical_device_memory_properties(vulkan.physical) }.memory_types;
+    let allocator = Rationed { device: vulkan.device.clone(), types, ledger: ledger.clone() };
+    (Guest::with_host(vulkan, vulkan.for_embrasure().allocator(allocator), Msaa::X1), ledger)
 }
 
 #[test]

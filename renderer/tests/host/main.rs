@@ -23,7 +23,7 @@ mod targets;
 mod threads;
 
 use embrasure::ash::vk;
-use embrasure::host::Renderer;
+use embrasure::host::{HostDevice, Renderer};
 use embrasure::{Mesh, MeshData, Msaa, Options, Result};
 use vulkan::Vulkan;
 
@@ -37,8 +37,13 @@ struct Guest<'a> {
 
 impl<'a> Guest<'a> {
     fn new(vulkan: &'a Vulkan, msaa: Msaa) -> Self {
+        Self::with_host(vulkan, vulkan.for_embrasure(), msaa)
+    }
+
+    /// `host` describes `vulkan`'s device.
+    fn with_host(vulkan: &'a Vulkan, host: HostDevice<'_>, msaa: Msaa) -> Self {
         // SAFETY: the borrow keeps the device alive, and every frame is waited for.
-        let mut renderer = unsafe { Renderer::new(vulkan.for_embrasure(), &Options::default().msaa(msaa)) }.unwrap();
+        let mut renderer = unsafe { Renderer::new(host, &Options::default().msaa(msaa)) }.unwrap();
         Self { vulkan, cube: renderer.resources().create_mesh(&MeshData::cube()).unwrap(), renderer, frame: 0 }
     }
 

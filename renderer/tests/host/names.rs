@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::sync::{Mutex, OnceLock};
 
 use embrasure::ash::{self, vk};
-use embrasure::host::{HostDevice, Renderer};
+use embrasure::host::HostDevice;
 use embrasure::*;
 
 use crate::attachment::Attachment;
@@ -41,10 +41,8 @@ fn objects_are_named_but_a_steady_frame_names_none_from_a_pool() {
     LOADERS_LOOKUP.set(std::mem::replace(&mut calls.get_device_proc_addr, lookup)).unwrap();
     let watched = ash::Instance::from_parts_1_3(real.handle(), calls, real.fp_v1_1().clone(), real.fp_v1_3().clone());
     let host = HostDevice::new(&watched, vulkan.physical, &vulkan.device, vulkan.family, vulkan.enabled);
-    // SAFETY: the device outlives the guest, and every frame is waited for.
-    let mut renderer = unsafe { Renderer::new(host.debug_utils(true), &Options::default()) }.unwrap();
-    let cube = renderer.resources().create_mesh(&MeshData::cube()).unwrap();
-    let (mut guest, world) = (Guest { vulkan: &vulkan, renderer, cube, frame: 0 }, scene.world(cube).0);
+    let mut guest = Guest::with_host(&vulkan, host.debug_utils(true), Msaa::X4);
+    let world = scene.world(guest.cube).0;
     let image = Attachment::new(&vulkan, SIZE, vk::Format::R8G8B8A8_UNORM).unwrap();
     let mut named_in_three_frames = || {
         for _ in 0..3 {
