@@ -3,6 +3,6 @@
 //! Nothing here submits, waits or touches a queue. `docs/embedding.md` covers ownership, synchronization, colour
 //! spaces and conventions.
 
+pub use crate::assets::HostTexture;
 pub use crate::gpu::{DeviceFeatures, MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest, PassLayout};
 pub use crate::renderer::{HostDepth, HostDevice, Phase, Prepared, PreparedFog, Renderer, Target, View};
-pub use crate::resources::HostTexture;

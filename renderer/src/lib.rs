@@ -29,6 +29,8 @@
 //! | `glsl` | Compiling custom shaders through shaderc |
 //! | `egui-038` | A backend for egui 0.38 |
 
+mod assets;
+mod bounds;
 mod color;
 mod error;
 mod extent;
@@ -38,9 +40,10 @@ mod gltf;
 mod gpu;
 mod handle;
 pub mod host;
-mod mesh;
 mod options;
-mod portal;
+mod pass;
+mod plan;
+mod polygon;
 pub mod profile;
 mod renderer;
 mod resources;
@@ -52,22 +55,24 @@ pub mod ui;
 pub use ash;
 pub use glam;
 
+pub use crate::assets::{
+    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Shader, ShaderSource, Texture, TextureData,
+    TextureMap,
+};
+pub use crate::bounds::Bounds;
 pub use crate::color::Color;
 pub use crate::error::{Error, Result};
 pub use crate::extent::Extent;
 #[cfg(feature = "gltf")]
 pub use crate::gltf::Model;
 pub use crate::gpu::{DepthFormat, Filter, Msaa, Sampler, Wrap};
-pub use crate::mesh::{Pick, Picked};
 pub use crate::options::Options;
-pub use crate::portal::{Crossing, Piece, PortalClip, Segment, Split, Traveller};
-pub use crate::resources::{
-    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Resources, Shader, ShaderSource, Texture,
-    TextureData, TextureMap,
-};
+pub use crate::plan::{Pick, Picked, PortalClip};
+pub use crate::resources::Resources;
 pub use crate::scene::{
-    Bounds, Camera, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, PointLight, Portal, PortalId,
-    PortalLimits, Pose, Ray, ShownIn, Space, Sun, World, WorldCanvas, WorldCanvasId,
+    Camera, Crossing, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, Piece, PointLight, Portal,
+    PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Space, Split, Sun, Traveller, World, WorldCanvas,
+    WorldCanvasId,
 };
 pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
 pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::gpu::{DepthFormat, Msaa};
-use crate::portal::PortalClip;
+use crate::plan::PortalClip;
 
 /// How a renderer draws. The last four fields concern only [`Standalone`](crate::Standalone).
 #[derive(Clone, Debug)]

@@ -11,10 +11,14 @@ use super::kernel::Kernel;
 use super::tiles::TileSet;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, Encoder, Image, ImageInfo, ImageUse, Interface, Pipeline, Sampler, Slice, Slot};
+use crate::gpu::{
+    Binding, BindingKind, Context, Encoder, Image, ImageInfo, ImageUse, Interface, Pipeline, Sampler, Slice,
+};
 
-const INTERFACE: Interface =
-    Interface { sets: &[&[Slot::Texture, Slot::StorageImage, Slot::Uniform, Slot::Storage]], push_bytes: 0 };
+const INTERFACE: Interface = Interface {
+    sets: &[&[BindingKind::Texture, BindingKind::StorageImage, BindingKind::Uniform, BindingKind::Storage]],
+    push_bytes: 0,
+};
 
 /// Each rests in [`ImageUse::SAMPLED`] and keeps its contents, so that only tiles near a change are redone.
 pub(super) struct Images {

@@ -9,13 +9,13 @@ use super::{FogOverlay, FogUniform, binding};
 use crate::error::{Result, check_finite};
 use crate::extent::Extent;
 use crate::gpu::{
-    Binding, Blend, Code, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey, Sampler, Slot,
+    Binding, BindingKind, Blend, Code, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey, Sampler,
 };
 use crate::resources::Resources;
 use crate::stencil::ColorMask;
 
 const INTERFACE: Interface =
-    Interface { sets: &[&[Slot::Texture, Slot::Texture]], push_bytes: size_of::<Push>() as u32 };
+    Interface { sets: &[&[BindingKind::Texture, BindingKind::Texture]], push_bytes: size_of::<Push>() as u32 };
 
 pub(crate) struct ScreenFogInput {
     /// A depth-only view with the pass's sample count, whose pixels are the colour attachment's.

@@ -7,11 +7,12 @@ use super::blur::Images;
 use super::cells::Cells;
 use super::kernel::Kernel;
 use super::{EXPLORED, FogBinding, FogOverlay, FogResponse, FogSettings, FogUniform, VISIBLE};
+use crate::assets::{Texture, TextureEntry};
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Context, Encoder, Image, Owned, Sampler};
 use crate::handle::{Store, handle};
-use crate::resources::{Resources, Texture, TextureEntry};
+use crate::resources::Resources;
 
 handle!(
     /// A grid of unexplored, explored and visible cells, and its blurred picture on the device.
@@ -129,13 +130,13 @@ impl Resources {
     /// and clear where visible, with row 0 at the top. It follows the fog, and is destroyed with it.
     pub fn fog_texture(&mut self, fog: Fog) -> Result<Texture> {
         let entry = self.fogs.0.get_mut(fog)?;
-        if let Some(texture) = entry.texture.filter(|&texture| self.textures.get(texture).is_ok()) {
+        if let Some(texture) = entry.texture.filter(|&texture| self.assets.textures.get(texture).is_ok()) {
             return Ok(texture);
         }
         let view = alpha_view(&self.context, &entry.images.blurred)?;
         let plain = TextureEntry::of_image(&mut self.context, "fog", &entry.images.blurred, Sampler::clamped())?;
         // Black is the same encoded or not, so one view serves as both.
-        let texture = self.textures.insert(TextureEntry { view: view.raw(), encoded_view: Some(view), ..plain });
+        let texture = self.assets.textures.insert(TextureEntry { view: view.raw(), encoded_view: Some(view), ..plain });
         Ok(*entry.texture.insert(texture))
     }
 
@@ -155,7 +156,7 @@ impl Resources {
     pub fn destroy_fog(&mut self, fog: Fog) -> Result<()> {
         if let Some(texture) = self.fogs.0.remove(fog)?.texture {
             // The program may have destroyed it already.
-            self.textures.remove(texture).ok();
+            self.assets.textures.remove(texture).ok();
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 
 use super::files::File;
-use crate::resources::MeshData;
+use crate::assets::MeshData;
 
 /// Where an accessor's elements are.
 struct Elements<'a> {

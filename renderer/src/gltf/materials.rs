@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::files::File;
 use super::{Fault, Model};
+use crate::assets::{AlphaMode, ColorSpace, Material, MaterialData, Texture, TextureData, TextureMap};
 use crate::color::Color;
 use crate::gpu::{Filter, Sampler, Wrap};
-use crate::resources::{AlphaMode, ColorSpace, Material, MaterialData, Resources, Texture, TextureData, TextureMap};
+use crate::resources::Resources;
 
 /// How much shows through glass that transmits everything. The rest keeps the pane visible.
 const CLEAREST_GLASS: f32 = 0.75;

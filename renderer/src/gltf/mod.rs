@@ -10,9 +10,11 @@ use std::path::Path;
 use glam::{Affine3A, Mat4};
 use rustc_hash::FxHashMap;
 
+use crate::assets::{Material, Mesh, Texture};
+use crate::bounds::Bounds;
 use crate::error::{Error, Result};
-use crate::resources::{Material, Mesh, Resources, Texture};
-use crate::scene::{Bounds, Object, World};
+use crate::resources::Resources;
+use crate::scene::{Object, World};
 
 /// Why a file cannot be loaded: a fault of its own, or of the device.
 enum Fault {

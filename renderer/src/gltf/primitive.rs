@@ -5,7 +5,7 @@ use gltf::mesh::Mode;
 
 use super::accessor;
 use super::files::File;
-use crate::resources::MeshData;
+use crate::assets::MeshData;
 
 /// None for points and lines.
 pub(super) fn read(

@@ -21,7 +21,7 @@ pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
 
 /// The kind of one binding. Its place in a list is its binding number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Slot {
+pub(crate) enum BindingKind {
     Uniform,
     DynamicUniform,
     Storage,
@@ -29,7 +29,7 @@ pub(crate) enum Slot {
     StorageImage,
 }
 
-impl Slot {
+impl BindingKind {
     const ALL: [Self; 5] = [Self::Uniform, Self::DynamicUniform, Self::Storage, Self::Texture, Self::StorageImage];
 
     /// The kind that a shader declares for this slot: it cannot tell that an offset is dynamic.
@@ -48,7 +48,7 @@ impl Slot {
     }
 }
 
-/// What fills a [`Slot`] of the same name.
+/// What fills a [`BindingKind`] of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Binding {
     Uniform(Slice),
@@ -65,7 +65,7 @@ impl Binding {
         Self::Texture(view, sampler, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)
     }
 
-    fn describe(self) -> (Slot, vk::DescriptorBufferInfo, vk::DescriptorImageInfo) {
+    fn describe(self) -> (BindingKind, vk::DescriptorBufferInfo, vk::DescriptorImageInfo) {
         let buffer = |slot, Slice { buffer, offset, size }| {
             (slot, vk::DescriptorBufferInfo { buffer, offset, range: size }, Default::default())
         };
@@ -73,11 +73,13 @@ impl Binding {
             (slot, Default::default(), vk::DescriptorImageInfo { sampler, image_view, image_layout })
         };
         match self {
-            Self::Uniform(slice) => buffer(Slot::Uniform, slice),
-            Self::DynamicUniform(slice) => buffer(Slot::DynamicUniform, slice),
-            Self::Storage(slice) => buffer(Slot::Storage, slice),
-            Self::Texture(view, sampler, layout) => image(Slot::Texture, view, sampler, layout),
-            Self::StorageImage(view) => image(Slot::StorageImage, view, vk::Sampler::null(), vk::ImageLayout::GENERAL),
+            Self::Uniform(slice) => buffer(BindingKind::Uniform, slice),
+            Self::DynamicUniform(slice) => buffer(BindingKind::DynamicUniform, slice),
+            Self::Storage(slice) => buffer(BindingKind::Storage, slice),
+            Self::Texture(view, sampler, layout) => image(BindingKind::Texture, view, sampler, layout),
+            Self::StorageImage(view) => {
+                image(BindingKind::StorageImage, view, vk::Sampler::null(), vk::ImageLayout::GENERAL)
+            }
         }
     }
 }
@@ -85,13 +87,13 @@ impl Binding {
 /// The sets and push constants that a pipeline's shaders see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Interface {
-    pub sets: &'static [&'static [Slot]],
+    pub sets: &'static [&'static [BindingKind]],
     pub push_bytes: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Descriptors {
-    set_layouts: FxHashMap<Vec<Slot>, Owned<vk::DescriptorSetLayout>>,
+    set_layouts: FxHashMap<Vec<BindingKind>, Owned<vk::DescriptorSetLayout>>,
     pipeline_layouts: FxHashMap<Interface, Owned<vk::PipelineLayout>>,
     pools: Recycler<Owned<vk::DescriptorPool>>,
     sets_left: u32,
@@ -106,11 +108,11 @@ impl Descriptors {
         });
     }
 
-    fn set_layout(&mut self, gpu: &Gpu, slots: &[Slot]) -> Result<vk::DescriptorSetLayout> {
+    fn set_layout(&mut self, gpu: &Gpu, slots: &[BindingKind]) -> Result<vk::DescriptorSetLayout> {
         if let Some(layout) = self.set_layouts.get(slots) {
             return Ok(layout.raw());
         }
-        let binding = |(index, slot): (u32, &Slot)| {
+        let binding = |(index, slot): (u32, &BindingKind)| {
             let binding = vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_type(slot.to_vk());
             binding.descriptor_count(1).stage_flags(STAGES)
         };
@@ -160,7 +162,7 @@ impl Descriptors {
                 let write =
                     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(slot.to_vk());
                 match slot {
-                    Slot::Texture | Slot::StorageImage => write.image_info(std::slice::from_ref(image)),
+                    BindingKind::Texture | BindingKind::StorageImage => write.image_info(std::slice::from_ref(image)),
                     _ => write.buffer_info(std::slice::from_ref(buffer)),
                 }
             })
@@ -173,7 +175,7 @@ impl Descriptors {
 
 fn new_pool(gpu: &Gpu) -> Result<Owned<vk::DescriptorPool>> {
     let descriptor_count = SETS_PER_POOL * MAX_BINDINGS as u32;
-    let sizes = Slot::ALL.map(|slot| vk::DescriptorPoolSize { ty: slot.to_vk(), descriptor_count });
+    let sizes = BindingKind::ALL.map(|slot| vk::DescriptorPoolSize { ty: slot.to_vk(), descriptor_count });
     let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
     // SAFETY: every count is above zero.
     gpu.own("frame descriptors", unsafe { gpu.device.create_descriptor_pool(&info, None) })

@@ -23,7 +23,7 @@ mod upload;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use context::Context;
-pub(crate) use descriptors::{Binding, Interface, Slot};
+pub(crate) use descriptors::{Binding, BindingKind, Interface};
 pub(crate) use device::{Gpu, Owned};
 pub(crate) use encoder::{Access, DepthTest, Encoder, ImageUse};
 pub(crate) use facts::Facts;

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4Swizzles};
 
 use crate::error::Result;
 use crate::gpu::{Encoder, PassLayout};
-use crate::portal::{Plan, ViewNode};
+use crate::plan::{ViewNode, ViewTree};
 use crate::resources::Resources;
 use crate::scene::{Camera, Frame, Space, World};
 use crate::ui::{self, CanvasTarget, CanvasView, PreparedCanvas};
@@ -57,7 +57,7 @@ impl WorldCanvases {
     }
 
     /// Finds what each view sees, and returns the depths of those canvases.
-    pub fn place(&mut self, plan: &Plan, camera: &Camera) -> Vec<Vec<f32>> {
+    pub fn place(&mut self, plan: &ViewTree, camera: &Camera) -> Vec<Vec<f32>> {
         let place_in = |view: &ViewNode| {
             let depth = |canvas: &Standing| view.depth_plane().dot(canvas.center.extend(1.0)) as f32;
             let reached = self

@@ -6,8 +6,8 @@ use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
 use super::target::TargetImage;
 use crate::error::Result;
 use crate::gpu::{
-    Binding, Blend, Code, Context, Encoder, ImageUse, Interface, Msaa, Pipeline, PipelineKey, RenderPass,
-    RenderPassKey, Sampler, Slot, Tracked,
+    Binding, BindingKind, Blend, Code, Context, Encoder, ImageUse, Interface, Msaa, Pipeline, PipelineKey, RenderPass,
+    RenderPassKey, Sampler, Tracked,
 };
 use crate::stencil::ColorMask;
 
@@ -25,7 +25,7 @@ impl CopyPass {
         let pass = context.render_pass(key, &[to?], target.extent, target.area)?;
         let pipeline = context.pipeline(&PipelineKey {
             name: "copy",
-            interface: Interface { sets: &[&[Slot::Texture]], push_bytes: 0 },
+            interface: Interface { sets: &[&[BindingKind::Texture]], push_bytes: 0 },
             vertex: Code::Builtin(&COPY_VERT),
             fragment: Some(Code::Builtin(&COPY_FRAG)),
             constants: Vec::new(),

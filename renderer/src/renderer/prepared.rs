@@ -7,7 +7,7 @@ use super::{Phase, View};
 use crate::error::Result;
 use crate::fog::PreparedScreenFog;
 use crate::gpu::{Context, Encoder, PassLayout};
-use crate::portal::StencilReset;
+use crate::pass::portal::StencilReset;
 use crate::profile::FrameStats;
 use crate::scene::Frame;
 use crate::ui::PreparedCanvas;

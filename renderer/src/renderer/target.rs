@@ -5,10 +5,11 @@ use std::sync::Arc;
 use ash::vk;
 use glam::IVec2;
 
+use crate::assets::Texture;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Image, check_color_format};
-use crate::resources::{Resources, Texture};
+use crate::resources::Resources;
 
 #[derive(Clone, Copy, Debug)]
 enum Destination {
@@ -99,7 +100,7 @@ impl Target {
             Destination::Image(raw, format, extent) => (raw, format, extent),
             Destination::Texture(texture) => {
                 let drawable = |image: &&Arc<Image>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
-                let image = resources.textures.get(texture)?.image.as_ref().filter(drawable);
+                let image = resources.assets.textures.get(texture)?.image.as_ref().filter(drawable);
                 let image =
                     image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
                 // It is only ever copied to, so that the frame can sample it meanwhile.

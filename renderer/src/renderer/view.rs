@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::{DMat4, Mat4, Vec2, Vec4};
 
-use crate::portal::ViewNode;
+use crate::plan::ViewNode;
 use crate::scene::{Camera, PortalId, Space};
 use crate::stencil::{StencilBits, StencilFace};
 

@@ -15,7 +15,7 @@ use crate::gpu::{
     Access, Attachment, Context, Encoder, ImageInfo, ImageUse, Msaa, PassLayout, RenderPass, RenderPassKey, Tracked,
     color_views,
 };
-use crate::portal::Paints;
+use crate::pass::portal::Paints;
 use crate::resources::Resources;
 use crate::scene::Frame;
 use crate::ui::PreparedCanvas;

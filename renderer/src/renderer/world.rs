@@ -7,8 +7,9 @@ use super::canvases::WorldCanvases;
 use super::{Phase, Renderer, View};
 use crate::error::{Error, Result};
 use crate::gpu::{Encoder, PassLayout};
-use crate::mesh::{MeshPass, MeshSetup};
-use crate::portal::{Paints, Part, Plan, PortalPass, Step, Surface};
+use crate::pass::mesh::{MeshPass, MeshSetup};
+use crate::pass::portal::{Paints, PortalPass};
+use crate::plan::{Part, Screen, ViewTree, WorldStep};
 use crate::profile::FrameStats;
 use crate::scene::{Camera, DepthOrder, Frame, ShownIn, World};
 use crate::stencil::StencilBits;
@@ -28,8 +29,8 @@ pub(super) enum Underlay {
 pub(super) type HostDraw<'a> = Option<&'a mut dyn FnMut(usize, Phase)>;
 
 pub(super) struct PreparedWorld {
-    plan: Plan,
-    steps: Vec<Step>,
+    plan: ViewTree,
+    steps: Vec<WorldStep>,
     meshes: MeshPass,
     portals: PortalPass,
     canvases: WorldCanvases,
@@ -61,7 +62,7 @@ impl Renderer {
         let (resources, bits) = (&mut self.resources, frame.stencil_bits());
         let index = self.indices.update(world, resources)?;
         let mut canvases = WorldCanvases::prepare(resources, frame, world, layout)?;
-        let surface = Surface {
+        let screen = Screen {
             extent: area.extent.into(),
             msaa: layout.msaa,
             clip: self.portal_clip,
@@ -71,7 +72,7 @@ impl Renderer {
         };
         // A view whose canvases could count past the last stencil value stays closed.
         let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
-        let mut plan = Plan::new(world, &camera, &surface, limits, |space| index.extents(space).all)?;
+        let mut plan = ViewTree::new(world, &camera, &screen, limits, |space| index.extents(space).all)?;
         if plan.views.len() > 1 && !layout.has_stencil() {
             return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
         }
@@ -82,14 +83,14 @@ impl Renderer {
         drop(planning);
 
         let setup =
-            MeshSetup { frame, world, camera: &camera, index, plan: &plan, surface: &surface, layout, canvas_depths };
+            MeshSetup { frame, world, camera: &camera, index, plan: &plan, screen: &screen, layout, canvas_depths };
         let meshes = MeshPass::prepare(resources, &mut self.shadows, encoder, &setup)?;
         let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
         let portals = PortalPass::prepare(
             &mut resources.context,
             &mut plan,
             paints,
-            surface.depth_order,
+            screen.depth_order,
             bits,
             meshes.scratch_bits,
         )?;
@@ -167,7 +168,7 @@ impl PreparedWorld {
     /// The UI draws are not yet among the `draw_calls`.
     pub fn stats(&self) -> FrameStats {
         let repaints =
-            |step: &&Step| matches!(**step, Step::Open { view, repaint, .. } if self.repaints(view, repaint));
+            |step: &&WorldStep| matches!(**step, WorldStep::Open { view, repaint, .. } if self.repaints(view, repaint));
         let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
         FrameStats {
             views: self.plan.views.len() as u32,
@@ -194,7 +195,7 @@ impl PreparedWorld {
         self.steps.iter().filter(|step| !is_under_fog(step)).for_each(|&step| self.take(encoder, &mut None, step));
     }
 
-    fn take(&self, encoder: &Encoder, host: &mut HostDraw<'_>, step: Step) {
+    fn take(&self, encoder: &Encoder, host: &mut HostDraw<'_>, step: WorldStep) {
         let Self { plan, meshes, portals, canvases, .. } = self;
         let enter = |view: usize| encoder.set_scissor(plan.views[view].scissor.to_vk(super::origin(self.area)));
         let has_host = host.is_some();
@@ -207,16 +208,16 @@ impl PreparedWorld {
             }
         };
         match step {
-            Step::Opaque(view, part) => {
+            WorldStep::Opaque(view, part) => {
                 if part == Part::Front {
                     enter(view);
                     ask_host(view, Phase::Opaque);
                 }
                 meshes.draw_opaque(encoder, view, part);
             }
-            Step::Descend(level) => encoder.begin_scope(&format!("portal level {level}"), true),
-            Step::Ascend => encoder.end_scope(),
-            Step::Open { view, aperture, child, repaint } => {
+            WorldStep::Descend(level) => encoder.begin_scope(&format!("portal level {level}"), true),
+            WorldStep::Ascend => encoder.end_scope(),
+            WorldStep::Open { view, aperture, child, repaint } => {
                 enter(child);
                 portals.open(encoder, plan, plan.views[view].level, aperture);
                 // A host's objects were not sorted about the portal, so some may be behind it.
@@ -224,12 +225,12 @@ impl PreparedWorld {
                     portals.repaint(encoder, plan.views[child].level);
                 }
             }
-            Step::Close { view, aperture } => portals.close(encoder, plan, plan.views[view].level, aperture),
-            Step::Surfaces(view) => {
+            WorldStep::Close { view, aperture } => portals.close(encoder, plan, plan.views[view].level, aperture),
+            WorldStep::Surfaces(view) => {
                 enter(view);
                 portals.surfaces(encoder, plan, view);
             }
-            Step::Blended(view) => {
+            WorldStep::Blended(view) => {
                 ask_host(view, Phase::Sky);
                 ask_host(view, Phase::Blended);
                 for place in 0..canvases.count_in(view) {
@@ -242,6 +243,6 @@ impl PreparedWorld {
     }
 }
 
-fn is_under_fog(step: &Step) -> bool {
-    matches!(step, Step::Opaque(_, Part::Front | Part::Rest))
+fn is_under_fog(step: &WorldStep) -> bool {
+    matches!(step, WorldStep::Opaque(_, Part::Front | Part::Rest))
 }

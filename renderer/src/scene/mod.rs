@@ -1,6 +1,5 @@
 //! What a program describes: a camera, objects, lights, portals and the frame that shows them. No Vulkan.
 
-mod bounds;
 mod camera;
 mod frame;
 mod light;
@@ -8,18 +7,23 @@ mod object;
 mod outline;
 mod portal;
 mod pose;
+mod split;
+mod trace;
+mod travel;
 mod world;
 mod world_canvas;
 
-pub use bounds::Bounds;
 pub use camera::{Camera, DepthOrder, Ray};
 pub use frame::{Frame, PortalLimits};
 pub use light::{Lighting, PointLight, Sun};
 pub use object::{Object, ObjectId, ShownIn, Space};
 pub use outline::Outline;
-pub(crate) use outline::{Figure, Pieces, edges, signed_area};
+pub(crate) use outline::{Figure, Pieces};
 pub(crate) use portal::{Face, Passage};
 pub use portal::{Link, Portal, PortalId};
 pub use pose::Pose;
+pub use split::{Piece, Split};
+pub use trace::Segment;
+pub use travel::{Crossing, Traveller};
 pub use world::World;
 pub use world_canvas::{WorldCanvas, WorldCanvasId};

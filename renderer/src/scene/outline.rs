@@ -7,6 +7,7 @@ use glam::{DVec2, Vec2};
 use lyon::tessellation::{BuffersBuilder, FillOptions, FillTessellator, FillVertex, VertexBuffers};
 
 use crate::error::{Error, Result, check_finite, check_limit, check_positive};
+use crate::polygon::{convex_hull, edges, signed_area};
 
 /// The most sides that an ellipse is drawn with.
 const FINEST: usize = 1024;
@@ -56,7 +57,7 @@ impl Pieces {
 /// A checked outline, in the forms that planning and travel need.
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
-    kind: Kind,
+    contour: Contour,
     /// A convex polygon around it, counter-clockwise.
     pub hull: Vec<DVec2>,
     /// No point of it is farther than this from the local origin.
@@ -64,7 +65,7 @@ pub(crate) struct Figure {
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+enum Contour {
     Ellipse { radii: DVec2 },
     Polygon { border: Vec<DVec2>, pieces: Pieces },
 }
@@ -85,7 +86,7 @@ impl Figure {
                 let outside = radii / (TAU / 2.0 / HULL_SIDES as f64).cos();
                 let corners = CIRCLE.iter().skip(FINEST / HULL_SIDES / 2).step_by(FINEST / HULL_SIDES);
                 Ok(Self {
-                    kind: Kind::Ellipse { radii },
+                    contour: Contour::Ellipse { radii },
                     hull: corners.map(|unit| unit * outside).collect(),
                     radius: radii.max_element(),
                 })
@@ -121,13 +122,13 @@ impl Figure {
         } else {
             triangulate(&border, radius, &mut pieces)?;
         }
-        Ok(Self { kind: Kind::Polygon { border, pieces }, hull, radius })
+        Ok(Self { contour: Contour::Polygon { border, pieces }, hull, radius })
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
-        match &self.kind {
-            Kind::Ellipse { radii } => (point / radii).length_squared() <= 1.0,
-            Kind::Polygon { pieces, .. } => {
+        match &self.contour {
+            Contour::Ellipse { radii } => (point / radii).length_squared() <= 1.0,
+            Contour::Polygon { pieces, .. } => {
                 pieces.iter().any(|piece| edges(piece).all(|(a, b)| (b - a).perp_dot(point - a) >= 0.0))
             }
         }
@@ -141,9 +142,9 @@ impl Figure {
 
     /// Convex pieces that tile the figure.
     pub fn pieces(&self, radius_in_pixels: f64) -> std::borrow::Cow<'_, Pieces> {
-        match &self.kind {
-            Kind::Polygon { pieces, .. } => std::borrow::Cow::Borrowed(pieces),
-            Kind::Ellipse { radii } => {
+        match &self.contour {
+            Contour::Polygon { pieces, .. } => std::borrow::Cow::Borrowed(pieces),
+            Contour::Ellipse { radii } => {
                 let mut pieces = Pieces::default();
                 pieces.push(Self::ellipse(*radii, radius_in_pixels));
                 std::borrow::Cow::Owned(pieces)
@@ -153,9 +154,9 @@ impl Figure {
 
     /// Convex pieces that tile a band of `width` just outside the figure.
     pub fn rim(&self, width: f64, radius_in_pixels: f64) -> Pieces {
-        let inner = match &self.kind {
-            Kind::Polygon { border, .. } => border.clone(),
-            Kind::Ellipse { radii } => Self::ellipse(*radii, radius_in_pixels).collect(),
+        let inner = match &self.contour {
+            Contour::Polygon { border, .. } => border.clone(),
+            Contour::Ellipse { radii } => Self::ellipse(*radii, radius_in_pixels).collect(),
         };
         let count = inner.len();
         let outward = |i: usize| -(inner[(i + 1) % count] - inner[i % count]).normalize().perp();
@@ -177,39 +178,11 @@ impl Figure {
     }
 }
 
-/// Each side of a closed polygon.
-pub(crate) fn edges(polygon: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {
-    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
-}
-
-pub(crate) fn signed_area(polygon: &[DVec2]) -> f64 {
-    edges(polygon).map(|(a, b)| (a - polygon[0]).perp_dot(b - polygon[0])).sum::<f64>() / 2.0
-}
-
 fn crosses_itself(polygon: &[DVec2]) -> bool {
     let parts =
         |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
     let sides: Vec<_> = edges(polygon).collect();
     sides.iter().enumerate().any(|(i, &one)| sides[..i].iter().any(|&other| parts(one, other) && parts(other, one)))
-}
-
-/// Andrew's monotone chain.
-fn convex_hull(points: &[DVec2]) -> Vec<DVec2> {
-    let mut sorted = points.to_vec();
-    sorted.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    let mut hull: Vec<DVec2> = Vec::new();
-    for _ in ["lower", "upper"] {
-        let start = hull.len();
-        for &point in &sorted {
-            while matches!(hull[start..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
-                hull.pop();
-            }
-            hull.push(point);
-        }
-        hull.pop();
-        sorted.reverse();
-    }
-    hull
 }
 
 fn triangulate(border: &[DVec2], radius: f64, pieces: &mut Pieces) -> Result<()> {

@@ -6,7 +6,7 @@ use super::instance::Instance;
 use crate::error::{Doing, Error, Result};
 use crate::gpu::{DepthFormat, DeviceFeatures, Facts};
 use crate::options::Options;
-use crate::portal::PortalClip;
+use crate::plan::PortalClip;
 
 /// A Vulkan device on this machine.
 #[derive(Clone, Debug)]

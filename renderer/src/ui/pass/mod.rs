@@ -87,14 +87,14 @@ pub(crate) fn prepare(resources: &mut Resources, canvas: &Canvas, target: &Canva
 
 fn image_binding(resources: &mut Resources, batch: &Batch) -> Result<(Binding, Texels)> {
     Ok(match batch.needs.source {
-        None => (resources.white.binding(), Texels::None),
+        None => (resources.assets.white.binding(), Texels::None),
         Some(Source::Page { page, pixelated }) => {
             let filter = if pixelated { Filter::Nearest } else { Filter::Linear };
             let sampler = resources.context.sampler(Sampler::clamped().filter(filter, filter))?;
             (Binding::texture(resources.ui.pages.view(page), sampler), Texels::Atlas)
         }
         Some(Source::Texture { texture, premultiplied }) => {
-            let entry = resources.textures.get(texture)?;
+            let entry = resources.assets.textures.get(texture)?;
             let view = entry.encoded_view.as_ref().map_or(entry.view, |view| view.raw());
             let texels = match (entry.encoded_view.is_some() || entry.view_is_encoded, premultiplied) {
                 (true, true) => Texels::PremultipliedSrgb,
@@ -108,5 +108,5 @@ fn image_binding(resources: &mut Resources, batch: &Batch) -> Result<(Binding, T
 }
 
 fn material_binding(resources: &Resources, texture: Option<Texture>) -> Result<Binding> {
-    Ok(texture.map_or(Ok(&resources.white), |texture| resources.textures.get(texture))?.binding())
+    Ok(texture.map_or(Ok(&resources.assets.white), |texture| resources.assets.textures.get(texture))?.binding())
 }

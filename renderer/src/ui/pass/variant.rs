@@ -7,15 +7,17 @@ use embrasure_shaders::ui::{CANVAS_FRAG, CANVAS_VERT};
 
 use super::CanvasTarget;
 use super::draw::Push;
-use crate::gpu::{self, Code, Interface, PassLayout, Pipeline, PipelineKey, Slot, VertexStream};
+use crate::gpu::{self, BindingKind, Code, Interface, PassLayout, Pipeline, PipelineKey, VertexStream};
 use crate::ui::paint::Blend;
 use crate::ui::plan::{Batch, GpuVertex};
 use crate::ui::triangles::Vertex;
 use crate::{ColorMask, Resources, Result, Shader};
 
 /// The records, the shape's image and the material's texture.
-const INTERFACE: Interface =
-    Interface { sets: &[&[Slot::Storage, Slot::Texture, Slot::Texture]], push_bytes: size_of::<Push>() as u32 };
+const INTERFACE: Interface = Interface {
+    sets: &[&[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture]],
+    push_bytes: size_of::<Push>() as u32,
+};
 
 /// What the texels of a batch's image hold: `EMB_TEXELS` in `canvas.glsl`.
 #[derive(Clone, Copy)]
@@ -69,7 +71,7 @@ impl Variant {
     pub fn pipeline(self, resources: &mut Resources, pass: PassLayout) -> Result<Pipeline> {
         let (mut vertex, mut fragment) = (Code::Builtin(&CANVAS_VERT), Code::Builtin(&CANVAS_FRAG));
         if let Some(shader) = self.shader {
-            let shader = resources.shaders.get(shader)?;
+            let shader = resources.assets.shaders.get(shader)?;
             shader.check_fits(INTERFACE, "the canvas")?;
             vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
             fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());

@@ -1,0 +1,209 @@
+//! Materials: glTF's metallic-roughness model, or a custom shader.
+
+use glam::Affine2;
+
+use super::{Assets, Shader, Texture};
+use crate::color::Color;
+use crate::error::{Result, check_finite, check_limit};
+use crate::handle::handle;
+
+handle!(
+    /// How a surface looks.
+    Material,
+    "material"
+);
+
+/// What a surface's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Where it is under this cutoff there is no surface.
+    Cut(f32),
+    /// The surface is laid over what is behind it. Such objects are sorted by their centres.
+    Blend,
+}
+
+/// A texture, and how a mesh's coordinates reach it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TextureMap {
+    /// The texture.
+    pub texture: Texture,
+    /// Whether it uses the mesh's second set of coordinates.
+    pub second_uvs: bool,
+    /// Applied to the coordinates.
+    pub transform: Affine2,
+}
+
+impl TextureMap {
+    /// Sets the transform.
+    pub fn transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+}
+
+impl From<Texture> for TextureMap {
+    fn from(texture: Texture) -> Self {
+        Self { texture, second_uvs: false, transform: Affine2::IDENTITY }
+    }
+}
+
+/// The description of a material. The default is white, lit, not metallic and fairly rough.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MaterialData {
+    /// The colour, and the alpha.
+    pub base_color: Color,
+    /// Multiplies it.
+    pub base_map: Option<TextureMap>,
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0, a mirror finish, to 1. At 1, with no metal, no map for them and no custom shader, the surface is matte:
+    /// it has no highlight, and is the cheapest to light.
+    pub roughness: f32,
+    /// Its blue multiplies `metallic`, and its green `roughness`.
+    pub metallic_roughness_map: Option<TextureMap>,
+    /// Normals in tangent space, with +Y up.
+    pub normal_map: Option<TextureMap>,
+    /// How strongly that map tilts them.
+    pub normal_scale: f32,
+    /// Its red dims the ambient light.
+    pub occlusion_map: Option<TextureMap>,
+    /// How strongly, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// The light that the surface gives off.
+    pub emissive: Color,
+    /// Multiplies it.
+    pub emissive_strength: f32,
+    /// Multiplies it too.
+    pub emissive_map: Option<TextureMap>,
+    /// Shows the base colour as it is.
+    pub unlit: bool,
+    /// What the alpha does.
+    pub alpha: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// Replaces Embrasure's vertex stage, fragment stage or both.
+    pub shader: Option<Shader>,
+    /// That shader's storage buffer at set 3, binding 0; at most [`Self::MAX_PARAMETER_BYTES`].
+    pub parameters: Vec<u8>,
+}
+
+impl Default for MaterialData {
+    fn default() -> Self {
+        Self::new(Color::WHITE)
+    }
+}
+
+impl MaterialData {
+    /// The most bytes of parameters. They are copied for every frame that draws the material.
+    pub const MAX_PARAMETER_BYTES: usize = 16 << 20;
+
+    /// A matte, opaque material of one colour.
+    pub fn new(base_color: Color) -> Self {
+        Self {
+            base_color,
+            base_map: None,
+            metallic: 0.0,
+            roughness: 1.0,
+            metallic_roughness_map: None,
+            normal_map: None,
+            normal_scale: 1.0,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            emissive: Color::BLACK,
+            emissive_strength: 1.0,
+            emissive_map: None,
+            unlit: false,
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            shader: None,
+            parameters: Vec::new(),
+        }
+    }
+
+    /// Sets the base colour's texture.
+    pub fn base_map(self, map: impl Into<TextureMap>) -> Self {
+        Self { base_map: Some(map.into()), ..self }
+    }
+
+    /// Sets the normal map.
+    pub fn normal_map(self, map: impl Into<TextureMap>) -> Self {
+        Self { normal_map: Some(map.into()), ..self }
+    }
+
+    /// Sets how metallic and how rough it is.
+    pub fn finish(self, metallic: f32, roughness: f32) -> Self {
+        Self { metallic, roughness, ..self }
+    }
+
+    /// Sets the light that it gives off.
+    pub fn emissive(self, emissive: Color, emissive_strength: f32) -> Self {
+        Self { emissive, emissive_strength, ..self }
+    }
+
+    /// Says whether lights are ignored.
+    pub fn unlit(self, unlit: bool) -> Self {
+        Self { unlit, ..self }
+    }
+
+    /// Sets what the alpha does.
+    pub fn alpha(self, alpha: AlphaMode) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// Says whether back faces are drawn.
+    pub fn double_sided(self, double_sided: bool) -> Self {
+        Self { double_sided, ..self }
+    }
+
+    /// Sets a custom shader and its parameters.
+    pub fn shader(self, shader: Shader, parameters: &[u8]) -> Self {
+        Self { shader: Some(shader), parameters: parameters.to_vec(), ..self }
+    }
+
+    /// The maps in the order of their bindings.
+    pub(crate) fn is_matte(&self) -> bool {
+        self.roughness >= 1.0 && self.metallic <= 0.0 && self.metallic_roughness_map.is_none() && self.shader.is_none()
+    }
+
+    pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
+        [self.base_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
+    }
+
+    fn check(&self, assets: &Assets) -> Result<()> {
+        let cutoff = if let AlphaMode::Cut(cutoff) = self.alpha { cutoff } else { 0.0 };
+        let numbers =
+            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.emissive_strength, cutoff];
+        check_finite("a number in a material", numbers.iter().all(|number| number.is_finite()))?;
+        check_finite("a material's colour", self.base_color.is_finite() && self.emissive.is_finite())?;
+        check_limit("the size of a material's parameters in bytes", self.parameters.len(), Self::MAX_PARAMETER_BYTES)?;
+        for map in self.maps().into_iter().flatten() {
+            assets.textures.get(map.texture)?;
+            check_finite("a texture map's transform", map.transform.is_finite())?;
+        }
+        self.shader.map_or(Ok(()), |shader| assets.shaders.get(shader).map(drop))
+    }
+}
+
+impl Assets {
+    pub fn create_material(&mut self, data: &MaterialData) -> Result<Material> {
+        data.check(self)?;
+        Ok(self.materials.insert(data.clone()))
+    }
+
+    pub fn update_material(&mut self, material: Material, data: &MaterialData) -> Result<()> {
+        data.check(self)?;
+        self.materials.get_mut(material)?.clone_from(data);
+        self.revisions.looks += 1;
+        Ok(())
+    }
+
+    pub fn destroy_material(&mut self, material: Material) -> Result<()> {
+        self.revisions.bounds += 1;
+        self.materials.remove(material).map(drop)
+    }
+}

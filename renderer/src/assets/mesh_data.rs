@@ -1,0 +1,165 @@
+//! Triangles on the CPU.
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use crate::bounds::Bounds;
+use crate::color::Color;
+use crate::error::{Error, Result, check_finite, check_limit};
+
+/// Indexed triangles, counter-clockwise when seen from the front. Every list of attributes is either empty or as long
+/// as `positions`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MeshData {
+    /// The name that debuggers show.
+    pub name: String,
+    /// Where each vertex is.
+    pub positions: Vec<Vec3>,
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// Without them each triangle is shaded flat.
+    pub normals: Vec<Vec3>,
+    /// Two sets of texture coordinates, from the top left.
+    pub uvs: [Vec<Vec2>; 2],
+    /// As in glTF, with the handedness in `w`. Without them a normal map derives its own.
+    pub tangents: Vec<Vec4>,
+    /// Linear, multiplying the base colour.
+    pub colors: Vec<Vec4>,
+    /// Up to four more attributes, which a custom vertex stage reads at locations 12 to 15.
+    pub extras: Vec<Vec<Vec4>>,
+    /// How far a custom vertex stage may move a vertex, so that culling allows for it.
+    pub margin: f32,
+}
+
+impl MeshData {
+    /// The most vertices in a mesh. It may have as many triangles.
+    pub const MAX_VERTICES: usize = 1 << 24;
+    pub(super) const MAX_EXTRAS: usize = 4;
+
+    /// Flat-shaded triangles.
+    pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self { positions, indices, ..Self::default() }
+    }
+
+    /// Gives every vertex one colour.
+    pub fn colored(self, color: Color) -> Self {
+        Self { colors: vec![color.to_linear(); self.positions.len()], ..self }
+    }
+
+    /// Adds `other`'s triangles, moved by `transform`. Colours and coordinates that only one has are filled in; normals
+    /// and tangents are kept only if both have them, and extra attributes not at all.
+    pub fn append(&mut self, other: &Self, transform: Affine3A) {
+        let (first, total) = (self.positions.len(), self.positions.len() + other.positions.len());
+        let mirrored = transform.matrix3.determinant() < 0.0;
+        let for_normals = transform.matrix3.inverse().transpose();
+        self.positions.extend(other.positions.iter().map(|&position| transform.transform_point3(position)));
+        for &[a, b, c] in other.indices.as_chunks().0 {
+            self.indices
+                .extend(if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index.saturating_add(first as u32)));
+        }
+        self.normals.extend(other.normals.iter().map(|&normal| (for_normals * normal).normalize_or_zero()));
+        let handedness = if mirrored { -1.0 } else { 1.0 };
+        let turn = |tangent: &Vec4| transform.transform_vector3(tangent.truncate()).extend(tangent.w * handedness);
+        self.tangents.extend(other.tangents.iter().map(turn));
+        self.normals.truncate(if self.normals.len() == total { total } else { 0 });
+        self.tangents.truncate(if self.tangents.len() == total { total } else { 0 });
+        join(&mut self.colors, &other.colors, first, total, Vec4::ONE);
+        for (ours, theirs) in self.uvs.iter_mut().zip(&other.uvs) {
+            join(ours, theirs, first, total, Vec2::ZERO);
+        }
+        self.extras.clear();
+    }
+
+    /// The box around its vertices, with the margin.
+    pub fn bounds(&self) -> Bounds {
+        let Bounds { min, max } = Bounds::around(self.positions.iter().copied());
+        Bounds { min: min - self.margin, max: max + self.margin }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let count = self.positions.len();
+        check_limit("the number of vertices in a mesh", count, Self::MAX_VERTICES)?;
+        check_limit("the number of triangles in a mesh", self.indices.len() / 3, Self::MAX_VERTICES)?;
+        check_limit("the number of extra attributes in a mesh", self.extras.len(), Self::MAX_EXTRAS)?;
+        if !self.indices.len().is_multiple_of(3) {
+            return Err(Error::invalid("a mesh's indices", "do not come in threes"));
+        }
+        if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
+            return Err(Error::invalid(
+                format_args!("a mesh's index {index}"),
+                format_args!("is out of range for its {count} vertices"),
+            ));
+        }
+        let optional = [
+            ("normals", self.normals.len()),
+            ("uvs", self.uvs[0].len()),
+            ("second uvs", self.uvs[1].len()),
+            ("tangents", self.tangents.len()),
+            ("colors", self.colors.len()),
+        ];
+        let mut lengths = optional
+            .into_iter()
+            .filter(|&(_, length)| length > 0)
+            .chain(self.extras.iter().map(|extra| ("extras", extra.len())));
+        if let Some((name, length)) = lengths.find(|&(_, length)| length != count) {
+            return Err(Error::invalid(
+                format_args!("a mesh's {name}"),
+                format_args!("number {length}, but its positions {count}"),
+            ));
+        }
+        check_finite("a mesh's margin", self.margin.is_finite())?;
+        check_finite("a position in a mesh", self.positions.iter().all(|position| position.is_finite()))
+    }
+
+    /// Whether each side of its bounds is two triangles that face outwards and share a diagonal.
+    pub(super) fn is_box(&self) -> bool {
+        let (Bounds { min, max }, triangles) = (self.bounds(), self.indices.as_chunks::<3>().0);
+        let is_corner = |point: Vec3| (point.cmpeq(min) | point.cmpeq(max)).all();
+        let is_closed = |outward: Vec3| {
+            let level = (min * outward).max(max * outward).element_sum();
+            let in_side = triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize])).filter(
+                |&[a, b, c]| {
+                    (b - a).cross(c - a).dot(outward) > 0.0
+                        && [a, b, c].iter().all(|&point| is_corner(point) && point.dot(outward) == level)
+                },
+            );
+            let [first, second] = in_side.collect::<Vec<_>>()[..] else { return false };
+            let shared: Vec<_> = first.into_iter().filter(|point| second.contains(point)).collect();
+            matches!(shared[..], [a, b] if a.cmpne(b).bitmask().count_ones() == 2)
+        };
+        triangles.len() == 12 && Vec3::AXES.into_iter().all(|axis| is_closed(axis) && is_closed(-axis))
+    }
+
+    pub(super) fn is_faceted(&self) -> bool {
+        let normal = |index: u32| self.normals[index as usize];
+        self.indices.as_chunks().0.iter().all(|&[a, b, c]| normal(a) == normal(b) && normal(a) == normal(c))
+    }
+
+    /// The same triangles, each with vertices of its own and its own normal.
+    pub fn flat_shaded(&self) -> Self {
+        fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+            indices.iter().map_while(|&index| values.get(index as usize).copied()).collect()
+        }
+        let positions = spread(&self.positions, &self.indices);
+        let normal = |&[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize_or(Vec3::Y); 3];
+        Self {
+            name: self.name.clone(),
+            normals: positions.as_chunks().0.iter().flat_map(normal).collect(),
+            indices: (0..positions.len() as u32).collect(),
+            uvs: self.uvs.each_ref().map(|uvs| spread(uvs, &self.indices)),
+            tangents: Vec::new(),
+            colors: spread(&self.colors, &self.indices),
+            extras: self.extras.iter().map(|extra| spread(extra, &self.indices)).collect(),
+            margin: self.margin,
+            positions,
+        }
+    }
+}
+
+fn join<T: Copy>(ours: &mut Vec<T>, theirs: &[T], first: usize, total: usize, missing: T) {
+    if !ours.is_empty() || !theirs.is_empty() {
+        ours.resize(first, missing);
+        ours.extend(theirs);
+        ours.resize(total, missing);
+    }
+}

@@ -1,0 +1,4 @@
+//! The passes of the world. Each turns a plan into commands, and none imports another.
+
+pub(crate) mod mesh;
+pub(crate) mod portal;

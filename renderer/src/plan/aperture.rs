@@ -1,0 +1,190 @@
+//! How one portal shows in one view.
+//!
+//! Outlines are clipped here, in the portal's own plane and in double precision, and go to the GPU in screen space. So
+//! the near plane never cuts one open, while its parent's exit still cuts it.
+
+use std::ops::Range;
+
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4Swizzles};
+
+use super::view::{Exit, PixelBox, ViewNode, bounding_box, sides};
+use super::view_tree::Screen;
+use crate::color::Color;
+use crate::polygon::signed_area;
+use crate::polygon::{clip, triangles};
+use crate::scene::{Face, Passage, Pieces};
+
+/// An area in pixels under which a window is rounding error.
+const NO_AREA: f64 = 1e-6;
+/// A portal is drawn this share of its distance towards the eye, so that it wins against a wall placed by hand.
+const LEAN: f64 = 1e-4;
+
+#[derive(Debug)]
+pub(crate) struct Aperture {
+    /// Its triangles among the plan's vertices; empty if only its rim shows.
+    pub vertices: Range<u32>,
+    pub rim: Option<(Range<u32>, Color)>,
+    pub end_color: Option<Color>,
+    /// The view through it, if it is open.
+    pub child: Option<usize>,
+    /// How much of the end colour is laid over that view.
+    pub fade: f32,
+    /// Its plane in the world, moved out past its depth bias: what is wholly in front hides it and is never hidden.
+    pub front: DVec4,
+    /// The planes around its pixels: what is wholly outside one of them has nothing to do with it.
+    pub footprint: Vec<DVec4>,
+    /// A distance to sort by.
+    pub(crate) distance: f64,
+}
+
+/// The part of a portal that shows.
+pub(crate) struct Opening {
+    pub window: Vec<DVec2>,
+    pub scissor: PixelBox,
+    pub area: f64,
+    /// Its least depth in view units.
+    pub nearest: f64,
+    /// How far, in the world, the depth bias may have moved it.
+    displacement: f64,
+}
+
+impl Opening {
+    pub fn exit(&self, passage: &Passage<'_>, eye: DVec3) -> Exit {
+        let (center, plane) = (passage.exit.center(), passage.exit.plane());
+        Exit { center, plane, thickness: passage.exit.thickness(eye), overlap: self.displacement * passage.scale() }
+    }
+}
+
+/// A portal's plane as one view sees it.
+struct Projector<'a> {
+    screen: &'a Screen,
+    view: &'a ViewNode,
+    world_from_local: DMat4,
+    /// From a local (x, y, 1) to pixels, times `w`.
+    screen_from_local: DMat3,
+    /// The biased depth at a pixel's (x, y, 1), with near at 1.
+    nearness: DVec3,
+}
+
+impl<'a> Projector<'a> {
+    fn new(screen: &'a Screen, view: &'a ViewNode, face: &Face<'_>, lean: f64) -> Self {
+        let world_from_local = DMat4::from(face.placed.world_from_local);
+        let clip_from_local = view.clip_from_world * world_from_local;
+        let ndc_from_local =
+            DMat3::from_cols(clip_from_local.x_axis.xyw(), clip_from_local.y_axis.xyw(), clip_from_local.w_axis.xyw());
+        let in_clip = view.clip_from_world.inverse().transpose() * (face.plane() - DVec4::W * lean);
+        let mut nearness = screen.pixel_from_ndc().inverse().transpose() * in_clip.xyw() / -in_clip.z;
+        // Vertices snap to the rasteriser's grid, which tilts both the wall and the portal.
+        nearness.z += (nearness.x.abs() + nearness.y.abs()) * screen.snap_bias() + screen.depth_bias;
+        nearness *= 1.0 + 8.0 * f64::from(f32::EPSILON);
+        Self { screen, view, world_from_local, screen_from_local: screen.pixel_from_ndc() * ndc_from_local, nearness }
+    }
+
+    /// Where world planes cut the portal's.
+    fn lines(&self, planes: impl IntoIterator<Item = DVec4>) -> Vec<DVec3> {
+        planes.into_iter().map(|plane| (self.world_from_local.transpose() * plane).xyw()).collect()
+    }
+
+    fn planes_around(&self, pixels: PixelBox, margin: f64) -> impl Iterator<Item = DVec4> {
+        sides(&pixels.corners(margin)).into_iter().map(|line| self.screen.plane_of(self.view.clip_from_world, line))
+    }
+
+    fn project(&self, local: &[DVec2]) -> Vec<DVec2> {
+        local.iter().map(|point| self.screen_from_local * point.extend(1.0)).map(|pixel| pixel.xy() / pixel.z).collect()
+    }
+
+    /// Appends the triangles of `pieces`. The stencil test cuts them to the view, so here they are cut only loosely.
+    fn emit(&self, pieces: &Pieces, vertices: &mut Vec<Vec3>) -> Range<u32> {
+        let lines = self.lines(self.planes_around(self.view.scissor, 1.0).chain(self.view.ends().iter().copied()));
+        let start = vertices.len() as u32;
+        // What is nearer than the near plane lies flat on it.
+        let beyond_near = DVec3::Z - self.nearness;
+        for piece in pieces.iter() {
+            let pixels = self.project(&clip(piece, &lines));
+            for part in [clip(&pixels, &[beyond_near]), clip(&pixels, &[-beyond_near])] {
+                vertices.extend(triangles(&part).flatten().map(|pixel| {
+                    let nearness = self.nearness.dot(pixel.extend(1.0)).clamp(0.0, 1.0);
+                    self.screen.to_ndc(pixel).extend(self.screen.depth(nearness)).as_vec3()
+                }));
+            }
+        }
+        start..vertices.len() as u32
+    }
+
+    fn opening(&self, hull: &[DVec2], pieces: &Pieces, lean: f64) -> Option<Opening> {
+        let lines = self.lines(self.view.frustum.iter().copied());
+        let shown = clip(hull, &lines);
+        let window = self.project(&shown);
+        let area: f64 = pieces.iter().map(|piece| signed_area(&self.project(&clip(piece, &lines))).abs()).sum();
+        let (min, max) = bounding_box(&window);
+        let scissor = Some(area)
+            .filter(|&area| area > NO_AREA)
+            .and_then(|_| self.screen.covered(min, max).intersect(self.view.scissor))?;
+        let depths = shown.iter().map(|point| self.screen_from_local.row(2).dot(point.extend(1.0)));
+        let (nearest, farthest) = depths.fold((f64::INFINITY, 0.0f64), |(least, most), w| (least.min(w), most.max(w)));
+        let projection = self.view.projection;
+        let depth_per_unit =
+            if self.view.eye.w == 0.0 { projection.z_axis.z } else { projection.w_axis.z / (farthest * farthest) };
+        let slip = self.screen.overlap_pixels() * farthest / self.pixels_per_unit()
+            + self.screen.depth_bias / depth_per_unit.abs();
+        Some(Opening { window, scissor, area, nearest, displacement: 2.0 * lean + slip * self.view.scale() })
+    }
+
+    /// At a `w` of one.
+    fn pixels_per_unit(&self) -> f64 {
+        self.view.projection.y_axis.y.abs() * f64::from(self.screen.extent.height) / 2.0
+    }
+}
+
+impl Aperture {
+    /// How many draws it takes: one to paint it, or two to open and close it, and one for a rim.
+    pub fn draws(&self) -> u32 {
+        u32::from(!self.vertices.is_empty()) + u32::from(self.child.is_some()) + u32::from(self.rim.is_some())
+    }
+
+    /// How `face` shows in `view`, if at all, with its triangles appended to `vertices`.
+    pub(crate) fn find(
+        screen: &Screen,
+        view: &ViewNode,
+        face: &Face<'_>,
+        vertices: &mut Vec<Vec3>,
+    ) -> Option<(Self, Option<Opening>)> {
+        let (portal, figure, eye) = (face.portal(), &face.placed.figure, view.position());
+        let rim_width = portal.rim.map_or(0.0, |(width, _)| width.into());
+        let perspective = view.eye.w != 0.0;
+        // Seen exactly edge on, a portal has no area and no depth plane.
+        let facing = if perspective { face.distance(eye) } else { face.normal.dot(view.eye.xyz()) };
+        if facing <= 1e-12
+            || !view.reaches(face.center(), figure.radius_with_rim(rim_width) * f64::from(portal.pose.scale))
+        {
+            return None;
+        }
+        let mut distance = (face.center().distance(eye) - face.radius()).max(face.distance(eye).abs());
+        let mut lean = face.thickness(eye) + LEAN * distance;
+        if perspective {
+            lean = lean.min(facing / 2.0);
+        }
+        let projector = Projector::new(screen, view, face, lean);
+        let radius_in_pixels =
+            projector.pixels_per_unit() * face.radius() / if perspective { distance } else { view.scale() };
+        if !perspective {
+            distance = view.depth_plane().dot(face.center().extend(1.0));
+        }
+        let pieces = figure.pieces(radius_in_pixels);
+        let opening = projector.opening(&figure.hull, &pieces, lean);
+        let rim =
+            portal.rim.map(|(_, color)| (projector.emit(&figure.rim(rim_width, radius_in_pixels), vertices), color));
+        let rim = rim.filter(|(triangles, _)| !triangles.is_empty());
+        let aperture = Self {
+            vertices: if opening.is_some() { projector.emit(&pieces, vertices) } else { 0..0 },
+            end_color: portal.end_color,
+            child: None,
+            fade: 0.0,
+            front: face.plane() - DVec4::W * opening.as_ref().map_or(0.0, |opening| opening.displacement),
+            footprint: opening.iter().flat_map(|opening| projector.planes_around(opening.scissor, 0.0)).collect(),
+            distance,
+            rim,
+        };
+        (opening.is_some() || aperture.rim.is_some()).then_some((aperture, opening))
+    }
+}

@@ -1,0 +1,4 @@
+//! What each view shows.
+
+pub(crate) mod samples;
+pub(crate) mod specks;

@@ -1,0 +1,113 @@
+//! Meshes, materials, textures and shaders.
+
+use glam::UVec2;
+
+use super::Resources;
+use crate::assets::{HostTexture, Material, MaterialData, Mesh, MeshData, Shader, ShaderSource, Texture, TextureData};
+use crate::bounds::Bounds;
+use crate::error::Result;
+use crate::extent::Extent;
+use crate::scene::Object;
+
+impl Resources {
+    /// Makes a mesh.
+    pub fn create_mesh(&mut self, data: &MeshData) -> Result<Mesh> {
+        self.assets.create_mesh(&mut self.context, data)
+    }
+
+    /// Gives a mesh new triangles, as many or as few as you like. Frames in flight keep the old ones.
+    pub fn update_mesh(&mut self, mesh: Mesh, data: &MeshData) -> Result<()> {
+        self.assets.update_mesh(&mut self.context, mesh, data)
+    }
+
+    /// The box around a mesh.
+    pub fn mesh_bounds(&self, mesh: Mesh) -> Result<Bounds> {
+        Ok(self.assets.meshes.get(mesh)?.bounds)
+    }
+
+    /// An object's triangles where it stands, counter-clockwise from the front: what `embrasure-vision` bakes a map
+    /// from.
+    pub fn triangles(&self, object: &Object) -> Result<Vec<[[f32; 3]; 3]>> {
+        let (mesh, placed) = (self.assets.meshes.get(object.mesh)?, object.place_mesh(object.transform));
+        let mirrored = placed.matrix3.determinant() < 0.0;
+        let corner = |index: u32| placed.transform_point3(mesh.positions[index as usize]).to_array();
+        let triangle = |&[a, b, c]: &[u32; 3]| if mirrored { [a, c, b] } else { [a, b, c] }.map(corner);
+        Ok(mesh.indices.as_chunks().0.iter().map(triangle).collect())
+    }
+
+    /// Frees a mesh once the frames that use it are complete.
+    pub fn destroy_mesh(&mut self, mesh: Mesh) -> Result<()> {
+        self.assets.destroy_mesh(mesh)
+    }
+
+    /// Makes a material.
+    pub fn create_material(&mut self, data: &MaterialData) -> Result<Material> {
+        self.assets.create_material(data)
+    }
+
+    /// A material's description.
+    pub fn material(&self, material: Material) -> Result<&MaterialData> {
+        self.assets.materials.get(material)
+    }
+
+    /// Changes a material from the next prepared frame on. This is cheap enough for every frame.
+    pub fn update_material(&mut self, material: Material, data: &MaterialData) -> Result<()> {
+        self.assets.update_material(material, data)
+    }
+
+    /// Frees a material, but not its textures or its shader.
+    pub fn destroy_material(&mut self, material: Material) -> Result<()> {
+        self.assets.destroy_material(material)
+    }
+
+    /// Makes a texture.
+    pub fn create_texture(&mut self, data: &TextureData) -> Result<Texture> {
+        self.assets.create_texture(&mut self.context, data)
+    }
+
+    /// Makes a transparent sRGB texture that a frame can be drawn to.
+    pub fn create_render_texture(&mut self, extent: Extent) -> Result<Texture> {
+        self.assets.create_render_texture(&mut self.context, extent)
+    }
+
+    /// Uses a host's image as a texture. Embrasure never writes, transitions or destroys it.
+    ///
+    /// # Safety
+    /// The view is as described, can be sampled with that filter, and outlives every frame that uses the texture.
+    /// The host's writes to it are made visible to vertex and fragment shaders first.
+    pub unsafe fn import_texture(&mut self, host: HostTexture) -> Result<Texture> {
+        // SAFETY: the caller's promise.
+        unsafe { self.assets.import_texture(&mut self.context, host) }
+    }
+
+    /// Overwrites the `extent` pixels whose top left is `origin`, from RGBA bytes.
+    pub fn update_texture(&mut self, texture: Texture, origin: UVec2, extent: Extent, pixels: &[u8]) -> Result<()> {
+        self.assets.update_texture(&mut self.context, texture, origin, extent, pixels)
+    }
+
+    /// A texture's size.
+    pub fn texture_extent(&self, texture: Texture) -> Result<Extent> {
+        Ok(self.assets.textures.get(texture)?.extent)
+    }
+
+    /// Frees a texture once the frames that use it are complete.
+    pub fn destroy_texture(&mut self, texture: Texture) -> Result<()> {
+        self.assets.textures.remove(texture).map(drop)
+    }
+
+    /// Makes a shader.
+    pub fn create_shader(&mut self, source: &ShaderSource) -> Result<Shader> {
+        self.assets.create_shader(&mut self.context, source)
+    }
+
+    /// Gives a shader new stages, which everything that uses it shows from the next frame. On an error it keeps the
+    /// ones it had.
+    pub fn replace_shader(&mut self, shader: Shader, source: &ShaderSource) -> Result<()> {
+        self.assets.replace_shader(&mut self.context, shader, source)
+    }
+
+    /// Frees a shader and its pipelines once the frames that use them are complete.
+    pub fn destroy_shader(&mut self, shader: Shader) -> Result<()> {
+        self.assets.destroy_shader(&mut self.context, shader)
+    }
+}
