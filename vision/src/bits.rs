@@ -109,6 +109,18 @@ impl BitGrid {
             && self.words[self.word_of(cell)] >> (cell.column % 64) & 1 == 1
     }
 
+    /// The 64 cells of a row from any column on; zeroes outside the grid.
+    #[inline(always)]
+    pub fn word_at(&self, row: i64, column: i64) -> u64 {
+        if row as u64 >= self.height.into() {
+            return 0;
+        }
+        // A strip before the first wraps round to an index beyond the last.
+        let (index, shift) = ((column >> 6) * self.stride() as i64 + row, column & 63);
+        let word = |index: i64| self.words.get(index as usize).copied().unwrap_or(0);
+        word(index) >> shift | word(index + self.stride() as i64) << 1 << (63 - shift)
+    }
+
     pub fn set(&mut self, cell: Cell, value: bool) {
         let (index, bit) = (self.word_of(cell), cell.column % 64);
         self.words[index] = self.words[index] & !(1 << bit) | u64::from(value) << bit;
@@ -159,13 +171,40 @@ pub(crate) fn mirrored(cell: Cell) -> Cell {
     Cell::new(cell.row, cell.column)
 }
 
+/// Where a cell lies in the grid's own plane, 0, or in the transposed one, 1.
+pub(crate) fn in_plane(cell: Cell, plane: usize) -> Cell {
+    if plane == 0 { cell } else { mirrored(cell) }
+}
+
+/// The places of a word's set bits.
+pub(crate) fn bits_of(word: u64) -> impl Iterator<Item = u32> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(u64::trailing_zeros)
+}
+
 /// The set bits of a tile whose first cell is `corner`.
 pub(crate) fn cells_of(tile: &Tile, corner: Cell) -> impl Iterator<Item = Cell> + '_ {
-    (corner.row..).zip(tile).flat_map(move |(row, &word)| {
-        std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
-            .take_while(|&rest| rest != 0)
-            .map(move |rest| Cell::new(corner.column + rest.trailing_zeros(), row))
-    })
+    (corner.row..)
+        .zip(tile)
+        .flat_map(move |(row, &word)| bits_of(word).map(move |bit| Cell::new(corner.column + bit, row)))
+}
+
+/// The bits `first..=last` of a word, either of which may lie outside it.
+#[inline(always)]
+pub(crate) fn bits_between(first: i64, last: i64) -> u64 {
+    let from = |bit: i64| u64::MAX.unbounded_shl(bit.clamp(0, 64) as u32);
+    from(first) & !from(last.saturating_add(1))
+}
+
+/// The bits for which `factor * bit + constant` is not negative.
+#[inline]
+pub(crate) fn bits_where(factor: f64, constant: f64) -> u64 {
+    if factor == 0.0 {
+        return if constant >= 0.0 { !0 } else { 0 };
+    }
+    // Casts round towards zero, so they are made from the side where that is the way wanted.
+    let root = (-constant / factor).clamp(-1.0, 64.0);
+    if factor > 0.0 { bits_between(64 - (64.0 - root) as i64, 63) } else { bits_between(0, (root + 1.0) as i64 - 1) }
 }
 
 /// Swaps the off-diagonal quarters of ever smaller blocks.

@@ -1,4 +1,4 @@
-use crate::Cell;
+use crate::grid::{Cell, LayerId};
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -53,6 +53,9 @@ pub enum Error {
     /// A packet or acknowledgement that belongs to another sender and receiver.
     #[error("packet {0} is not part of this connection; give each connection a new sender and a new receiver")]
     UnknownPacket(u64),
+    /// A layer that was never added.
+    #[error("there is no layer {}; add it with `Vision::add_layer` first", .0.0)]
+    UnknownLayer(LayerId),
 }
 
 pub(crate) fn require(holds: bool, what: &'static str, expected: &'static str) -> Result<()> {

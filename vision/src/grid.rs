@@ -18,6 +18,19 @@ impl Cell {
     }
 }
 
+/// One of a [`Vision`](crate::Vision)'s maps, such as a floor of a house. They are numbered as they are added.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LayerId(pub u8);
+
+impl LayerId {
+    /// The map that a `Vision` was made with. Calls that name no layer mean this one.
+    pub const FIRST: Self = Self(0);
+
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 /// The number of cells in a map, and the rectangle of the world's XZ plane that they cover.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
@@ -96,6 +109,10 @@ impl Grid {
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let width = self.width;
         (0..self.height).flat_map(move |row| (0..width).map(move |column| Cell::new(column, row)))
+    }
+
+    pub(crate) fn cell_count(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
     }
 
     pub(crate) fn in_cells(&self, position: [f32; 2]) -> [f64; 2] {

@@ -1,6 +1,7 @@
 //! Who looks, and for whom.
 
 use crate::error::{Result, require};
+use crate::grid::LayerId;
 
 /// A side whose viewers pool their sight. Every number is a team; an unused one sees nothing and costs nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,6 +31,8 @@ pub struct Viewer {
     pub sees_over_walls: bool,
     /// How many levels its eyes are above the ground on which it stands.
     pub elevation: u8,
+    /// The layer on which it stands.
+    pub layer: LayerId,
 }
 
 /// The directions in which a viewer looks. A cell is inside when its centre is.
@@ -45,13 +48,20 @@ pub struct Cone {
 impl Viewer {
     /// A viewer on the ground that sees all round.
     pub fn new(team: Team, position: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self { team, position: position.into(), radius, cone: None, sees_over_walls: false, elevation: 0 }
+        let (position, layer) = (position.into(), LayerId::FIRST);
+        Self { team, position, radius, cone: None, sees_over_walls: false, elevation: 0, layer }
     }
 
     /// The same viewer at another position.
     #[must_use]
     pub fn at(self, position: impl Into<[f32; 2]>) -> Self {
         Self { position: position.into(), ..self }
+    }
+
+    /// The same viewer on another layer.
+    #[must_use]
+    pub fn on(self, layer: LayerId) -> Self {
+        Self { layer, ..self }
     }
 
     /// Sees only within `angle` radians, edge to edge, about `facing`.

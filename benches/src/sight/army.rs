@@ -1,7 +1,7 @@
 //! The workload: a map, and viewers that walk about on it.
 
-use anyhow::{Result, ensure};
-use embrasure_vision::{Cell, Grid, Map, Sight, Team, Viewer, ViewerId, Vision};
+use anyhow::{Context, Result, ensure};
+use embrasure_vision::{Cell, CellSide, Grid, LinkId, Map, Opening, Sight, SightLink, Team, Viewer, ViewerId, Vision};
 use fastrand::Rng;
 
 pub const TEAM: Team = Team(0);
@@ -46,6 +46,27 @@ impl Army {
         Ok(army)
     }
 
+    /// The same army, with pairs of gates four cells wide that stand on open ground, each facing any way.
+    pub fn with_gates(&self, pairs: u64, depth: u8) -> Result<Self> {
+        const WIDTH: u32 = 4;
+        let (map, mut rng, mut army) = (self.vision.map(), Rng::with_seed(3), self.clone());
+        let sides = [CellSide::North, CellSide::East, CellSide::South, CellSide::West];
+        let mut gate = || {
+            let anywhere = std::iter::repeat_with(|| Cell::new(rng.u32(..map.grid().width()), rng.u32(..map.grid().height())));
+            let is_open = |first: &Cell| {
+                (0..WIDTH * WIDTH).all(|step| !map.is_wall(Cell::new(first.column + step % WIDTH, first.row + step / WIDTH)))
+            };
+            let first = anywhere.take(100_000).find(is_open).context("the map has no room for a gate")?;
+            anyhow::Ok(Opening::edges(first, sides[rng.usize(..4)], WIDTH))
+        };
+        for id in 0..pairs {
+            army.vision.set_link(LinkId(id), SightLink::between(gate()?, gate()?))?;
+        }
+        army.vision.set_link_depth(depth);
+        army.vision.update();
+        Ok(army)
+    }
+
     /// Walks the next `count` viewers a cell each. One that meets a wall turns until it can go on.
     pub fn walk(&mut self, count: usize) -> Vec<usize> {
         let movers: Vec<usize> = (0..count).map(|step| (self.next_to_move + step) % self.cells.len()).collect();
@@ -74,6 +95,8 @@ impl Army {
     /// The same viewers, cast from nothing.
     pub fn rebuilt(&self) -> Result<Self> {
         let mut army = Self { vision: Vision::new(self.vision.map().clone()), ..self.clone() };
+        army.vision.set_link_depth(self.vision.link_depth());
+        self.vision.links().try_for_each(|(id, link)| army.vision.set_link(id, *link))?;
         army.update(&Vec::from_iter(0..self.cells.len()))?;
         Ok(army)
     }

@@ -1,4 +1,4 @@
-//! Line of sight against other crates, on more threads and with fewer movers; the size of its deltas; its memory.
+//! Line of sight against other crates, on more threads and with fewer movers and through links; the size of its deltas; its memory.
 
 mod army;
 mod heap;
@@ -32,6 +32,7 @@ pub fn run(settings: &Settings, table: &mut Table) -> Result<()> {
     }
     for (name, map) in &maps {
         speed(name, map, settings.rounds, table)?;
+        table.add(through_links(name, map, settings.rounds)?);
         table.add(delta_size(name, map)?);
     }
     table.add(memory()?);
@@ -123,6 +124,16 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
     let partial = Row::cost("The same when a tenth move", "a full update", tenth.timing(), one.timing());
     table.add(partial.goal(Goal::AtMost(0.3)).check("the bits of a rebuild"));
     Ok(())
+}
+
+fn through_links(name: &str, map: &Map, rounds: usize) -> Result<Row> {
+    let army = Army::new(map.clone(), VIEWERS, RADIUS)?;
+    let (mut plain, mut linked) = (Runner::new(&army, 1, VIEWERS)?, Runner::new(&army.with_gates(64, 2)?, 1, VIEWERS)?);
+    interleave(rounds, [&mut || plain.turn(), &mut || linked.turn()])?;
+    ensure!(visible(&linked.army) == visible(&linked.army.rebuilt()?), "updates differ from a rebuild");
+    let work = format!("Sight, {name}, with 64 linked pairs, two deep");
+    let row = Row::cost(work, "no links", linked.timing(), plain.timing());
+    Ok(row.goal(Goal::AtMost(2.0)).check("the bits of a rebuild"))
 }
 
 fn visible(army: &Army) -> Vec<bool> {

@@ -2,8 +2,10 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::patch::{Patch, bits_between};
+use super::patch::Patch;
+use crate::bits::{bits_between, bits_where};
 use crate::grid::{Cell, Grid};
+use crate::plane::Vector;
 use crate::viewer::Cone;
 
 /// The offsets `[column, row]` whose dot product with this is not negative.
@@ -32,6 +34,21 @@ impl Wedge {
         };
         let sides = [cos, -cos].map(|cos| half_plane([x * sin + z * cos, z * sin - x * cos]));
         Some(Self { sides, front: (angle <= PI).then(|| half_plane([x, z])) })
+    }
+
+    /// Which of 64 cells are inside, given the first one's offset from the viewer and the step to the next.
+    pub fn bits_inside(&self, first: Vector, step: Vector) -> u64 {
+        self.combine(|half| {
+            let normal = Vector(half.map(f64::from));
+            bits_where(normal.dot(step), normal.dot(first))
+        })
+    }
+
+    fn combine(&self, bits: impl Fn(HalfPlane) -> u64) -> u64 {
+        match self.front {
+            Some(front) => bits(self.sides[0]) & bits(self.sides[1]) & bits(front),
+            None => bits(self.sides[0]) | bits(self.sides[1]),
+        }
     }
 
     /// Clears the cells of one plane's patch that lie outside the wedge about `center`.

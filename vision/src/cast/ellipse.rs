@@ -23,6 +23,11 @@ impl Ellipse {
         self.0.map(|steps| (steps / STEPS_PER_CELL) as u32)
     }
 
+    /// In cells, and never zero.
+    pub fn semi_axes(self) -> [f64; 2] {
+        self.0.map(|steps| steps.max(1) as f64 / STEPS_PER_CELL as f64)
+    }
+
     /// The part of the grid that it spans when centred on `cell`.
     pub fn area_about(self, cell: Cell, grid: &Grid) -> Area {
         let [across, down] = self.reach();
@@ -42,7 +47,7 @@ impl Ellipse {
 /// An ellipse line by line, in each plane.
 #[derive(Default)]
 pub(super) struct Outline {
-    traced: Option<Ellipse>,
+    traced: Option<(Ellipse, [u32; 2])>,
     /// For each distance from the centre line, how many cells to either side are in range.
     pub half_widths: [Vec<i32>; 2],
     /// The most cells to either side that are both in range and in the plane's two quarters.
@@ -50,13 +55,12 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    /// Does nothing when `ellipse` is the one traced last, as it mostly is.
-    pub fn trace(&mut self, ellipse: Ellipse, grid: &Grid) {
-        if self.traced.replace(ellipse) == Some(ellipse) {
+    /// Traces up to the `farthest` column and row from the centre. Does nothing when that was done last, as it mostly was.
+    pub fn trace(&mut self, ellipse: Ellipse, farthest: [u32; 2]) {
+        if self.traced.replace((ellipse, farthest)) == Some((ellipse, farthest)) {
             return;
         }
-        let reach = ellipse.reach();
-        let reach = [reach[0].min(grid.width()), reach[1].min(grid.height())];
+        let reach = [0, 1].map(|axis| ellipse.reach()[axis].min(farthest[axis]));
         for (plane, half_widths) in self.half_widths.iter_mut().enumerate() {
             let (mut across, mut widest) = (reach[plane], 0);
             half_widths.clear();

@@ -7,98 +7,87 @@
 mod brush;
 mod cone;
 mod ellipse;
+mod eye;
 mod patch;
 mod sweep;
+mod terrain;
+mod through;
+mod walker;
 
-use self::cone::Wedge;
-use self::ellipse::{Ellipse, Outline};
-pub(crate) use self::patch::Patch;
-use self::sweep::Sweep;
-use crate::bits::mirrored;
+use self::ellipse::Outline;
+pub(crate) use self::eye::Eye;
+use self::patch::Patch;
+use self::sweep::{Cuts, Sweep};
+pub(crate) use self::terrain::Terrain;
+pub(crate) use self::through::Trail;
+use self::through::{Outlook, Tracer};
+use crate::bits::in_plane;
 use crate::grid::{Area, Cell, Grid};
-use crate::map::Map;
-use crate::viewer::Viewer;
 
-/// A viewer in the grid's integers. Equal eyes see the same cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Eye {
-    cell: Cell,
-    ellipse: Ellipse,
-    wedge: Option<Wedge>,
-    sees_over_walls: bool,
-    elevation: u8,
-    /// Holds every cell that it could see, and every cell that could affect that.
-    pub area: Area,
+/// The cells that one viewer sees in the directions of one plane.
+#[derive(Clone, Default)]
+pub(crate) struct Footprint {
+    /// In that plane, about the viewer.
+    pub patch: Patch,
+    /// `None` until the viewer first comes near a link.
+    pub trail: Option<Box<Trail>>,
 }
-
-impl Eye {
-    /// `None` off the map.
-    pub fn new(viewer: &Viewer, grid: &Grid) -> Option<Self> {
-        let cell = grid.cell_at(viewer.position)?;
-        let ellipse = Ellipse::new(viewer.radius, grid);
-        let area = ellipse.area_about(cell, grid);
-        let wedge = viewer.cone.and_then(|cone| Wedge::new(cone, grid));
-        Some(Self { cell, ellipse, wedge, sees_over_walls: viewer.sees_over_walls, elevation: viewer.elevation, area })
-    }
-
-    pub fn cell(&self) -> Cell {
-        self.cell
-    }
-
-    pub fn move_to(&mut self, cell: Cell, grid: &Grid) {
-        (self.cell, self.area) = (cell, self.ellipse.area_about(cell, grid));
-    }
-
-    /// The cells in the rectangle about a viewer's range, wherever it stands. Its memory is in proportion.
-    pub fn cells_in_range(viewer: &Viewer, grid: &Grid) -> u64 {
-        let [across, down] = Ellipse::new(viewer.radius, grid).reach();
-        u64::from((2 * across + 1).min(grid.width())) * u64::from((2 * down + 1).min(grid.height()))
-    }
-}
-
-/// The cells that one viewer sees: in the grid's own plane, and in the transposed one.
-pub(crate) type Footprint = [Patch; 2];
 
 /// Working memory, reused from one viewer to the next.
 #[derive(Default)]
 pub(crate) struct Caster {
     outline: Outline,
-    terrain: Patch,
+    ground: Patch,
     sweep: sweep::Scratch,
+    cuts: Cuts,
+    tracer: Tracer,
     own_brush: brush::Flood,
 }
 
 impl Caster {
-    pub fn cast(&mut self, map: &Map, eye: &Eye, plane: usize, seen: &mut Patch) {
-        self.outline.trace(eye.ellipse, &map.grid);
-        let in_plane = |cell| if plane == 0 { cell } else { mirrored(cell) };
-        let (center, min, max) = (in_plane(eye.cell), in_plane(eye.area.min), in_plane(eye.area.max));
+    pub fn cast(&mut self, terrain: &Terrain, eye: &Eye, plane: usize, footprint: &mut Footprint) {
+        let (map, has_links) = (terrain.map(eye.layer), !terrain.faces.is_empty());
+        let Footprint { patch: seen, trail } = footprint;
+        trail.iter_mut().for_each(|trail| trail.clear());
+        self.cuts.clear();
+        if has_links {
+            self.tracer.plan_cuts(terrain, eye, plane, &mut self.cuts);
+        }
+        // Through links, sight can go farther than the map is long.
+        let farthest = if has_links { [Grid::MAX_SIDE - 1; 2] } else { [map.grid.width(), map.grid.height()] };
+        self.outline.trace(eye.ellipse, farthest);
+        let [center, min, max] = [eye.cell, eye.area.min, eye.area.max].map(|cell| in_plane(cell, plane));
         let widest = self.outline.widest[plane];
         let area = Area {
             min: Cell::new(min.column.max(center.column.saturating_sub(widest)), min.row),
             max: Cell::new(max.column.min(center.column + widest), max.row),
         };
-        let higher = map.above.get(usize::from(map.level(eye.cell).saturating_add(eye.elevation)));
+        let higher = map.higher_than(eye.level(terrain));
 
-        self.terrain.reset(area);
+        self.ground.reset(area);
         if !eye.sees_over_walls {
-            self.terrain.add(&map.walls.planes[plane]);
+            self.ground.add(&map.walls.planes[plane]);
         }
         if let Some(higher) = higher {
-            self.terrain.add(&higher.planes[plane]);
+            self.ground.add(&higher.planes[plane]);
         }
         seen.reset(area);
         let half_widths = &self.outline.half_widths[plane];
-        Sweep { blocked: &self.terrain, center, half_widths, seals_diagonals: map.seals_diagonals }
-            .run(seen, &mut self.sweep);
+        Sweep { blocked: &self.ground, center, half_widths, seals_diagonals: map.seals_diagonals }.run(
+            seen,
+            &mut self.cuts,
+            &mut self.sweep,
+        );
 
+        if self.own_brush.fill(terrain, eye) {
+            self.own_brush.fill_through_links(terrain, eye, trail.get_or_insert_default());
+        }
         if higher.is_some() || !map.brush.is_empty() {
-            let hidden = &mut self.terrain;
-            self.own_brush.fill(&map.brush, eye.cell, eye.area);
+            let hidden = &mut self.ground;
             hidden.reset(area);
             hidden.add(&map.brush.planes[plane]);
             for &cell in self.own_brush.cells() {
-                hidden.set(in_plane(cell), false);
+                hidden.set(in_plane(cell, plane), false);
             }
             if let Some(higher) = higher {
                 hidden.add(&higher.planes[plane]);
@@ -109,5 +98,12 @@ impl Caster {
             wedge.trim(seen, center, plane);
         }
         seen.set(center, true);
+        if eye.stands_in != eye.cell {
+            seen.set(in_plane(eye.stands_in, plane), true);
+        }
+        if !self.cuts.pieces.is_empty() {
+            let outlook = Outlook { terrain, eye, half_widths: &self.outline.half_widths, own_brush: &self.own_brush };
+            self.tracer.follow(&outlook, &self.cuts, trail.get_or_insert_default());
+        }
     }
 }

@@ -42,15 +42,22 @@ impl Patch {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
     }
 
+    /// `None` outside the patch.
+    pub fn get(&self, cell: Cell) -> Option<bool> {
+        self.place_of(cell).map(|(word, bit)| self.words[word] >> bit & 1 == 1)
+    }
+
     /// Returns whether the bit was set before. Ignores a cell outside the patch.
     pub fn set(&mut self, cell: Cell, value: bool) -> bool {
+        let Some((word, bit)) = self.place_of(cell) else { return false };
+        let word = &mut self.words[word];
+        std::mem::replace(word, *word & !(1 << bit) | u64::from(value) << bit) >> bit & 1 == 1
+    }
+
+    fn place_of(&self, cell: Cell) -> Option<(usize, usize)> {
         let column = cell.column.wrapping_sub(self.corner.column) as usize;
         let line = cell.row.wrapping_sub(self.corner.row) as usize;
-        if column >= self.width || line >= self.lines {
-            return false;
-        }
-        let (word, bit) = (&mut self.words[column / 64 * self.lines + line], column % 64);
-        std::mem::replace(word, *word & !(1 << bit) | u64::from(value) << bit) >> bit & 1 == 1
+        (column < self.width && line < self.lines).then(|| (column / 64 * self.lines + line, column % 64))
     }
 
     /// Sets its bits in `grid`.
@@ -65,10 +72,4 @@ impl Patch {
             }
         }
     }
-}
-
-/// The bits `first..=last` of a word, either of which may lie outside it.
-pub(super) fn bits_between(first: i64, last: i64) -> u64 {
-    let from = |bit: i64| u64::MAX.unbounded_shl(bit.clamp(0, 64) as u32);
-    from(first) & !from(last.saturating_add(1))
 }

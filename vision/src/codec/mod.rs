@@ -63,10 +63,13 @@ impl Writer {
     }
 }
 
-pub(crate) struct Reader<'a>(&'a [u8]);
+pub(crate) struct Reader<'a> {
+    rest: &'a [u8],
+    version: u8,
+}
 
 impl<'a> Reader<'a> {
-    pub fn open(bytes: &'a [u8], magic: &[u8], version: u8) -> Result<Self> {
+    pub fn open(bytes: &'a [u8], magic: &[u8], newest: u8) -> Result<Self> {
         if !bytes.starts_with(magic) {
             return Err(Error::Damaged("it is empty or of another kind"));
         }
@@ -74,17 +77,20 @@ impl<'a> Reader<'a> {
         if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
             return Err(Error::Damaged("its checksum does not match, so it was cut short or altered"));
         }
-        let mut reader = Self(body.get(magic.len()..).ok_or(CUT_SHORT)?);
-        match reader.byte()? {
-            0 => Err(Error::Damaged("its version is 0")),
-            found if found > version => Err(Error::NewerFormat(found)),
-            _ => Ok(reader),
+        match body.get(magic.len()..).and_then(<[u8]>::split_first).ok_or(CUT_SHORT)? {
+            (0, _) => Err(Error::Damaged("its version is 0")),
+            (&version, _) if version > newest => Err(Error::NewerFormat(version)),
+            (&version, rest) => Ok(Self { rest, version }),
         }
     }
 
+    pub fn version(&self) -> u8 {
+        self.version
+    }
+
     fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let (taken, rest) = self.0.split_first_chunk().ok_or(CUT_SHORT)?;
-        self.0 = rest;
+        let (taken, rest) = self.rest.split_first_chunk().ok_or(CUT_SHORT)?;
+        self.rest = rest;
         Ok(*taken)
     }
 
@@ -128,7 +134,7 @@ impl<'a> Reader<'a> {
 
     pub fn block(&mut self) -> Result<&'a [u8]> {
         let length = self.count(usize::MAX)?;
-        self.0.split_off(..length).ok_or(CUT_SHORT)
+        self.rest.split_off(..length).ok_or(CUT_SHORT)
     }
 
     pub fn mask(&mut self, grid: &Grid) -> Result<BitGrid> {
@@ -136,6 +142,6 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        if self.0.is_empty() { Ok(()) } else { Err(Error::Damaged("there are bytes after its end")) }
+        if self.rest.is_empty() { Ok(()) } else { Err(Error::Damaged("there are bytes after its end")) }
     }
 }

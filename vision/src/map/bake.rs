@@ -5,15 +5,13 @@ use std::ops::Range;
 use super::Map;
 use crate::error::{Result, require};
 use crate::grid::Cell;
+use crate::plane::SLACK;
 
 /// Column, height and row.
 type Point = [f64; 3];
 const COLUMN: usize = 0;
 const HEIGHT: usize = 1;
 const ROW: usize = 2;
-
-/// How far a face may reach into a cell and leave it open, so that a wall built on cell borders stays its own size.
-const SLACK: f64 = 1.0 / 256.0;
 
 impl Map {
     /// Makes a wall of every cell that a triangle crosses within the world heights `band`, such as those of a

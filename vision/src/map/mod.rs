@@ -11,10 +11,10 @@ use crate::grid::{Cell, Grid};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Map {
     pub(crate) grid: Grid,
-    pub(crate) walls: Layer,
-    pub(crate) brush: Layer,
+    pub(crate) walls: CellSet,
+    pub(crate) brush: CellSet,
     /// Element `n` holds the cells above level `n`. The last one is never empty.
-    pub(crate) above: Vec<Layer>,
+    pub(crate) above: Vec<CellSet>,
     pub(crate) seals_diagonals: bool,
 }
 
@@ -24,7 +24,13 @@ impl Map {
 
     /// Open ground at level 0.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, walls: Layer::empty(&grid), brush: Layer::empty(&grid), above: Vec::new(), seals_diagonals: false }
+        Self {
+            grid,
+            walls: CellSet::empty(&grid),
+            brush: CellSet::empty(&grid),
+            above: Vec::new(),
+            seals_diagonals: false,
+        }
     }
 
     /// A map from a grey image, a byte a pixel and row by row. Pixels under 128 are walls.
@@ -65,7 +71,7 @@ impl Map {
 
     /// A cell's height level; 0 outside the map.
     pub fn level(&self, cell: Cell) -> u8 {
-        self.above.iter().take_while(|layer| layer.get(cell)).count() as u8
+        self.above.iter().take_while(|cells| cells.get(cell)).count() as u8
     }
 
     /// A wall is seen, and hides what lies behind it.
@@ -87,13 +93,18 @@ impl Map {
         self.check(cell)?;
         within_limit("the height level", level.into(), Self::MAX_LEVEL.into())?;
         while self.above.len() < level.into() {
-            self.above.push(Layer::empty(&self.grid));
+            self.above.push(CellSet::empty(&self.grid));
         }
-        for (below, layer) in (0..).zip(&mut self.above) {
-            layer.set(cell, level > below);
+        for (below, cells) in (0..).zip(&mut self.above) {
+            cells.set(cell, level > below);
         }
-        while self.above.pop_if(|layer| layer.is_empty()).is_some() {}
+        while self.above.pop_if(|cells| cells.is_empty()).is_some() {}
         Ok(())
+    }
+
+    /// The ground that eyes at a level do not see, if there is any.
+    pub(crate) fn higher_than(&self, level: i32) -> Option<&CellSet> {
+        self.above.get(level.max(0) as usize)
     }
 
     fn check(&self, cell: Cell) -> Result<()> {
@@ -103,13 +114,13 @@ impl Map {
 
 /// A set of cells, kept both ways round so that sight reads whole words in every direction.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Layer {
+pub(crate) struct CellSet {
     /// By rows, then transposed.
     pub planes: [BitGrid; 2],
     count: usize,
 }
 
-impl Layer {
+impl CellSet {
     pub fn new(cells: BitGrid) -> Self {
         let (count, transposed) = (cells.count(), cells.transposed());
         Self { planes: [cells, transposed], count }

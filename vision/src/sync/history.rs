@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::codec::mask;
-use crate::sight::Sight;
+use super::state::{Difference, Known};
 
 /// Both ends keep this many, so a baseline that the sender still has, the receiver has too.
 const MAX_STEPS: usize = 256;
@@ -13,32 +12,27 @@ const MAX_STEPS: usize = 256;
 #[derive(Clone, Debug)]
 pub(super) struct History {
     pub oldest_sequence: u64,
-    pub oldest: Sight,
-    pub newest: Sight,
+    pub oldest: Known,
+    pub newest: Known,
     steps: VecDeque<Step>,
 }
 
 #[derive(Clone, Debug)]
 struct Step {
     sequence: u64,
-    visible: Vec<u8>,
-    explored: Vec<u8>,
+    difference: Difference,
 }
 
 impl History {
-    /// Adds a state to a history, which starts again if the grid is another.
-    pub fn record(history: &mut Option<Self>, sequence: u64, sight: Sight) {
-        let Some(history) = history.as_mut().filter(|history| history.newest.grid == sight.grid) else {
+    /// Adds a state to a history, which starts again if the grids are others.
+    pub fn record(history: &mut Option<Self>, sequence: u64, known: Known) {
+        let Some(history) = history.as_mut().filter(|history| history.newest.grids() == known.grids()) else {
             let steps = VecDeque::new();
-            *history = Some(Self { oldest_sequence: sequence, oldest: sight.clone(), newest: sight, steps });
+            *history = Some(Self { oldest_sequence: sequence, oldest: known.clone(), newest: known, steps });
             return;
         };
-        history.steps.push_back(Step {
-            sequence,
-            visible: mask::encode(&sight.visible.xor(&history.newest.visible)),
-            explored: mask::encode(&sight.explored.xor(&history.newest.explored)),
-        });
-        history.newest = sight;
+        history.steps.push_back(Step { sequence, difference: known.since(&history.newest) });
+        history.newest = known;
         if history.steps.len() > MAX_STEPS {
             history.forget_before(history.steps[0].sequence);
         }
@@ -52,15 +46,23 @@ impl History {
         sequence == self.oldest_sequence || self.steps.iter().any(|step| step.sequence == sequence)
     }
 
+    /// The state `sequence`, which it holds.
+    pub fn state(&self, sequence: u64) -> Known {
+        let (mut known, grids) = (self.oldest.clone(), self.oldest.grids());
+        for Step { difference, .. } in self.steps.iter().take_while(|step| step.sequence <= sequence) {
+            known.apply(difference, &difference.flips(&grids).expect("`record` made this for the same grids"));
+        }
+        known
+    }
+
     /// Makes the state `sequence`, which it holds, the oldest.
     pub fn forget_before(&mut self, sequence: u64) {
-        while let Some(step) = self.steps.pop_front_if(|step| step.sequence <= sequence) {
-            let Sight { grid, visible, explored } = &mut self.oldest;
-            for (cells, difference) in [(visible, step.visible), (explored, step.explored)] {
-                let difference = mask::decode(&difference, grid).expect("`record` encoded this for the same grid");
-                cells.merge(&difference, |a, b| a ^ b);
-            }
-            self.oldest_sequence = step.sequence;
-        }
+        self.start_at(sequence, self.state(sequence));
+    }
+
+    /// As [`Self::forget_before`], given that state.
+    pub fn start_at(&mut self, sequence: u64, state: Known) {
+        while self.steps.pop_front_if(|step| step.sequence <= sequence).is_some() {}
+        (self.oldest_sequence, self.oldest) = (sequence, state);
     }
 }

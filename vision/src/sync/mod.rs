@@ -7,6 +7,7 @@ mod history;
 mod packet;
 mod receiver;
 mod sender;
+mod state;
 
 pub use self::receiver::{Received, SightReceiver};
 pub use self::sender::SightSender;

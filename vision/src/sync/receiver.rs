@@ -2,8 +2,11 @@
 
 use super::history::History;
 use super::packet::{Baseline, Packet, write_acknowledgement};
-use crate::codec::mask;
-use crate::error::{Error, Result};
+use super::state::Known;
+use crate::error::{Error, Result, within_limit};
+use crate::grid::LayerId;
+use crate::limits::MAX_LINKS;
+use crate::link::{LinkId, SightLink};
 use crate::sight::Sight;
 use crate::viewer::Team;
 
@@ -36,24 +39,21 @@ impl SightReceiver {
         if packet.sequence <= self.newest_sequence() {
             return Ok(Received::Outdated);
         }
-        let grid = match (packet.baseline, &self.history) {
-            (Baseline::Blank(grid), _) => grid,
-            (Baseline::Packet(sequence), Some(history)) if history.holds(sequence) => history.newest.grid,
-            (Baseline::Packet(sequence), _) => return Err(Error::UnknownPacket(sequence)),
+        let mut known = match (&packet.baseline, &self.history) {
+            (Baseline::Blank(grids), _) => Known::blank(grids),
+            (&Baseline::Packet(sequence), Some(history)) if history.holds(sequence) => history.state(sequence),
+            (&Baseline::Packet(sequence), _) => return Err(Error::UnknownPacket(sequence)),
         };
-        let (visible, corrections) = (mask::decode(packet.visible, &grid)?, mask::decode(packet.explored, &grid)?);
+        let flips = packet.difference.flips(&known.grids())?;
+        let baseline = known.clone();
+        known.apply(&packet.difference, &flips);
+        within_limit("the number of links", known.links.len() as u64, MAX_LINKS as u64)?;
+        known.sights.iter_mut().for_each(|sight| sight.explored.merge(&sight.visible, |a, b| a | b));
 
-        let mut sight = match (packet.baseline, &mut self.history) {
-            (Baseline::Packet(sequence), Some(history)) => {
-                history.forget_before(sequence);
-                history.oldest.clone()
-            }
-            _ => Sight::blank(grid),
-        };
-        sight.visible.merge(&visible, |a, b| a ^ b);
-        sight.explored.merge(&corrections, |a, b| a ^ b);
-        sight.explored.merge(&sight.visible, |a, b| a | b);
-        History::record(&mut self.history, packet.sequence, sight);
+        if let (Baseline::Packet(sequence), Some(history)) = (packet.baseline, &mut self.history) {
+            history.start_at(sequence, baseline);
+        }
+        History::record(&mut self.history, packet.sequence, known);
         self.latest = Some((packet.team, packet.tick));
         Ok(Received::Applied)
     }
@@ -64,9 +64,19 @@ impl SightReceiver {
         write_acknowledgement(self.newest_sequence())
     }
 
-    /// The sight in the newest packet.
+    /// The sight of the first layer in the newest packet.
     pub fn sight(&self) -> Option<&Sight> {
-        self.history.as_ref().map(|history| &history.newest)
+        self.sight_on(LayerId::FIRST)
+    }
+
+    /// The sight of a layer in the newest packet.
+    pub fn sight_on(&self, layer: LayerId) -> Option<&Sight> {
+        self.history.as_ref()?.newest.sights.get(layer.index())
+    }
+
+    /// The links in the newest packet, by ascending id: those with an entrance before which the team has explored.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &SightLink)> {
+        self.history.iter().flat_map(|history| &history.newest.links).map(|(id, link)| (*id, link))
     }
 
     /// The game's tick in the newest packet.

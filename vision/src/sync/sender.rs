@@ -2,8 +2,11 @@
 
 use super::history::History;
 use super::packet::{Baseline, Packet, read_acknowledgement};
+use super::state::{Difference, Known};
 use crate::codec::mask;
 use crate::error::{Error, Result};
+use crate::grid::LayerId;
+use crate::link::{Opening, SightLink};
 use crate::sight::Sight;
 use crate::viewer::Team;
 use crate::vision::Vision;
@@ -28,29 +31,37 @@ impl SightSender {
     /// to make up for lost ones; once the client has caught up they are about 15 bytes.
     ///
     /// Packets are snapshots until one is acknowledged, and again after 256 with no acknowledgement. Any other
-    /// is at most 38 bytes longer than a bit for each cell.
+    /// is at most 38 bytes longer than a bit for each cell. Each further layer that differs adds its own bits and
+    /// 11 bytes, and each link that differs up to 51.
     pub fn packet(&mut self, vision: &Vision, tick: u64) -> Vec<u8> {
-        let sight = vision.sight(self.team);
+        let sights: Vec<&Sight> = vision.layers().map(|layer| layer.sight(self.team)).collect();
+        let grids: Vec<_> = sights.iter().map(|sight| sight.grid).collect();
         let acknowledged = (self.history.as_ref())
-            .filter(|history| history.oldest_sequence == self.acknowledged && history.oldest.grid == sight.grid);
-        let (baseline, base) = match acknowledged {
-            Some(history) => (Baseline::Packet(self.acknowledged), &history.oldest),
-            None => (Baseline::Blank(sight.grid), &Sight::blank(sight.grid)),
+            .filter(|history| history.oldest_sequence == self.acknowledged && history.oldest.grids() == grids);
+        let (base, baseline) = match acknowledged {
+            Some(history) => (&history.oldest, Baseline::Packet(self.acknowledged)),
+            None => (&Known::blank(&grids), Baseline::Blank(grids)),
         };
-        let mut result = Sight { explored: base.explored.clone(), visible: sight.visible.clone(), grid: sight.grid };
-        result.explored.merge(&sight.visible, |a, b| a | b);
-
-        let visible = mask::encode(&sight.visible.xor(&base.visible));
-        let mut explored = mask::encode(&sight.explored.xor(&result.explored));
-        if acknowledged.is_some() && visible.len() + explored.len() > mask::longest(&sight.visible) {
-            // Cells that were seen only between packets can wait for a calmer one.
-            explored.clear();
-        } else {
-            result.explored.clone_from(&sight.explored);
+        let links = vision.links().filter(|(_, link)| is_discovered(link, &sights));
+        let mut result = Known { sights: Vec::new(), links: links.map(|(id, link)| (id, *link)).collect() };
+        let mut difference = Difference { layers: Vec::new(), links: result.links_since(base) };
+        for (layer, (&sight, base)) in (0..=u8::MAX).zip(sights.iter().zip(&base.sights)) {
+            let mut implied = base.explored.clone();
+            implied.merge(&sight.visible, |a, b| a | b);
+            let visible = mask::encode(&sight.visible.xor(&base.visible));
+            let mut explored = mask::encode(&sight.explored.xor(&implied));
+            if acknowledged.is_some() && visible.len() + explored.len() > mask::longest(&sight.visible) {
+                // Cells that were seen only between packets can wait for a calmer one.
+                explored.clear();
+            } else {
+                implied.clone_from(&sight.explored);
+            }
+            difference.add(LayerId(layer), visible, explored);
+            result.sights.push(Sight { grid: sight.grid, visible: sight.visible.clone(), explored: implied });
         }
         self.sent += 1;
         History::record(&mut self.history, self.sent, result);
-        Packet { sequence: self.sent, tick, team: self.team, baseline, visible: &visible, explored: &explored }.write()
+        Packet { sequence: self.sent, tick, team: self.team, baseline, difference }.write()
     }
 
     /// Takes the bytes of the client's [`acknowledgement`](crate::SightReceiver::acknowledgement). Late and repeated
@@ -66,4 +77,12 @@ impl SightSender {
         }
         Ok(())
     }
+}
+
+/// Whether a team has explored any of the ground from which a link can be looked into.
+fn is_discovered(link: &SightLink, sights: &[&Sight]) -> bool {
+    link.entrances().any(|opening: Opening| {
+        let sight = sights[opening.layer().index()];
+        opening.threshold(&sight.grid).any(|cell| sight.explored.get(cell))
+    })
 }

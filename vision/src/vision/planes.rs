@@ -8,9 +8,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::bits::BitGrid;
-use crate::cast::{Caster, Eye, Patch};
-use crate::map::Map;
+use super::teams::Teams;
+use crate::cast::{Caster, Eye, Footprint, Terrain};
 use crate::viewer::Team;
 
 /// Fewer jobs than this take less time than waking another thread.
@@ -20,19 +19,31 @@ const JOBS_PER_BATCH: usize = 16;
 /// One plane of one viewer's footprint, to be painted for its team.
 pub(super) struct Job<'a> {
     pub team: Team,
-    /// `None` if `seen` is still right.
-    pub cast_from: Option<&'a Eye>,
-    pub seen: &'a mut Patch,
+    pub eye: &'a Eye,
+    /// Whether the footprint has to be cast again first.
+    pub stale: bool,
+    pub footprint: &'a mut Footprint,
 }
 
-/// `planes` has each team's pair, by team number.
-pub(super) fn cast_and_paint<'a>(
-    map: &Map,
-    mut jobs: [Vec<Job>; 2],
-    planes: impl Iterator<Item = Option<[&'a mut BitGrid; 2]>>,
-) {
+/// Brings the sight of every team on every layer up to date.
+pub(super) fn update(terrain: &Terrain, mut jobs: [Vec<Job>; 2], layers: &mut [Teams]) {
+    cast_and_paint(terrain, &mut jobs, layers);
+    // Where a trail goes is known only now. It is seldom more than a few dozen words.
+    for job in jobs.iter().flatten().filter(|_| !terrain.faces.is_empty()) {
+        let visits = job.footprint.trail.iter().flat_map(|trail| trail.iter());
+        for (visit, strokes) in visits.filter(|(_, strokes)| !strokes.is_empty()) {
+            let plane = layers[visit.layer.index()].plane_to_paint(job.team, visit.area, visit.plane);
+            strokes.iter().for_each(|stroke| stroke.paint(plane));
+        }
+    }
+    layers.iter_mut().for_each(Teams::finish_update);
+}
+
+fn cast_and_paint(terrain: &Terrain, jobs: &mut [Vec<Job>; 2], layers: &mut [Teams]) {
     let threads = jobs[0].len().div_ceil(JOBS_PER_THREAD).min(rayon::current_num_threads());
-    let planes: Vec<_> = planes.map(|pair| pair.map(|pair| pair.map(Mutex::new))).collect();
+    let planes: Vec<Vec<_>> = (layers.iter_mut())
+        .map(|teams| teams.begin_update().map(|pair| pair.map(|pair| pair.map(Mutex::new))).collect())
+        .collect();
     // Two threads at one viewer would fight over the cache line that both its patches start in.
     jobs[1].reverse();
     let queues = jobs.each_mut().map(|jobs| Mutex::new(jobs.chunks_mut(JOBS_PER_BATCH)));
@@ -41,13 +52,13 @@ pub(super) fn cast_and_paint<'a>(
         let (mut caster, own) = (Caster::default(), rayon::current_thread_index().unwrap_or(0) % 2);
         for plane in [own, 1 - own] {
             for batch in std::iter::from_fn(|| lock(&queues[plane]).next()) {
-                for job in batch.iter_mut() {
-                    job.cast_from.inspect(|eye| caster.cast(map, eye, plane, job.seen));
+                for job in batch.iter_mut().filter(|job| job.stale) {
+                    caster.cast(terrain, job.eye, plane, job.footprint);
                 }
-                for run in batch.chunk_by(|a, b| a.team == b.team) {
-                    let Some(pair) = &planes[usize::from(run[0].team.0)] else { continue };
+                for run in batch.chunk_by(|a, b| (a.team, a.eye.layer) == (b.team, b.eye.layer)) {
+                    let Some(pair) = &planes[run[0].eye.layer.index()][usize::from(run[0].team.0)] else { continue };
                     let mut grid = lock(&pair[plane]);
-                    run.iter().for_each(|job| job.seen.paint(&mut grid));
+                    run.iter().for_each(|job| job.footprint.patch.paint(&mut grid));
                 }
             }
         }

@@ -1,9 +1,7 @@
-//! Merging footprints into each team's sight, a tile at a time.
+//! Merging footprints into each team's sight of one layer, a tile at a time.
 
-use super::planes::{Job, cast_and_paint};
 use crate::bits::{BitGrid, TILE, Tile, Tiling, cells_of, transposed};
 use crate::grid::{Area, Cell, Grid};
-use crate::map::Map;
 use crate::sight::Sight;
 use crate::viewer::Team;
 
@@ -94,11 +92,20 @@ impl Teams {
         state.unreported.fill(true);
     }
 
-    /// Clears the disturbed tiles and paints each footprint that touches one. A footprint is painted whole, which is
-    /// faster than cutting it, and harmless: an undisturbed tile has its bits already.
-    pub fn update(&mut self, map: &Map, jobs: [Vec<Job>; 2]) {
-        let planes = self.states.iter_mut().map(|state| state.as_deref_mut().map(TeamState::clear_disturbed));
-        cast_and_paint(map, jobs, planes);
+    /// Clears the disturbed tiles, and returns each team's planes by its number. Each footprint that touches such a
+    /// tile is then painted whole, which is faster than cutting it, and harmless: the other tiles have its bits already.
+    pub fn begin_update(&mut self) -> impl Iterator<Item = Option<[&mut BitGrid; 2]>> {
+        self.states.iter_mut().map(|state| state.as_deref_mut().map(TeamState::clear_disturbed))
+    }
+
+    /// One of a team's planes, to which bits are to be added within `area`. Those tiles need no clearing for that.
+    pub fn plane_to_paint(&mut self, team: Team, area: Area, plane: usize) -> &mut BitGrid {
+        self.disturb(team, Some(area));
+        let state = self.get_or_add(team);
+        if plane == 0 { &mut state.own } else { &mut state.own_transposed }
+    }
+
+    pub fn finish_update(&mut self) {
         self.states.iter_mut().flatten().for_each(|state| state.join_planes());
 
         let teams: Vec<Team> = self.in_use().collect();

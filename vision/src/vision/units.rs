@@ -1,9 +1,10 @@
 //! Which tracked units each team sees.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::teams::Teams;
 use crate::error::{Result, require};
+use crate::grid::LayerId;
 use crate::viewer::{Team, UnitId};
 
 /// Each list is ascending.
@@ -16,15 +17,15 @@ pub(super) struct Sightings {
 
 #[derive(Clone, Default)]
 pub(super) struct Units {
-    pub positions: BTreeMap<UnitId, [f32; 2]>,
+    pub positions: BTreeMap<UnitId, (LayerId, [f32; 2])>,
     sightings: BTreeMap<Team, Sightings>,
     none: Sightings,
 }
 
 impl Units {
-    pub fn set(&mut self, id: UnitId, position: [f32; 2]) -> Result<()> {
+    pub fn set(&mut self, id: UnitId, layer: LayerId, position: [f32; 2]) -> Result<()> {
         require(position.iter().all(|v| v.is_finite()), "a unit's position", "finite")?;
-        self.positions.insert(id, position);
+        self.positions.insert(id, (layer, position));
         Ok(())
     }
 
@@ -36,11 +37,11 @@ impl Units {
         self.sightings.get(&team).unwrap_or(&self.none)
     }
 
-    pub fn update(&mut self, teams: &Teams) {
-        for team in teams.in_use() {
-            let sight = teams.sight(team);
-            let now: Vec<UnitId> =
-                self.positions.iter().filter(|(_, at)| sight.sees(**at)).map(|(id, _)| *id).collect();
+    pub fn update(&mut self, layers: &[Teams]) {
+        for team in layers.iter().flat_map(Teams::in_use).collect::<BTreeSet<_>>() {
+            let sights: Vec<_> = layers.iter().map(|teams| teams.sight(team)).collect();
+            let seen = self.positions.iter().filter(|(_, (layer, position))| sights[layer.index()].sees(*position));
+            let now: Vec<UnitId> = seen.map(|(id, _)| *id).collect();
             let before = self.sightings.entry(team).or_default();
             *before = Sightings {
                 entered: without(&now, &before.in_sight),

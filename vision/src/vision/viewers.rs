@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Vision;
+use super::changes::Changes;
 use super::planes::Job;
 use super::teams::Teams;
-use crate::bits::Tiling;
-use crate::cast::{Eye, Footprint};
-use crate::error::{Result, within_limit};
-use crate::grid::{Area, Cell, Grid};
+use crate::cast::{Eye, Footprint, Terrain};
+use crate::error::{Error, Result, within_limit};
+use crate::grid::{Area, Grid, LayerId};
+use crate::limits::{MAX_CELLS_IN_RANGE, MAX_VIEWERS};
+use crate::map::Map;
 use crate::viewer::{Viewer, ViewerId};
 
 #[derive(Clone)]
@@ -16,47 +17,62 @@ struct Slot {
     id: ViewerId,
     viewer: Viewer,
     eye: Option<Eye>,
-    footprint: Footprint,
+    /// For each plane.
+    footprints: [Footprint; 2],
     stale: bool,
 }
 
 impl Slot {
     /// The usual change, done cheaply: a viewer that has only moved on the map. Returns false for any other.
-    fn step_to(&mut self, viewer: &Viewer, grid: &Grid, teams: &mut Teams) -> bool {
+    fn step_to(&mut self, viewer: &Viewer, grid: &Grid, layers: &mut [Teams]) -> bool {
         let (Some(eye), Some(cell)) = (&mut self.eye, grid.cell_at(viewer.position)) else { return false };
         if self.viewer.at(viewer.position) != *viewer {
             return false;
         }
         self.viewer.position = viewer.position;
-        if eye.cell() != cell {
-            teams.disturb(viewer.team, Some(eye.area));
+        if eye.stands_in != cell {
+            layers[eye.layer.index()].disturb(viewer.team, Some(eye.area));
             eye.move_to(cell, grid);
             self.stale = true;
         }
         true
     }
 
+    /// Keeps the eye on the viewer's side of any link that cuts through its cell.
+    fn find_vantage(&mut self, terrain: &Terrain, layers: &mut [Teams]) {
+        let Some(eye) = self.eye.as_mut().filter(|eye| terrain.faces.cuts_cells || eye.cell != eye.stands_in) else {
+            return;
+        };
+        let grid = &terrain.map(eye.layer).grid;
+        let cell = eye.vantage(self.viewer.position, grid, terrain.faces);
+        if cell != eye.cell {
+            layers[eye.layer.index()].disturb(self.viewer.team, Some(eye.area));
+            eye.look_from(cell, grid);
+            self.stale = true;
+        }
+    }
+
     /// Has its team merge again every tile that the viewer can reach.
-    fn disturb(&self, teams: &mut Teams) {
-        teams.disturb(self.viewer.team, self.eye.map(|eye| eye.area));
+    fn disturb(&self, layers: &mut [Teams]) {
+        layers[self.viewer.layer.index()].disturb(self.viewer.team, self.eye.map(|eye| eye.area));
+        self.beyond_links().for_each(|(layer, area)| layers[layer.index()].disturb(self.viewer.team, Some(area)));
+    }
+
+    /// Where its sight went through links when it was last cast.
+    fn beyond_links(&self) -> impl Iterator<Item = (LayerId, Area)> {
+        let trails = self.footprints.iter().filter_map(|footprint| footprint.trail.as_deref());
+        trails.flat_map(|trail| &trail.visits).map(|visit| (visit.layer, visit.area))
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Viewers {
-    grid: Grid,
     slots: Vec<Slot>,
     slot_of: FxHashMap<ViewerId, usize>,
     cells_in_range: u64,
-    /// For each tile, the bounds of the terrain edits since the last update. Empty when there are none.
-    edits: Vec<Option<Area>>,
 }
 
 impl Viewers {
-    pub fn new(grid: Grid) -> Self {
-        Self { grid, slots: Vec::new(), slot_of: FxHashMap::default(), cells_in_range: 0, edits: Vec::new() }
-    }
-
     pub fn get(&self, id: ViewerId) -> Option<&Viewer> {
         self.slot_of.get(&id).map(|&index| &self.slots[index].viewer)
     }
@@ -65,82 +81,82 @@ impl Viewers {
         self.slots.iter().map(|slot| (slot.id, &slot.viewer))
     }
 
-    pub fn set(&mut self, id: ViewerId, viewer: Viewer, teams: &mut Teams) -> Result<()> {
+    pub fn set(&mut self, id: ViewerId, viewer: Viewer, maps: &[Map], layers: &mut [Teams]) -> Result<()> {
         viewer.check()?;
+        let Some(Map { grid, .. }) = maps.get(viewer.layer.index()) else {
+            return Err(Error::UnknownLayer(viewer.layer));
+        };
         let index = self.slot_of.get(&id).copied();
-        if index.is_some_and(|index| self.slots[index].step_to(&viewer, &self.grid, teams)) {
+        if index.is_some_and(|index| self.slots[index].step_to(&viewer, grid, layers)) {
             return Ok(());
         }
         let old = index.map(|index| &self.slots[index].viewer);
-        let resized = old.is_none_or(|old| old.radius != viewer.radius);
+        let resized = old.is_none_or(|old| (old.radius, old.layer) != (viewer.radius, viewer.layer));
         if resized {
             let count = self.slots.len() + usize::from(old.is_none());
-            within_limit("the number of viewers", count as u64, Vision::MAX_VIEWERS as u64)?;
-            let freed = old.map_or(0, |old| Eye::cells_in_range(old, &self.grid));
-            let total = self.cells_in_range - freed + Eye::cells_in_range(&viewer, &self.grid);
-            within_limit("the sum of the cells in each viewer's range", total, Vision::MAX_CELLS_IN_RANGE)?;
+            within_limit("the number of viewers", count as u64, MAX_VIEWERS as u64)?;
+            let freed = old.map_or(0, |old| Eye::cells_in_range(old, &maps[old.layer.index()].grid));
+            let total = self.cells_in_range - freed + Eye::cells_in_range(&viewer, grid);
+            within_limit("the sum of the cells in each viewer's range", total, MAX_CELLS_IN_RANGE)?;
             self.cells_in_range = total;
         }
-        let eye = Eye::new(&viewer, &self.grid);
+        let eye = Eye::new(&viewer, grid);
         let Some(slot) = index.map(|index| &mut self.slots[index]) else {
             self.slot_of.insert(id, self.slots.len());
-            self.slots.push(Slot { id, viewer, eye, footprint: Footprint::default(), stale: true });
+            self.slots.push(Slot { id, viewer, eye, footprints: Default::default(), stale: true });
             return Ok(());
         };
         if slot.eye != eye || slot.viewer.team != viewer.team {
-            slot.disturb(teams);
+            slot.disturb(layers);
             slot.stale = true;
-            if resized {
-                slot.footprint = Footprint::default();
+            if resized || eye.is_none() {
+                slot.footprints = Default::default();
             }
         }
         (slot.viewer, slot.eye) = (viewer, eye);
         Ok(())
     }
 
-    pub fn remove(&mut self, id: ViewerId, teams: &mut Teams) -> Option<Viewer> {
+    pub fn remove(&mut self, id: ViewerId, maps: &[Map], layers: &mut [Teams]) -> Option<Viewer> {
         let index = self.slot_of.remove(&id)?;
         let slot = self.slots.swap_remove(index);
         if let Some(moved) = self.slots.get(index) {
             self.slot_of.insert(moved.id, index);
         }
-        self.cells_in_range -= Eye::cells_in_range(&slot.viewer, &self.grid);
-        slot.disturb(teams);
+        self.cells_in_range -= Eye::cells_in_range(&slot.viewer, &maps[slot.viewer.layer.index()].grid);
+        slot.disturb(layers);
         Some(slot.viewer)
     }
 
-    pub fn note_edit(&mut self, cell: Cell) {
-        let tiling = Tiling::of(&self.grid);
-        self.edits.resize(tiling.count(), None);
-        let bounds = &mut self.edits[tiling.index_of(cell)];
-        *bounds = Some(bounds.map_or(Area::of(cell), |bounds| bounds.including(cell)));
-    }
-
     /// Disturbs the tiles about each viewer that must be cast again, and returns how many those are.
-    pub fn find_stale(&mut self, teams: &mut Teams) -> usize {
-        let (tiling, mut count) = (Tiling::of(&self.grid), 0);
+    pub fn find_stale(&mut self, terrain: &Terrain, changes: &Changes, layers: &mut [Teams]) -> usize {
+        let (mut count, any_changes) = (0, !changes.is_empty());
         for slot in &mut self.slots {
-            if let Some(eye) = slot.eye.as_ref().filter(|_| !self.edits.is_empty()) {
-                slot.stale |=
-                    tiling.under(eye.area).any(|tile| self.edits[tile].is_some_and(|edit| edit.overlaps(eye.area)));
+            slot.find_vantage(terrain, layers);
+            if any_changes && !slot.stale {
+                slot.stale = slot.eye.as_ref().is_some_and(|eye| changes.are_about(eye, terrain.map(eye.layer)))
+                    || slot.beyond_links().any(|(layer, area)| changes.are_in(layer, area));
             }
             if slot.stale {
-                slot.disturb(teams);
+                slot.disturb(layers);
                 count += usize::from(slot.eye.is_some());
             }
         }
-        self.edits.clear();
         count
     }
 
     /// For each plane, the footprints that touch a disturbed tile. It counts the stale ones as cast.
-    pub fn take_jobs(&mut self, teams: &Teams) -> [Vec<Job<'_>>; 2] {
+    pub fn take_jobs(&mut self, layers: &[Teams]) -> [Vec<Job<'_>>; 2] {
         let mut jobs = [Vec::new(), Vec::new()];
-        for Slot { viewer: Viewer { team, .. }, eye, footprint, stale, .. } in &mut self.slots {
-            let (stale, Some(eye)) = (std::mem::take(stale), &*eye) else { continue };
-            if stale || teams.is_disturbed(*team, eye.area) {
-                for (jobs, seen) in jobs.iter_mut().zip(footprint) {
-                    jobs.push(Job { team: *team, cast_from: stale.then_some(eye), seen });
+        for slot in &mut self.slots {
+            let (stale, team) = (std::mem::take(&mut slot.stale), slot.viewer.team);
+            let is_disturbed = |(layer, area): (LayerId, Area)| layers[layer.index()].is_disturbed(team, area);
+            let Some(home) = slot.eye.as_ref().map(|eye| (eye.layer, eye.area)) else { continue };
+            if (stale || is_disturbed(home) || slot.beyond_links().any(is_disturbed))
+                && let Some(eye) = &slot.eye
+            {
+                for (jobs, footprint) in jobs.iter_mut().zip(&mut slot.footprints) {
+                    jobs.push(Job { team, eye, stale, footprint });
                 }
             }
         }

@@ -10,27 +10,41 @@ use crate::random;
 const TEAMS: [Team; 3] = [Team(0), Team(1), Team(2)];
 
 fn edit(rng: &mut Rng, vision: &mut Vision) {
-    let grid = *vision.map().grid();
-    let (id, cell) = (ViewerId(rng.u64(..40)), random::cell(rng, &grid));
+    let (id, (layer, cell)) = (ViewerId(rng.u64(..40)), random::place(rng, vision));
+    let map = vision.layer(layer).unwrap().map();
+    let (grid, is_wall, is_brush) = (*map.grid(), map.is_wall(cell), map.is_brush(cell));
+    let position = grid.center_of(cell).map(|part| part + rng.f32() * 0.4 - 0.2);
     match rng.u8(..8) {
-        0 => vision.set_wall(cell, !vision.map().is_wall(cell)).unwrap(),
-        1 => vision.set_brush(cell, !vision.map().is_brush(cell)).unwrap(),
-        2 => vision.set_level(cell, rng.u8(..4)).unwrap(),
+        0 => vision.layer_mut(layer).unwrap().set_wall(cell, !is_wall).unwrap(),
+        1 => vision.layer_mut(layer).unwrap().set_brush(cell, !is_brush).unwrap(),
+        2 => vision.layer_mut(layer).unwrap().set_level(cell, rng.u8(..4)).unwrap(),
         3 => drop(vision.remove_viewer(id)),
-        4 => vision.set_unit(UnitId(id.0), grid.center_of(cell)).unwrap(),
-        5 if let Some(viewer) = vision.viewer(id) => vision.set_viewer(id, viewer.at(grid.center_of(cell))).unwrap(),
-        _ => vision.set_viewer(id, random::viewer(rng, &grid)).unwrap(),
+        4 => vision.layer_mut(layer).unwrap().set_unit(UnitId(id.0), position).unwrap(),
+        5 if let Some(viewer) = vision.viewer(id) => vision.set_viewer(id, viewer.at(position)).unwrap(),
+        _ => vision.set_viewer(id, random::viewer(rng, &grid).on(layer)).unwrap(),
     }
 }
 
-fn rebuilt(vision: &Vision) -> Vision {
-    let mut fresh = Vision::new(vision.map().clone());
-    vision.viewers().for_each(|(id, viewer)| fresh.set_viewer(id, *viewer).unwrap());
-    for from in TEAMS {
-        TEAMS.into_iter().for_each(|to| fresh.share(from, to, vision.shares(from, to)));
+#[test]
+fn updates_leave_what_a_fresh_rebuild_gives_while_links_move() {
+    for seed in 0..60 {
+        let mut rng = Rng::with_seed(seed);
+        let mut vision = random::linked_game(&mut rng, if seed % 3 == 0 { 200 } else { 30 });
+        for round in 0..40 {
+            (0..rng.u8(..4)).for_each(|_| edit(&mut rng, &mut vision));
+            match rng.u8(..12) {
+                0 => vision.share(Team(rng.u8(..3)), Team(rng.u8(..3)), rng.bool()),
+                1 => vision.set_link_depth(rng.u8(..5)),
+                2..7 => random::relink(&mut rng, &mut vision),
+                _ => {}
+            }
+            vision.update();
+            for (layer, fresh) in vision.layers().zip(random::rebuilt(&vision, |map| map).layers()) {
+                let same = |team| layer.sight(team).visible_cells().eq(fresh.sight(team).visible_cells());
+                assert!(TEAMS.into_iter().all(same), "seed {seed}, round {round}");
+            }
+        }
     }
-    fresh.update();
-    fresh
 }
 
 #[test]
@@ -46,7 +60,7 @@ fn random_edits_leave_what_a_fresh_rebuild_gives() {
                 vision.share(Team(rng.u8(..3)), Team(rng.u8(..3)), rng.bool());
             }
             vision.update();
-            let fresh = rebuilt(&vision);
+            let fresh = random::rebuilt(&vision, |map| map);
             for (team, known) in TEAMS.into_iter().zip(&mut known) {
                 let sight = vision.sight(team);
                 assert!(sight.visible_cells().eq(fresh.sight(team).visible_cells()), "seed {seed}, round {round}");
@@ -79,9 +93,9 @@ fn the_number_of_threads_changes_no_bit() {
     let play = |threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut rng = Rng::with_seed(3);
-            let mut vision = random::game(&mut rng, 400);
+            let mut vision = random::linked_game(&mut rng, 400);
             random::scatter(&mut rng, &mut vision, 300);
-            TEAMS.map(|team| vision.sight(team).clone())
+            vision.layers().map(|layer| TEAMS.map(|team| layer.sight(team).clone())).collect::<Vec<_>>()
         })
     };
     assert_eq!(play(1), play(2));

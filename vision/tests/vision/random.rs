@@ -2,8 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use embrasure_vision::{Cell, Grid, Map, Team, Viewer, ViewerId, Vision};
+use embrasure_vision::{
+    Cell, CellSide, Grid, LayerId, LinkId, Map, Opening, SightLink, Team, Viewer, ViewerId, Vision,
+};
 use fastrand::Rng;
+
+pub const SIDES: [CellSide; 4] = [CellSide::North, CellSide::East, CellSide::South, CellSide::West];
+
+pub fn place(rng: &mut Rng, vision: &Vision) -> (LayerId, Cell) {
+    let layer = rng.choice(vision.layers()).unwrap();
+    (layer.id(), cell(rng, layer.map().grid()))
+}
 
 pub fn cell(rng: &mut Rng, grid: &Grid) -> Cell {
     Cell::new(rng.u32(..grid.width()), rng.u32(..grid.height()))
@@ -36,6 +45,10 @@ pub fn terrain(rng: &mut Rng, longest_side: u32) -> Map {
 pub fn viewer(rng: &mut Rng, grid: &Grid) -> Viewer {
     let position = if rng.u8(..20) == 0 { [-1e9, 3.0] } else { grid.center_of(cell(rng, grid)) };
     let viewer = Viewer::new(Team(rng.u8(..3)), position, rng.u8(..140) as f32 / 2.0);
+    with_abilities(rng, viewer)
+}
+
+pub fn with_abilities(rng: &mut Rng, viewer: Viewer) -> Viewer {
     match rng.u8(..8) {
         0 => viewer.over_walls(),
         1 => viewer.elevated(1),
@@ -53,10 +66,63 @@ pub fn game(rng: &mut Rng, longest_side: u32) -> Vision {
     vision
 }
 
+/// A game on three layers with links of every kind.
+pub fn linked_game(rng: &mut Rng, longest_side: u32) -> Vision {
+    let mut vision = game(rng, longest_side);
+    for _ in 0..2 {
+        vision.add_layer(terrain(rng, longest_side).sealing_diagonals(rng.bool())).unwrap();
+    }
+    (0..30).for_each(|_| relink(rng, &mut vision));
+    scatter(rng, &mut vision, 12);
+    vision
+}
+
+/// Adds, moves or removes one of thirty links.
+pub fn relink(rng: &mut Rng, vision: &mut Vision) {
+    let (id, length, slanted) = (LinkId(rng.u64(..30)), rng.u32(1..12), rng.u8(..3) == 0);
+    let [entry, exit] = [(); 2].map(|()| {
+        let (layer, cell) = place(rng, vision);
+        let left = vision.layer(layer).unwrap().map().grid().center_of(cell);
+        let line = Opening::line(left, left.map(|part| part + rng.f32() * 16.0 - 8.0));
+        if slanted { line } else { Opening::edges(cell, rng.choice(SIDES).unwrap(), length) }.on(layer)
+    });
+    let link = SightLink::between(entry, exit);
+    let link =
+        [link, link, link.one_way(), link.open_behind(), link.rising(1), SightLink::mirror(entry)][rng.usize(..6)];
+    if rng.u8(..8) == 0 || vision.set_link(id, link).is_err() {
+        vision.remove_link(id);
+    }
+}
+
+/// A new game with the same layers, links, viewers and allies.
+pub fn rebuilt(vision: &Vision, change: impl Fn(Map) -> Map) -> Vision {
+    let mut fresh = Vision::new(change(vision.map().clone()));
+    for from in (0..3).map(Team) {
+        (0..3).map(Team).for_each(|to| fresh.share(from, to, vision.shares(from, to)));
+    }
+    vision.layers().skip(1).for_each(|layer| assert_eq!(fresh.add_layer(change(layer.map().clone())), Ok(layer.id())));
+    fresh.set_link_depth(vision.link_depth());
+    vision.links().for_each(|(id, link)| fresh.set_link(id, *link).unwrap());
+    vision.viewers().for_each(|(id, viewer)| fresh.set_viewer(id, *viewer).unwrap());
+    fresh.update();
+    fresh
+}
+
+/// Makes `viewer` the first of a game that has no other.
+pub fn seen_on_layers(vision: &mut Vision, viewer: Viewer) -> BTreeSet<(LayerId, Cell)> {
+    vision.set_viewer(ViewerId(0), viewer).unwrap();
+    vision.update();
+    vision
+        .layers()
+        .flat_map(|layer| layer.sight(viewer.team).visible_cells().map(move |cell| (layer.id(), cell)))
+        .collect()
+}
+
 /// Puts `count` viewers somewhere new, and updates.
 pub fn scatter(rng: &mut Rng, vision: &mut Vision, count: u64) {
     for id in 0..count {
-        vision.set_viewer(ViewerId(id), viewer(rng, vision.map().grid())).unwrap();
+        let layer = vision.layers().nth(id as usize % vision.layers().len()).unwrap();
+        vision.set_viewer(ViewerId(id), viewer(rng, layer.map().grid()).on(layer.id())).unwrap();
     }
     vision.update();
 }

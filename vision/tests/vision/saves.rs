@@ -30,6 +30,7 @@ fn first_game() -> Vision {
 #[test]
 fn a_version_1_save_still_loads() {
     let (loaded, game) = (Vision::load(VERSION_1).unwrap(), first_game());
+    assert_eq!(game.save(), VERSION_1, "a game with one map and no links stays readable by the first release");
     assert_eq!(loaded.map(), game.map());
     assert_eq!(loaded.viewer(ViewerId(u64::MAX)), game.viewer(ViewerId(u64::MAX)));
     assert_eq!(loaded.sight(Team(0)), game.sight(Team(0)));
@@ -41,13 +42,15 @@ fn a_version_1_save_still_loads() {
 fn a_loaded_game_goes_on_as_the_saved_one_does() {
     for seed in 0..60 {
         let mut rng = Rng::with_seed(seed);
-        let mut game = random::game(&mut rng, 150);
+        let mut game = if seed % 2 == 0 { random::game(&mut rng, 150) } else { random::linked_game(&mut rng, 90) };
         game.share(Team(1), Team(2), rng.bool());
         let mut loaded = Vision::load(&game.save()).unwrap();
         assert!(loaded.map() == game.map() && loaded.save() == game.save(), "seed {seed}");
         random::scatter(&mut rng.clone(), &mut game, 5);
         random::scatter(&mut rng, &mut loaded, 5);
-        assert!((0..3).map(Team).all(|team| loaded.sight(team) == game.sight(team)), "seed {seed}");
+        for (loaded, game) in loaded.layers().zip(game.layers()) {
+            assert!((0..3).map(Team).all(|team| loaded.sight(team) == game.sight(team)), "seed {seed}");
+        }
     }
 }
 
@@ -65,15 +68,15 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
 
 #[test]
 fn a_save_from_a_later_release_says_so() {
-    let later = random::with_checksum(b"EMBRASURE FOG\n\x02whatever comes".to_vec());
-    assert_eq!(Vision::load(&later).unwrap_err(), Error::NewerFormat(2));
+    let later = random::with_checksum(b"EMBRASURE FOG\n\x03whatever comes".to_vec());
+    assert_eq!(Vision::load(&later).unwrap_err(), Error::NewerFormat(3));
 }
 
 #[test]
 fn a_forged_save_is_refused_or_is_a_sound_game() {
     let mut rng = Rng::with_seed(2);
-    let saves = [VERSION_1.to_vec(), random::game(&mut rng, 80).save()];
-    let forged = (0..10_000).filter_map(|round| Vision::load(&random::forge(&mut rng, &saves[round % 2])).ok());
+    let saves = [VERSION_1.to_vec(), random::game(&mut rng, 80).save(), random::linked_game(&mut rng, 20).save()];
+    let forged = (0..10_000).filter_map(|round| Vision::load(&random::forge(&mut rng, &saves[round % 3])).ok());
     let sound = forged.inspect(|game| assert_eq!(Vision::load(&game.save()).unwrap().map(), game.map())).count();
     assert!((100..9000).contains(&sound), "{sound} loaded, so one of the two paths was hardly tried");
 }

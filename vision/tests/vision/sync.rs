@@ -1,6 +1,9 @@
 //! A server and a client, with a bad network between them.
 
-use embrasure_vision::{Error, Grid, Map, Received, SightReceiver, SightSender, Team, Viewer, ViewerId, Vision};
+use embrasure_vision::{
+    Cell, CellSide, Error, Grid, LinkId, Map, Opening, Received, SightLink, SightReceiver, SightSender, Team, Viewer,
+    ViewerId, Vision,
+};
 use fastrand::Rng;
 
 use crate::random;
@@ -31,11 +34,14 @@ fn exchange(vision: &Vision, sender: &mut SightSender, receiver: &mut SightRecei
 fn a_late_client_behind_30_percent_loss_ends_with_the_servers_bits() {
     for seed in 0..30 {
         let mut rng = Rng::with_seed(seed);
-        let mut vision = random::game(&mut rng, 200);
+        let mut vision = if seed % 3 == 0 { random::linked_game(&mut rng, 120) } else { random::game(&mut rng, 200) };
         let (mut sender, mut receiver) = (SightSender::new(TEAM), SightReceiver::new());
         let (mut down, mut up, mut truth) = (Network::default(), Network::default(), Vec::new());
         for tick in 0..90 {
             if tick < 60 {
+                if seed % 3 == 0 {
+                    random::relink(&mut rng, &mut vision);
+                }
                 random::scatter(&mut rng, &mut vision, 4);
             }
             if tick == 30 {
@@ -52,6 +58,10 @@ fn a_late_client_behind_30_percent_loss_ends_with_the_servers_bits() {
             }
         }
         assert_eq!((receiver.sight(), receiver.team()), (Some(vision.sight(TEAM)), Some(TEAM)), "seed {seed}");
+        assert!(vision.layers().all(|layer| receiver.sight_on(layer.id()) == Some(layer.sight(TEAM))), "seed {seed}");
+        let mut newcomer = SightReceiver::new();
+        exchange(&vision, &mut SightSender::new(TEAM), &mut newcomer);
+        assert!(receiver.links().eq(newcomer.links()), "seed {seed}");
         assert!(sender.packet(&vision, 90).len() <= 16, "seed {seed}");
     }
 }
@@ -106,6 +116,23 @@ fn packets_tell_nothing_of_other_teams() {
 }
 
 #[test]
+fn a_client_is_told_only_of_the_links_that_its_team_has_found() {
+    let mut vision = Vision::new(Map::from_rows(&["...@...@..."]).unwrap());
+    let west_of = |column| Opening::edges(Cell::new(column, 0), CellSide::West, 1);
+    vision.set_link(LinkId(1), SightLink::between(west_of(4), west_of(0))).unwrap();
+    vision.set_link(LinkId(2), SightLink::between(west_of(8), west_of(1)).one_way()).unwrap();
+    let (mut sender, mut receiver) = (SightSender::new(TEAM), SightReceiver::new());
+    let mut known_from = |x| {
+        vision.set_viewer(ViewerId(0), Viewer::new(TEAM, [x, 0.5], 9.0)).unwrap();
+        vision.update();
+        exchange(&vision, &mut sender, &mut receiver);
+        receiver.links().map(|(id, _)| id.0).collect::<Vec<_>>()
+    };
+    assert_eq!(known_from(2.5), [1]);
+    assert_eq!(known_from(9.5), [1, 2]);
+}
+
+#[test]
 fn even_noise_makes_no_delta_longer_than_the_raw_mask_and_a_header() {
     let (mut rng, grid) = (Rng::with_seed(7), Grid::new(101, 67).unwrap());
     let mut vision = Vision::new(Map::new(grid));
@@ -139,24 +166,31 @@ fn a_packet_of_another_connection_is_an_error() {
 #[test]
 fn a_malformed_packet_changes_nothing() {
     let mut rng = Rng::with_seed(9);
-    let mut vision = random::game(&mut rng, 100);
+    damage_packets(random::game(&mut rng, 100), &mut rng);
+    damage_packets(random::linked_game(&mut rng, 30), &mut rng);
+}
+
+fn damage_packets(mut vision: Vision, rng: &mut Rng) {
     let (mut sender, mut receiver) = (SightSender::new(TEAM), SightReceiver::new());
     exchange(&vision, &mut sender, &mut receiver);
-    random::scatter(&mut rng, &mut vision, 12);
+    if vision.links().len() > 0 {
+        (0..3).for_each(|_| random::relink(rng, &mut vision));
+    }
+    random::scatter(rng, &mut vision, 12);
     let mut unacknowledged = SightSender::new(TEAM);
     unacknowledged.packet(&vision, 0);
     let packets = [sender.packet(&vision, 1), unacknowledged.packet(&vision, 1)];
     for round in 0..20_000 {
         let (packet, mut victim) = (&packets[round % 2], receiver.clone());
-        let damaged = random::mutate(&mut rng, packet);
+        let damaged = random::mutate(rng, packet);
         assert!(damaged == *packet || victim.receive(&damaged).is_err());
-        if damaged != *packet && victim.receive(&random::forge(&mut rng, packet)).is_err() {
+        if damaged != *packet && victim.receive(&random::forge(rng, packet)).is_err() {
             assert_eq!((victim.sight(), victim.tick()), (receiver.sight(), receiver.tick()));
             assert_eq!(victim.receive(packet), Ok(Received::Applied));
             assert_eq!(victim.sight(), Some(vision.sight(TEAM)));
         }
         let mut server = sender.clone();
-        if server.acknowledge(&random::forge(&mut rng, &receiver.acknowledgement())).is_err() && round % 100 == 0 {
+        if server.acknowledge(&random::forge(rng, &receiver.acknowledgement())).is_err() && round % 100 == 0 {
             assert_eq!(server.packet(&vision, 2), sender.clone().packet(&vision, 2));
         }
     }

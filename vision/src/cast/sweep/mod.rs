@@ -7,9 +7,12 @@
 //! With sealed diagonals, a beam may not step sideways into floor when the cell ahead of it and the cell beside it
 //! are both walls: it would be passing through the corner where they touch.
 
+mod cuts;
 mod narrow;
 mod wide;
 
+use self::cuts::Beams;
+pub(super) use self::cuts::Cuts;
 use super::patch::Patch;
 use crate::grid::{Cell, Grid};
 
@@ -71,7 +74,7 @@ impl<Gap> Beam<Gap> {
 #[derive(Default)]
 pub(super) struct Scratch {
     narrow: narrow::Scratch,
-    wide: Vec<Beam<[i64; 2]>>,
+    wide: Beams<[i64; 2]>,
 }
 
 /// The two quarters of one plane about a viewer.
@@ -85,13 +88,13 @@ pub(super) struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Sets the lit cells in `seen`, which covers the same area as `blocked`.
-    pub fn run(&self, seen: &mut Patch, scratch: &mut Scratch) {
+    pub fn run(&self, seen: &mut Patch, cuts: &mut Cuts, scratch: &mut Scratch) {
         let center = i64::from(self.center.column - self.blocked.corner.column);
         let line = (self.center.row - self.blocked.corner.row) as usize;
         if self.blocked.width > 64 || self.half_widths.len() > narrow::MAX_LINES {
-            wide::sweep(self, center, line, &mut seen.words, &mut scratch.wide);
+            wide::sweep(self, center, line, &mut seen.words, cuts, &mut scratch.wide);
         } else {
-            narrow::sweep(self, center, line, &mut seen.words, &mut scratch.narrow);
+            narrow::sweep(self, center, line, &mut seen.words, cuts, &mut scratch.narrow);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::cuts::{Beams, Cuts};
 use super::{Beam, Sweep, slope_before};
 
 /// The most lines in a quarter, counting the viewer's own.
@@ -26,12 +27,12 @@ fn bits([first, end]: [i64; 2]) -> u64 {
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    beams: Vec<Beam<u64>>,
+    beams: Beams<u64>,
     /// The cells in range at each depth.
     in_range: Vec<u64>,
 }
 
-pub(super) fn sweep(sweep: &Sweep, center: i64, line: usize, seen: &mut [u64], scratch: &mut Scratch) {
+pub(super) fn sweep(sweep: &Sweep, center: i64, line: usize, seen: &mut [u64], cuts: &mut Cuts, scratch: &mut Scratch) {
     let (blocked, on_map) = (&sweep.blocked.words, bits([0, sweep.blocked.width as i64]));
     let in_range = |half_width: &i32| {
         let half_width = i64::from(*half_width).min(63);
@@ -39,29 +40,33 @@ pub(super) fn sweep(sweep: &Sweep, center: i64, line: usize, seen: &mut [u64], s
     };
     scratch.in_range.clear();
     scratch.in_range.extend(sweep.half_widths.iter().map(in_range));
-    let ((north, seen_north), south) = ((&blocked[..=line], &mut seen[..=line]), &blocked[line..]);
-    if sweep.seals_diagonals {
-        quarter::<true, true>(north, seen_north, center, scratch);
-        quarter::<false, true>(south, &mut seen[line..], center, scratch);
+    let (Scratch { beams, in_range }, whole) = (scratch, Beam::whole_quarter(1 << center));
+    let [north, south] = if sweep.seals_diagonals {
+        [advance::<true, true>, advance::<false, true>]
     } else {
-        quarter::<true, false>(north, seen_north, center, scratch);
-        quarter::<false, false>(south, &mut seen[line..], center, scratch);
-    }
+        [advance::<true, false>, advance::<false, false>]
+    };
+    cuts.sweep(0, whole, line, beams, |beams, until| {
+        north(&blocked[line - until..=line], &mut seen[line - until..=line], center, in_range, beams);
+    });
+    cuts.sweep(1, whole, blocked.len() - 1 - line, beams, |beams, until| {
+        south(&blocked[line..=line + until], &mut seen[line..=line + until], center, in_range, beams);
+    });
 }
 
-/// The viewer's line is the first of `blocked`, or with `BACKWARDS` the last.
+/// Takes the waiting beams to the end of `blocked`. The viewer's line is its first, or with `BACKWARDS` its last.
 #[inline(never)]
-fn quarter<const BACKWARDS: bool, const SEAL: bool>(
+fn advance<const BACKWARDS: bool, const SEAL: bool>(
     blocked: &[u64],
     seen: &mut [u64],
     center: i64,
-    scratch: &mut Scratch,
+    in_range: &[u64],
+    beams: &mut Beams<u64>,
 ) {
     let lines = blocked.len();
-    let (seen, in_range) = (&mut seen[..lines], &scratch.in_range[..lines]);
+    let (seen, in_range) = (&mut seen[..lines], &in_range[..lines]);
     let index = |depth: usize| if BACKWARDS { lines - 1 - depth } else { depth };
-    let mut beam = Beam::whole_quarter(1 << center);
-    loop {
+    'beams: while let Some(mut beam) = beams.waiting.pop() {
         while beam.depth + 1 < lines {
             beam.depth += 1;
             let (depth, reach) = (beam.depth, beam.reach(center));
@@ -74,7 +79,7 @@ fn quarter<const BACKWARDS: bool, const SEAL: bool>(
             let (walls, mut open) = (touched & line, touched & !line);
             seen[index(depth)] |= walls | touched & bits(reach.centers);
             if open == 0 {
-                break;
+                continue 'beams;
             }
             if walls == 0 {
                 beam.gap = open;
@@ -95,10 +100,9 @@ fn quarter<const BACKWARDS: bool, const SEAL: bool>(
                 if open == 0 {
                     break part;
                 }
-                scratch.beams.push(part);
+                beams.waiting.push(part);
             };
         }
-        let Some(next) = scratch.beams.pop() else { return };
-        beam = next;
+        beams.arrived.push(beam);
     }
 }
