@@ -1,7 +1,7 @@
 //! Who looks, and for whom.
 
 use crate::error::{Result, require};
-use crate::grid::LayerId;
+use crate::grid::{Grid, LayerId};
 
 /// A side whose viewers pool their sight. Every number is a team; an unused one sees nothing and costs nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +33,8 @@ pub struct Viewer {
     pub elevation: u8,
     /// The layer on which it stands.
     pub layer: LayerId,
+    /// Whether its radius and its cone's facing are in columns and rows rather than in world units.
+    pub measures_in_cells: bool,
 }
 
 /// The directions in which a viewer looks. A cell is inside when its centre is.
@@ -49,7 +51,16 @@ impl Viewer {
     /// A viewer on the ground that sees all round.
     pub fn new(team: Team, position: impl Into<[f32; 2]>, radius: f32) -> Self {
         let (position, layer) = (position.into(), LayerId::FIRST);
-        Self { team, position, radius, cone: None, sees_over_walls: false, elevation: 0, layer }
+        Self {
+            team,
+            position,
+            radius,
+            cone: None,
+            sees_over_walls: false,
+            elevation: 0,
+            layer,
+            measures_in_cells: false,
+        }
     }
 
     /// The same viewer at another position.
@@ -62,6 +73,12 @@ impl Viewer {
     #[must_use]
     pub fn on(self, layer: LayerId) -> Self {
         Self { layer, ..self }
+    }
+
+    /// Takes its radius and its cone's facing as columns and rows, whatever their size in the world.
+    #[must_use]
+    pub fn in_cells(self) -> Self {
+        Self { measures_in_cells: true, ..self }
     }
 
     /// Sees only within `angle` radians, edge to edge, about `facing`.
@@ -86,6 +103,11 @@ impl Viewer {
     #[must_use]
     pub fn flying(self) -> Self {
         self.over_walls().elevated(u8::MAX)
+    }
+
+    /// A cell's size in the units of its radius.
+    pub(crate) fn cell_size(&self, grid: &Grid) -> [f32; 2] {
+        if self.measures_in_cells { [1.0; 2] } else { grid.cell_size() }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::patch::Patch;
 use crate::bits::{bits_between, bits_where};
-use crate::grid::{Cell, Grid};
+use crate::grid::Cell;
 use crate::plane::Vector;
 use crate::viewer::Cone;
 
@@ -20,7 +20,7 @@ pub(super) struct Wedge {
 
 impl Wedge {
     /// `None` for a full turn.
-    pub fn new(cone: Cone, grid: &Grid) -> Option<Self> {
+    pub fn new(cone: Cone, cell_size: [f32; 2]) -> Option<Self> {
         let angle = f64::from(cone.angle);
         if angle >= TAU {
             return None;
@@ -28,7 +28,7 @@ impl Wedge {
         let (sin, cos) = sin_cos(angle / 2.0);
         let [x, z] = cone.facing.map(f64::from);
         let half_plane = |normal: [f64; 2]| {
-            let normal = [0, 1].map(|axis| normal[axis] * f64::from(grid.cell_size()[axis]));
+            let normal = [0, 1].map(|axis| normal[axis] * f64::from(cell_size[axis]));
             let scale = f64::from(1 << 20) / normal[0].abs().max(normal[1].abs());
             normal.map(|part| (part * scale).round() as i32)
         };

@@ -13,9 +13,9 @@ const MAX_SEMI_AXIS: u64 = (1 << 31) - 1;
 pub(super) struct Ellipse([u64; 2]);
 
 impl Ellipse {
-    pub fn new(radius: f32, grid: &Grid) -> Self {
+    pub fn new(radius: f32, cell_size: [f32; 2]) -> Self {
         let steps = |cell: f32| (f64::from(radius) / f64::from(cell) * STEPS_PER_CELL as f64 + 0.5) as u64;
-        Self(grid.cell_size().map(|cell| steps(cell).min(MAX_SEMI_AXIS)))
+        Self(cell_size.map(|cell| steps(cell).min(MAX_SEMI_AXIS)))
     }
 
     /// The most whole cells from the centre along each axis.

@@ -29,9 +29,9 @@ impl Eye {
     pub fn new(viewer: &Viewer, grid: &Grid) -> Option<Self> {
         let &Viewer { layer, sees_over_walls, elevation, .. } = viewer;
         let cell = grid.cell_at(viewer.position)?;
-        let ellipse = Ellipse::new(viewer.radius, grid);
+        let ellipse = Ellipse::new(viewer.radius, viewer.cell_size(grid));
         let area = ellipse.area_about(cell, grid);
-        let wedge = viewer.cone.and_then(|cone| Wedge::new(cone, grid));
+        let wedge = viewer.cone.and_then(|cone| Wedge::new(cone, viewer.cell_size(grid)));
         Some(Self { layer, stands_in: cell, cell, ellipse, wedge, sees_over_walls, elevation, area })
     }
 
@@ -63,7 +63,7 @@ impl Eye {
 
     /// The cells in the rectangle about a viewer's range, wherever it stands. Its memory is in proportion.
     pub fn cells_in_range(viewer: &Viewer, grid: &Grid) -> u64 {
-        let [across, down] = Ellipse::new(viewer.radius, grid).reach();
+        let [across, down] = Ellipse::new(viewer.radius, viewer.cell_size(grid)).reach();
         u64::from((2 * across + 1).min(grid.width())) * u64::from((2 * down + 1).min(grid.height()))
     }
 }

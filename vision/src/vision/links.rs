@@ -1,10 +1,11 @@
 //! A game's links, and the calls that change them.
 
 use std::collections::BTreeMap;
+use std::ops::RangeBounds;
 
 use super::Vision;
 use super::changes::Changes;
-use crate::error::{Result, within_limit};
+use crate::error::{Result, require, within_limit};
 use crate::limits;
 use crate::link::{Face, FaceIndex, LinkId, SightLink};
 use crate::map::Map;
@@ -62,6 +63,22 @@ impl Vision {
         let before = self.links.all.insert(id, link);
         self.links.before.entry(id).or_insert(before);
         Ok(())
+    }
+
+    /// Makes `links` the only ones whose ids are in a range, as one change that is made whole or not at all.
+    pub fn replace_links(
+        &mut self,
+        ids: impl RangeBounds<LinkId>,
+        links: impl IntoIterator<Item = (LinkId, SightLink)>,
+    ) -> Result<()> {
+        let links = BTreeMap::from_iter(links);
+        require(links.keys().all(|id| ids.contains(id)), "each link's id", "in the range that is replaced")?;
+        links.values().try_for_each(|link| link.check(|layer| Ok(self.layer(layer)?.map().grid)))?;
+        let old: Vec<LinkId> = self.links.all.keys().copied().filter(|id| ids.contains(id)).collect();
+        let count = self.links.all.len() - old.len() + links.len();
+        within_limit("the number of links", count as u64, Self::MAX_LINKS as u64)?;
+        old.into_iter().for_each(|id| _ = self.remove_link(id));
+        links.into_iter().try_for_each(|(id, link)| self.set_link(id, link))
     }
 
     /// Removes a link and returns it.

@@ -4,7 +4,8 @@
 //! and each level; each team's number, sources and explored mask; the viewers; the units; a CRC-32.
 //!
 //! Version 2 starts with the number of layers, and has a map and its teams for each. A viewer and a unit end with
-//! their layer. After the units come the links' depth and the links. A game that needs none of this is saved as version 1.
+//! their layer, and a viewer then with whether it measures in cells. After the units come the links' depth and the
+//! links. A game that needs none of this is saved as version 1.
 
 use super::Vision;
 use super::teams::Teams;
@@ -22,7 +23,10 @@ impl Vision {
     /// The maps, links, viewers, units, sharing and explored cells as bytes that every later release can
     /// [`load`](Self::load). Equal states give equal bytes.
     pub fn save(&self) -> Vec<u8> {
-        let layered = self.maps.len() > 1 || self.links().len() > 0 || self.link_depth() != Self::DEFAULT_LINK_DEPTH;
+        let layered = self.maps.len() > 1
+            || self.viewers().any(|(_, viewer)| viewer.measures_in_cells)
+            || self.links().len() > 0
+            || self.link_depth() != Self::DEFAULT_LINK_DEPTH;
         let mut out = Writer::new(MAGIC, if layered { 2 } else { 1 });
         let write_layer = |out: &mut Writer, layer: LayerId| layered.then(|| out.byte(layer.0));
         if layered {
@@ -39,6 +43,9 @@ impl Vision {
             out.number(id.0);
             write_viewer(&mut out, viewer);
             write_layer(&mut out, viewer.layer);
+            if layered {
+                out.flag(viewer.measures_in_cells);
+            }
         }
         out.count(self.units.positions.len());
         for (id, (layer, position)) in &self.units.positions {
@@ -74,7 +81,8 @@ impl Vision {
             }
         }
         for _ in 0..input.count(Self::MAX_VIEWERS)? {
-            vision.set_viewer(ViewerId(input.number()?), read_viewer(&mut input)?.on(read_layer(&mut input)?))?;
+            let (id, viewer) = (ViewerId(input.number()?), read_viewer(&mut input)?.on(read_layer(&mut input)?));
+            vision.set_viewer(id, Viewer { measures_in_cells: layered && input.flag()?, ..viewer })?;
         }
         for _ in 0..input.number()? {
             let (id, position) = (UnitId(input.number()?), input.floats()?);

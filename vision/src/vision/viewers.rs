@@ -91,7 +91,8 @@ impl Viewers {
             return Ok(());
         }
         let old = index.map(|index| &self.slots[index].viewer);
-        let resized = old.is_none_or(|old| (old.radius, old.layer) != (viewer.radius, viewer.layer));
+        let range_of = |viewer: &Viewer| (viewer.radius, viewer.measures_in_cells, viewer.layer);
+        let resized = old.is_none_or(|old| range_of(old) != range_of(&viewer));
         if resized {
             let count = self.slots.len() + usize::from(old.is_none());
             within_limit("the number of viewers", count as u64, MAX_VIEWERS as u64)?;

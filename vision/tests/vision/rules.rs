@@ -125,6 +125,17 @@ fn a_cone_includes_its_edges() {
 }
 
 #[test]
+fn a_viewer_that_measures_in_cells_sees_the_same_cells_whatever_their_shape() {
+    let square = Map::new(Grid::new(30, 30).unwrap());
+    let oblong = square.clone().placed([0.0; 2], [0.25, 3.0]).unwrap();
+    let viewer = Viewer::new(Team(0), [15.5, 15.5], 9.5).with_cone([1.0, 2.0], 2.0);
+    let mut vision = Vision::new(oblong);
+    vision.set_viewer(ViewerId(0), viewer.at([15.5 * 0.25, 15.5 * 3.0]).in_cells()).unwrap();
+    let loaded = Vision::load(&vision.save()).unwrap();
+    assert!(crate::reference::seen_by(&square, &viewer) == loaded.sight(Team(0)).visible_cells().collect());
+}
+
+#[test]
 fn sight_is_round_in_the_world_on_oblong_cells() {
     let map = Map::from_rows(&["........."; 5]).unwrap().placed([100.0, -7.0], [0.1, 0.2]).unwrap();
     let seen = picture(&map, standing(&map, Cell::new(4, 2), 0.4));
