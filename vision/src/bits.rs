@@ -121,6 +121,35 @@ impl BitGrid {
         word(index) >> shift | word(index + self.stride() as i64) << 1 << (63 - shift)
     }
 
+    /// As [`Self::word_at`] for each of `words`, from a row on in a `direction`; adds the bits that are in `mask`.
+    pub fn add_words(&self, row: i64, direction: i64, column: i64, mask: u64, words: &mut [u64]) {
+        let first = if direction > 0 { row } else { row + 1 - words.len() as i64 } as usize;
+        let (strip, shift) = (column >> 6, column & 63);
+        let last_strip = self.tiling().across as i64 - 1;
+        let rows = |strip: i64| &self.strip(strip.clamp(0, last_strip) as usize)[first..][..words.len()];
+        let mask = mask & bits_between(-column, i64::from(self.width) - 1 - column);
+        let rows = rows(strip)
+            .iter()
+            .zip(rows(strip + 1))
+            .map(|(low, high)| (low >> shift | high << 1 << (63 - shift)) & mask);
+        if direction > 0 {
+            words.iter_mut().zip(rows).for_each(|(word, row)| *word |= row);
+        } else {
+            words.iter_mut().rev().zip(rows).for_each(|(word, row)| *word |= row);
+        }
+    }
+
+    /// Sets the bits of `words` in a row each, from a row and a column on. None may be outside the grid.
+    #[inline]
+    pub fn paint_words(&mut self, row: usize, column: usize, words: &[u64]) {
+        let (strip, shift) = (column / 64, column % 64);
+        self.strip_mut(strip)[row..].iter_mut().zip(words).for_each(|(target, word)| *target |= word << shift);
+        if strip + 1 < self.tiling().across {
+            let next = &mut self.strip_mut(strip + 1)[row..];
+            next.iter_mut().zip(words).for_each(|(target, word)| *target |= word >> 1 >> (63 - shift));
+        }
+    }
+
     pub fn set(&mut self, cell: Cell, value: bool) {
         let (index, bit) = (self.word_of(cell), cell.column % 64);
         self.words[index] = self.words[index] & !(1 << bit) | u64::from(value) << bit;

@@ -142,9 +142,9 @@ impl Area {
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        self.min.column <= other.max.column
-            && other.min.column <= self.max.column
-            && self.min.row <= other.max.row
-            && other.min.row <= self.max.row
+        (self.min.column <= other.max.column)
+            & (other.min.column <= self.max.column)
+            & (self.min.row <= other.max.row)
+            & (other.min.row <= self.max.row)
     }
 }

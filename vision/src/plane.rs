@@ -10,6 +10,15 @@ use crate::grid::{Area, Cell, Grid};
 /// How far from a border between cells a thing may lie and count as on it, so that a wall built on borders stays its own size.
 pub(crate) const SLACK: f64 = 1.0 / 256.0;
 
+/// One instruction, where `f64::min` spends several on numbers that are not.
+pub(crate) fn lesser(first: f64, second: f64) -> f64 {
+    if first < second { first } else { second }
+}
+
+pub(crate) fn greater(first: f64, second: f64) -> f64 {
+    if first > second { first } else { second }
+}
+
 /// Along columns, then along rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Vector(pub [f64; 2]);
@@ -46,8 +55,8 @@ impl Vector {
     /// The cells that the box between two points touches. What lies off the map counts as at its border.
     pub fn area_to(self, other: Self, grid: &Grid) -> Area {
         let last = [grid.width() - 1, grid.height() - 1];
-        let least = |axis: usize| ((self[axis].min(other[axis]) + (0.5 - SLACK)) as u32).min(last[axis]);
-        let most = |axis: usize| ((self[axis].max(other[axis]) + (0.5 + SLACK)) as u32).min(last[axis]);
+        let least = |axis: usize| ((lesser(self[axis], other[axis]) + (0.5 - SLACK)) as u32).min(last[axis]);
+        let most = |axis: usize| ((greater(self[axis], other[axis]) + (0.5 + SLACK)) as u32).min(last[axis]);
         Area { min: Cell::new(least(0), least(1)), max: Cell::new(most(0), most(1)) }
     }
 }

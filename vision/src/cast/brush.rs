@@ -24,14 +24,17 @@ pub(super) struct Flood {
 
 impl Flood {
     /// Returns whether the patch touches a link, and so has to be found by [`Self::fill_through_links`].
+    #[inline]
     pub fn fill(&mut self, terrain: &Terrain, eye: &Eye) -> bool {
+        let brush = &terrain.map(eye.layer).brush;
+        self.cells.clear();
+        !brush.is_empty() && brush.get(eye.stands_in) && self.fill_from_brush(terrain, eye)
+    }
+
+    fn fill_from_brush(&mut self, terrain: &Terrain, eye: &Eye) -> bool {
         let (brush, start) = (&terrain.map(eye.layer).brush, eye.stands_in);
         self.layer = eye.layer;
-        self.cells.clear();
         self.linked.clear();
-        if !brush.get(start) {
-            return false;
-        }
         self.unvisited.reset(eye.area);
         self.unvisited.add(&brush.planes[0]);
         self.visit(start);
@@ -80,11 +83,8 @@ impl Flood {
 
     /// Whether a cell of brush is part of the patch.
     pub fn contains(&self, layer: LayerId, cell: Cell) -> bool {
-        if self.linked.is_empty() {
-            !self.cells.is_empty() && layer == self.layer && self.unvisited.get(cell) == Some(false)
-        } else {
-            self.linked.contains(&(layer, cell))
-        }
+        let is_near = || layer == self.layer && self.unvisited.get(cell) == Some(false);
+        !self.cells.is_empty() && if self.linked.is_empty() { is_near() } else { self.linked.contains(&(layer, cell)) }
     }
 
     fn visit(&mut self, cell: Cell) {

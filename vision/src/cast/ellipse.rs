@@ -1,5 +1,6 @@
 //! A viewer's range, which is an ellipse of cells where the cells are oblong.
 
+use crate::bits::bits_between;
 use crate::grid::{Area, Cell, Grid};
 
 /// Radii are rounded to this fraction of a cell, so that 1.0 over cells of 0.1 is ten cells exactly.
@@ -7,6 +8,9 @@ const STEPS_PER_CELL: u64 = 4096;
 
 /// Keeps the products in `contains` within 128 bits, and is far larger than any map.
 const MAX_SEMI_AXIS: u64 = (1 << 31) - 1;
+
+/// The viewer's column in a word that is not cut off by the map's border.
+pub(super) const CENTER: i64 = 31;
 
 /// Semi-axes along columns and rows, in steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,14 +56,38 @@ pub(super) struct Outline {
     pub half_widths: [Vec<i32>; 2],
     /// The most cells to either side that are both in range and in the plane's two quarters.
     pub widest: [u32; 2],
+    /// For each line, the cells in range about [`CENTER`]; empty unless both planes fit in words.
+    pub centered_words: [Vec<u64>; 2],
+    /// The same for the plane, centre and width that were last asked for.
+    words: (Option<(usize, i64, usize)>, Vec<u64>),
 }
 
 impl Outline {
-    /// Traces up to the `farthest` column and row from the centre. Does nothing when that was done last, as it mostly was.
+    /// Traces up to the `farthest` column and row from the centre, unless that was done last, as it mostly was.
+    #[inline]
     pub fn trace(&mut self, ellipse: Ellipse, farthest: [u32; 2]) {
-        if self.traced.replace((ellipse, farthest)) == Some((ellipse, farthest)) {
-            return;
+        if self.traced != Some((ellipse, farthest)) {
+            self.retrace(ellipse, farthest);
         }
+    }
+
+    /// For each line of a plane, the cells in range about `center` among a word's first `width`.
+    pub fn words(&mut self, plane: usize, center: i64, width: usize) -> &[u64] {
+        let (made_for, words) = &mut self.words;
+        if made_for.replace((plane, center, width)) != Some((plane, center, width)) {
+            let on_map = bits_between(0, width as i64 - 1);
+            words.clear();
+            if center <= CENTER && !self.centered_words[plane].is_empty() {
+                words.extend(self.centered_words[plane].iter().map(|word| word >> (CENTER - center) & on_map));
+            } else {
+                words.extend(self.half_widths[plane].iter().map(|half_width| about(center, *half_width) & on_map));
+            }
+        }
+        words
+    }
+
+    fn retrace(&mut self, ellipse: Ellipse, farthest: [u32; 2]) {
+        (self.traced, self.words.0) = (Some((ellipse, farthest)), None);
         let reach = [0, 1].map(|axis| ellipse.reach()[axis].min(farthest[axis]));
         for (plane, half_widths) in self.half_widths.iter_mut().enumerate() {
             let (mut across, mut widest) = (reach[plane], 0);
@@ -73,5 +101,14 @@ impl Outline {
             }
             self.widest[plane] = widest;
         }
+        let fits = (0..2).all(|plane| i64::from(self.widest[plane]) <= CENTER && self.half_widths[plane].len() <= 64);
+        for (words, half_widths) in self.centered_words.iter_mut().zip(&self.half_widths) {
+            words.clear();
+            words.extend(half_widths.iter().take_while(|_| fits).map(|half_width| about(CENTER, *half_width)));
+        }
     }
+}
+
+fn about(center: i64, half_width: i32) -> u64 {
+    bits_between(center - i64::from(half_width), center + i64::from(half_width))
 }

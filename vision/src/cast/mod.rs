@@ -20,7 +20,7 @@ use self::patch::Patch;
 use self::sweep::{Cuts, Sweep};
 pub(crate) use self::terrain::Terrain;
 pub(crate) use self::through::Trail;
-use self::through::{Outlook, Tracer};
+use self::through::{Outlook, Tracer, WordLayout};
 use crate::bits::in_plane;
 use crate::grid::{Area, Cell, Grid};
 
@@ -49,10 +49,6 @@ impl Caster {
         let (map, has_links) = (terrain.map(eye.layer), !terrain.faces.is_empty());
         let Footprint { patch: seen, trail } = footprint;
         trail.iter_mut().for_each(|trail| trail.clear());
-        self.cuts.clear();
-        if has_links {
-            self.tracer.plan_cuts(terrain, eye, plane, &mut self.cuts);
-        }
         // Through links, sight can go farther than the map is long.
         let farthest = if has_links { [Grid::MAX_SIDE - 1; 2] } else { [map.grid.width(), map.grid.height()] };
         self.outline.trace(eye.ellipse, farthest);
@@ -62,7 +58,8 @@ impl Caster {
             min: Cell::new(min.column.max(center.column.saturating_sub(widest)), min.row),
             max: Cell::new(max.column.min(center.column + widest), max.row),
         };
-        let higher = map.higher_than(eye.level(terrain));
+        let eye_level = eye.level(terrain);
+        let higher = map.higher_than(eye_level);
 
         self.ground.reset(area);
         if !eye.sees_over_walls {
@@ -72,12 +69,14 @@ impl Caster {
             self.ground.add(&higher.planes[plane]);
         }
         seen.reset(area);
-        let half_widths = &self.outline.half_widths[plane];
-        Sweep { blocked: &self.ground, center, half_widths, seals_diagonals: map.seals_diagonals }.run(
-            seen,
-            &mut self.cuts,
-            &mut self.sweep,
-        );
+        let sweep = Sweep { blocked: &self.ground, center, plane, seals_diagonals: map.seals_diagonals };
+        if has_links {
+            let words = WordLayout { center: sweep.center_column(), width: self.ground.width as i64 };
+            let words = sweep.is_narrow(&self.outline).then_some(words);
+            self.cuts.clear();
+            self.tracer.plan_cuts(terrain, eye, plane, &self.outline, words, &mut self.cuts);
+        }
+        sweep.run(&mut self.outline, seen, &mut self.cuts, &mut self.sweep);
 
         if self.own_brush.fill(terrain, eye) {
             self.own_brush.fill_through_links(terrain, eye, trail.get_or_insert_default());
@@ -102,8 +101,14 @@ impl Caster {
             seen.set(in_plane(eye.stands_in, plane), true);
         }
         if !self.cuts.pieces.is_empty() {
-            let outlook = Outlook { terrain, eye, half_widths: &self.outline.half_widths, own_brush: &self.own_brush };
-            self.tracer.follow(&outlook, &self.cuts, trail.get_or_insert_default());
+            let outlook = Outlook { terrain, eye, outline: &self.outline, own_brush: &self.own_brush };
+            self.tracer.follow(
+                &outlook,
+                eye_level,
+                &mut self.cuts,
+                &mut self.sweep.narrow,
+                trail.get_or_insert_default(),
+            );
         }
     }
 }

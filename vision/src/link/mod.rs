@@ -5,7 +5,7 @@ mod face;
 mod index;
 mod opening;
 
-pub(crate) use self::face::{Face, Passage};
+pub(crate) use self::face::Face;
 pub(crate) use self::index::FaceIndex;
 pub use self::opening::{CellSide, Opening};
 use crate::error::Result;

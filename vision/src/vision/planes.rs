@@ -4,12 +4,14 @@
 //! paint each batch as soon as they have cast it. They take batches from a queue, since with rayon's own halving a
 //! thread that wakes late is left with a large share. Painting only sets bits, so its order cannot change the result.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use super::teams::Teams;
+use super::teams::{TeamPlane, Teams};
 use crate::cast::{Caster, Eye, Footprint, Terrain};
+use crate::grid::LayerId;
 use crate::viewer::Team;
 
 /// Fewer jobs than this take less time than waking another thread.
@@ -25,17 +27,17 @@ pub(super) struct Job<'a> {
     pub footprint: &'a mut Footprint,
 }
 
+/// One plane of one team on one layer.
+type Target = (LayerId, Team, usize);
+
 /// Brings the sight of every team on every layer up to date.
 pub(super) fn update(terrain: &Terrain, mut jobs: [Vec<Job>; 2], layers: &mut [Teams]) {
-    cast_and_paint(terrain, &mut jobs, layers);
-    // Where a trail goes is known only now. It is seldom more than a few dozen words.
-    for job in jobs.iter().flatten().filter(|_| !terrain.faces.is_empty()) {
-        let visits = job.footprint.trail.iter().flat_map(|trail| trail.iter());
-        for (visit, strokes) in visits.filter(|(_, strokes)| !strokes.is_empty()) {
-            let plane = layers[visit.layer.index()].plane_to_paint(job.team, visit.area, visit.plane);
-            strokes.iter().for_each(|stroke| stroke.paint(plane));
-        }
+    if layers.len() > 1 && !terrain.faces.is_empty() {
+        // Any team's sight may turn out to reach any layer.
+        let teams: BTreeSet<Team> = layers.iter().flat_map(Teams::in_use).collect();
+        layers.iter_mut().for_each(|layer| teams.iter().for_each(|&team| layer.disturb(team, None)));
     }
+    cast_and_paint(terrain, &mut jobs, layers);
     layers.iter_mut().for_each(Teams::finish_update);
 }
 
@@ -55,10 +57,26 @@ fn cast_and_paint(terrain: &Terrain, jobs: &mut [Vec<Job>; 2], layers: &mut [Tea
                 for job in batch.iter_mut().filter(|job| job.stale) {
                     caster.cast(terrain, job.eye, plane, job.footprint);
                 }
-                for run in batch.chunk_by(|a, b| (a.team, a.eye.layer) == (b.team, b.eye.layer)) {
-                    let Some(pair) = &planes[run[0].eye.layer.index()][usize::from(run[0].team.0)] else { continue };
-                    let mut grid = lock(&pair[plane]);
-                    run.iter().for_each(|job| job.footprint.patch.paint(&mut grid));
+                // A lock is kept for as long as the next thing to paint is under it too.
+                let mut held: Option<(Target, MutexGuard<_>)> = None;
+                let mut paint = |target @ (layer, team, plane): Target, paint: &mut dyn FnMut(&mut TeamPlane)| {
+                    let Some(pair) = &planes[layer.index()][usize::from(team.0)] else { return };
+                    held.take_if(|(other, _)| *other != target);
+                    paint(&mut held.get_or_insert_with(|| (target, lock(&pair[plane]))).1);
+                };
+                for job in &*batch {
+                    paint((job.eye.layer, job.team, plane), &mut |own| job.footprint.patch.paint(&mut own.cells));
+                }
+                let trails = || batch.iter().filter_map(|job| Some((job.team, job.footprint.trail.as_deref()?)));
+                for plane in [plane, 1 - plane] {
+                    for (team, trail) in trails() {
+                        for visit in trail.lit().filter(|visit| visit.plane == plane) {
+                            paint((visit.layer, team, plane), &mut |own| {
+                                trail.paint(visit, &mut own.cells);
+                                own.reached.push(visit.area);
+                            });
+                        }
+                    }
                 }
             }
         }

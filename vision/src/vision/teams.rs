@@ -5,12 +5,21 @@ use crate::grid::{Area, Cell, Grid};
 use crate::sight::Sight;
 use crate::viewer::Team;
 
+/// What a team's viewers see in one plane.
+#[derive(Clone)]
+pub(super) struct TeamPlane {
+    pub cells: BitGrid,
+    /// Where sight through links has been painted in this update. Those tiles have only gained bits, so they are
+    /// merged again without having been cleared.
+    pub reached: Vec<Area>,
+}
+
 #[derive(Clone)]
 struct TeamState {
     /// What the team's own viewers see.
-    own: BitGrid,
-    /// The part of that which lies east or west of its viewer, as it was cast.
-    own_transposed: BitGrid,
+    own: TeamPlane,
+    /// The part of that which was cast east or west, as it was cast.
+    own_transposed: TeamPlane,
     /// The tiles of `own` that must be merged again.
     disturbed: Vec<bool>,
     /// The other teams that share with this one, ascending.
@@ -94,15 +103,8 @@ impl Teams {
 
     /// Clears the disturbed tiles, and returns each team's planes by its number. Each footprint that touches such a
     /// tile is then painted whole, which is faster than cutting it, and harmless: the other tiles have its bits already.
-    pub fn begin_update(&mut self) -> impl Iterator<Item = Option<[&mut BitGrid; 2]>> {
+    pub fn begin_update(&mut self) -> impl Iterator<Item = Option<[&mut TeamPlane; 2]>> {
         self.states.iter_mut().map(|state| state.as_deref_mut().map(TeamState::clear_disturbed))
-    }
-
-    /// One of a team's planes, to which bits are to be added within `area`. Those tiles need no clearing for that.
-    pub fn plane_to_paint(&mut self, team: Team, area: Area, plane: usize) -> &mut BitGrid {
-        self.disturb(team, Some(area));
-        let state = self.get_or_add(team);
-        if plane == 0 { &mut state.own } else { &mut state.own_transposed }
     }
 
     pub fn finish_update(&mut self) {
@@ -124,9 +126,9 @@ impl Teams {
 
     /// Sets one tile of a team's sight from its own viewers and its sources'.
     fn combine(&mut self, team: Team, index: usize) {
-        let mut visible = self.get_or_add(team).own.tiles()[index];
+        let mut visible = self.get_or_add(team).own.cells.tiles()[index];
         for source in self.sources(team).iter().filter_map(|&source| self.get(source)) {
-            visible.iter_mut().zip(&source.own.tiles()[index]).for_each(|(word, other)| *word |= other);
+            visible.iter_mut().zip(&source.own.cells.tiles()[index]).for_each(|(word, other)| *word |= other);
         }
         let state = self.get_or_add(team);
         if state.sight.visible.tiles()[index] != visible {
@@ -140,6 +142,7 @@ impl Teams {
         self.states.get(usize::from(team.0))?.as_deref()
     }
 
+    #[inline]
     fn get_or_add(&mut self, team: Team) -> &mut TeamState {
         let index = usize::from(team.0);
         if index >= self.states.len() {
@@ -153,8 +156,8 @@ impl TeamState {
     fn new(grid: Grid) -> Self {
         let tiles = Tiling::of(&grid).count();
         Self {
-            own: BitGrid::over(&grid),
-            own_transposed: BitGrid::new(grid.height(), grid.width()),
+            own: TeamPlane { cells: BitGrid::over(&grid), reached: Vec::new() },
+            own_transposed: TeamPlane { cells: BitGrid::new(grid.height(), grid.width()), reached: Vec::new() },
             disturbed: vec![false; tiles],
             sources: Vec::new(),
             sight: Sight::blank(grid),
@@ -165,20 +168,23 @@ impl TeamState {
     }
 
     /// Returns both planes, to be painted.
-    fn clear_disturbed(&mut self) -> [&mut BitGrid; 2] {
-        let tiling = self.own.tiling();
+    fn clear_disturbed(&mut self) -> [&mut TeamPlane; 2] {
+        let tiling = self.own.cells.tiling();
         for index in (0..tiling.count()).filter(|&index| self.disturbed[index]) {
-            self.own.tiles_mut()[index] = [0; TILE];
-            self.own_transposed.tiles_mut()[tiling.mirrored(index)] = [0; TILE];
+            self.own.cells.tiles_mut()[index] = [0; TILE];
+            self.own_transposed.cells.tiles_mut()[tiling.mirrored(index)] = [0; TILE];
         }
         [&mut self.own, &mut self.own_transposed]
     }
 
     fn join_planes(&mut self) {
-        let tiling = self.own.tiling();
+        let tiling = self.own.cells.tiling();
+        for area in self.own.reached.drain(..).chain(self.own_transposed.reached.drain(..)) {
+            tiling.under(area).for_each(|tile| self.disturbed[tile] = true);
+        }
         for index in (0..tiling.count()).filter(|&index| self.disturbed[index]) {
-            let others = transposed(self.own_transposed.tiles()[tiling.mirrored(index)]);
-            self.own.tiles_mut()[index].iter_mut().zip(others).for_each(|(word, other)| *word |= other);
+            let others = transposed(self.own_transposed.cells.tiles()[tiling.mirrored(index)]);
+            self.own.cells.tiles_mut()[index].iter_mut().zip(others).for_each(|(word, other)| *word |= other);
         }
     }
 

@@ -1,43 +1,37 @@
-//! Taking some directions out of a sweep where they come near a link.
+//! Taking some directions out of a sweep where they come to a link.
 
 use super::{Beam, ONE};
 
 /// An interval thinner than this is rounding.
 const THINNEST: i64 = ONE >> 31;
 
+/// Directions that leave the sweep. No two cuts of a quarter overlap.
 #[derive(Clone, Copy)]
-struct Cut {
-    /// The last line that these directions are swept on.
-    depth: usize,
-    slopes: [i64; 2],
-    name: usize,
+pub(in crate::cast) struct Cut {
+    /// The last line on which they are swept with the rest.
+    pub depth: usize,
+    /// The last on which they are swept apart, and the columns that are still on their way there. A link that runs
+    /// away from the viewer takes several lines to pass. Only the narrow sweep does this.
+    pub last_depth: usize,
+    pub columns: u64,
+    pub slopes: [i64; 2],
+    /// What the caller knows it by.
+    pub name: usize,
 }
 
-/// Directions that were still unblocked when they were cut out.
+/// Directions that were still unblocked when they left the sweep.
+#[derive(Clone, Copy)]
 pub(in crate::cast) struct Piece {
-    pub cut: usize,
+    pub name: usize,
     pub depth: usize,
     pub slopes: [f64; 2],
 }
 
 #[derive(Default)]
 pub(in crate::cast) struct Cuts {
-    /// For the quarter towards the plane's earlier lines, and for the other; by ascending depth.
-    planned: [Vec<Cut>; 2],
-    /// Those of one cut are together.
+    /// For the quarter towards the plane's earlier lines, and for the other.
+    pub planned: [Vec<Cut>; 2],
     pub pieces: Vec<Piece>,
-}
-
-/// The beams that have yet to be swept, and those that have been as far as the next cut.
-pub(super) struct Beams<Gap> {
-    pub waiting: Vec<Beam<Gap>>,
-    pub arrived: Vec<Beam<Gap>>,
-}
-
-impl<Gap> Default for Beams<Gap> {
-    fn default() -> Self {
-        Self { waiting: Vec::new(), arrived: Vec::new() }
-    }
 }
 
 impl Cuts {
@@ -45,38 +39,49 @@ impl Cuts {
         self.planned.iter_mut().for_each(Vec::clear);
         self.pieces.clear();
     }
+}
 
-    pub fn add(&mut self, half: usize, depth: usize, slopes: [f64; 2], name: usize) {
-        let place = self.planned[half].partition_point(|cut| cut.depth <= depth);
-        self.planned[half].insert(place, Cut { depth, slopes: slopes.map(|slope| (slope * ONE as f64) as i64), name });
+pub(in crate::cast) fn fixed_slopes(slopes: [f64; 2]) -> [i64; 2] {
+    [(slopes[0] * ONE as f64) as i64, (slopes[1] * ONE as f64) as i64]
+}
+
+impl<Gap: Copy> Beam<Gap> {
+    /// The place of the first cut that it comes to by the `deepest` line.
+    #[inline(always)]
+    pub(super) fn next_cut(&self, cuts: &[Cut], deepest: usize) -> Option<usize> {
+        let (mut found, mut depth) = (usize::MAX, deepest + 1);
+        for (place, cut) in cuts.iter().enumerate() {
+            let [start, end] = self.overlap(cut);
+            let is_sooner = (end - start > THINNEST) & (cut.depth < depth);
+            (found, depth) = std::hint::select_unpredictable(is_sooner, (place, cut.depth), (found, depth));
+        }
+        (found != usize::MAX).then_some(found)
     }
 
-    /// Has `advance` take the waiting beams of a quarter to the depth of each cut in turn, and then to the `deepest`.
+    /// Returns its part inside a cut, and puts the rest back among the `waiting`.
     #[inline(always)]
-    pub(super) fn sweep<Gap: Copy>(
-        &mut self,
-        half: usize,
-        whole: Beam<Gap>,
-        deepest: usize,
-        beams: &mut Beams<Gap>,
-        mut advance: impl FnMut(&mut Beams<Gap>, usize),
-    ) {
-        beams.waiting.push(whole);
-        for cut in self.planned[half].iter().take_while(|cut| cut.depth <= deepest) {
-            advance(beams, cut.depth);
-            for beam in beams.arrived.drain(..) {
-                let [start, end] = [beam.start_slope.max(cut.slopes[0]), beam.end_slope.min(cut.slopes[1])];
-                if end - start <= THINNEST {
-                    beams.waiting.push(beam);
-                    continue;
-                }
-                let slopes = [start, end].map(|slope| slope as f64 / ONE as f64);
-                self.pieces.push(Piece { cut: cut.name, depth: cut.depth, slopes });
-                let sides = [Beam { end_slope: start, ..beam }, Beam { start_slope: end, ..beam }];
-                beams.waiting.extend(sides.into_iter().filter(|side| side.end_slope - side.start_slope > THINNEST));
-            }
+    pub(super) fn split(self, cut: &Cut, waiting: &mut Vec<Self>) -> Option<Self> {
+        let [start, end] = self.overlap(cut);
+        if end - start <= THINNEST {
+            waiting.push(self);
+            return None;
         }
-        advance(beams, deepest);
-        beams.arrived.clear();
+        if start - self.start_slope > THINNEST {
+            waiting.push(Self { end_slope: start, ..self });
+        }
+        if self.end_slope - end > THINNEST {
+            waiting.push(Self { start_slope: end, ..self });
+        }
+        Some(Self { start_slope: start, end_slope: end, ..self })
+    }
+
+    pub(super) fn piece_of(&self, cut: &Cut) -> Piece {
+        let slopes = [self.start_slope as f64 / ONE as f64, self.end_slope as f64 / ONE as f64];
+        Piece { name: cut.name, depth: self.depth, slopes }
+    }
+
+    #[inline(always)]
+    fn overlap(&self, cut: &Cut) -> [i64; 2] {
+        [self.start_slope.max(cut.slopes[0]), self.end_slope.min(cut.slopes[1])]
     }
 }

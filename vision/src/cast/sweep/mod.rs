@@ -11,8 +11,9 @@ mod cuts;
 mod narrow;
 mod wide;
 
-use self::cuts::Beams;
-pub(super) use self::cuts::Cuts;
+pub(super) use self::cuts::{Cut, Cuts, Piece, fixed_slopes};
+pub(super) use self::narrow::{Beams, Lines, MAX_LINES};
+use super::ellipse::Outline;
 use super::patch::Patch;
 use crate::grid::{Cell, Grid};
 
@@ -73,28 +74,36 @@ impl<Gap> Beam<Gap> {
 /// Working memory, reused from one sweep to the next.
 #[derive(Default)]
 pub(super) struct Scratch {
-    narrow: narrow::Scratch,
-    wide: Beams<[i64; 2]>,
+    pub narrow: Beams,
+    wide: Vec<Beam<[i64; 2]>>,
 }
 
 /// The two quarters of one plane about a viewer.
 pub(super) struct Sweep<'a> {
     pub blocked: &'a Patch,
     pub center: Cell,
-    /// For each distance from the viewer's line, how many cells to either side are in range.
-    pub half_widths: &'a [i32],
+    pub plane: usize,
     pub seals_diagonals: bool,
 }
 
 impl Sweep<'_> {
+    /// The viewer's column in `blocked`.
+    pub fn center_column(&self) -> i64 {
+        (self.center.column - self.blocked.corner.column).into()
+    }
+
+    pub fn is_narrow(&self, outline: &Outline) -> bool {
+        self.blocked.width <= 64 && outline.half_widths[self.plane].len() <= MAX_LINES
+    }
+
     /// Sets the lit cells in `seen`, which covers the same area as `blocked`.
-    pub fn run(&self, seen: &mut Patch, cuts: &mut Cuts, scratch: &mut Scratch) {
-        let center = i64::from(self.center.column - self.blocked.corner.column);
-        let line = (self.center.row - self.blocked.corner.row) as usize;
-        if self.blocked.width > 64 || self.half_widths.len() > narrow::MAX_LINES {
-            wide::sweep(self, center, line, &mut seen.words, cuts, &mut scratch.wide);
+    pub fn run(&self, outline: &mut Outline, seen: &mut Patch, cuts: &mut Cuts, scratch: &mut Scratch) {
+        let (center, line) = (self.center_column(), (self.center.row - self.blocked.corner.row) as usize);
+        if self.is_narrow(outline) {
+            let in_range = outline.words(self.plane, center, self.blocked.width);
+            narrow::sweep(self, center, line, in_range, &mut seen.words, cuts, &mut scratch.narrow);
         } else {
-            narrow::sweep(self, center, line, &mut seen.words, cuts, &mut scratch.narrow);
+            wide::sweep(self, center, line, &outline.half_widths[self.plane], &mut seen.words, cuts, &mut scratch.wide);
         }
     }
 }

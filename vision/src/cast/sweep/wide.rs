@@ -1,6 +1,6 @@
 //! The sweep for any radius.
 
-use super::cuts::{Beams, Cuts};
+use super::cuts::Cuts;
 use super::{Beam, Reach, Sweep, slope_before};
 use crate::bits::bits_between;
 use crate::cast::patch::Patch;
@@ -9,58 +9,52 @@ pub(super) fn sweep(
     sweep: &Sweep,
     center: i64,
     own_line: usize,
+    half_widths: &[i32],
     seen: &mut [u64],
     cuts: &mut Cuts,
-    beams: &mut Beams<[i64; 2]>,
+    beams: &mut Vec<Beam<[i64; 2]>>,
 ) {
     let patch = sweep.blocked;
-    for (half, (direction, deepest)) in [(-1, own_line), (1, patch.lines - 1 - own_line)].into_iter().enumerate() {
+    for ((direction, deepest), planned) in
+        [(-1, own_line), (1, patch.lines - 1 - own_line)].into_iter().zip(&cuts.planned)
+    {
         let line_at = |depth: usize| Line { patch, index: own_line.wrapping_add_signed(direction * depth as isize) };
-        cuts.sweep(half, Beam::whole_quarter([center, center + 1]), deepest, beams, |beams, until| {
-            advance(sweep, center, line_at, seen, beams, until);
-        });
-    }
-}
+        beams.push(Beam::whole_quarter([center, center + 1]));
+        while let Some(mut beam) = beams.pop() {
+            if let Some(cut) = beam.next_cut(planned, beam.depth).map(|place| &planned[place]) {
+                cuts.pieces.extend(beam.split(cut, beams).map(|inside| inside.piece_of(cut)));
+                continue;
+            }
+            if beam.depth == deepest {
+                continue;
+            }
+            beam.depth += 1;
+            let (depth, line, Reach { touched, centers }) = (beam.depth, line_at(beam.depth), beam.reach(center));
+            let half_width = i64::from(half_widths[depth]);
+            let mut first = touched[0].max(center - half_width).max(0);
+            let mut end = touched[1].min(center + half_width + 1).min(patch.width as i64);
+            if sweep.seals_diagonals && first < end {
+                let sealed = |to, ahead| line_at(depth - 1).is_wall(to) && line.is_wall(ahead) && !line.is_wall(to);
+                first += i64::from(first < beam.gap[0] && sealed(first, beam.gap[0]));
+                end -= i64::from(end > beam.gap[1] && sealed(end - 1, beam.gap[1] - 1));
+            }
+            if first >= end {
+                continue;
+            }
+            let first_lit = if line.is_wall(first) { first } else { centers[0].max(first) };
+            line.light(seen, first_lit, if line.is_wall(end - 1) { end } else { centers[1].min(end) });
 
-fn advance<'a>(
-    sweep: &Sweep,
-    center: i64,
-    line_at: impl Fn(usize) -> Line<'a>,
-    seen: &mut [u64],
-    beams: &mut Beams<[i64; 2]>,
-    until: usize,
-) {
-    while let Some(mut beam) = beams.waiting.pop() {
-        if beam.depth == until {
-            beams.arrived.push(beam);
-            continue;
-        }
-        beam.depth += 1;
-        let (depth, line, Reach { touched, centers }) = (beam.depth, line_at(beam.depth), beam.reach(center));
-        let half_width = i64::from(sweep.half_widths[depth]);
-        let mut first = touched[0].max(center - half_width).max(0);
-        let mut end = touched[1].min(center + half_width + 1).min(line.patch.width as i64);
-        if sweep.seals_diagonals && first < end {
-            let sealed = |to, ahead| line_at(depth - 1).is_wall(to) && line.is_wall(ahead) && !line.is_wall(to);
-            first += i64::from(first < beam.gap[0] && sealed(first, beam.gap[0]));
-            end -= i64::from(end > beam.gap[1] && sealed(end - 1, beam.gap[1] - 1));
-        }
-        if first >= end {
-            continue;
-        }
-        let first_lit = if line.is_wall(first) { first } else { centers[0].max(first) };
-        line.light(seen, first_lit, if line.is_wall(end - 1) { end } else { centers[1].min(end) });
-
-        let mut floor = line.next(false, first, end);
-        while floor < end {
-            let wall = line.next(true, floor, end);
-            beams.waiting.push(Beam {
-                depth,
-                gap: [floor, wall],
-                start_slope: if floor > first { slope_before(floor - center, depth) } else { beam.start_slope },
-                end_slope: if wall < end { slope_before(wall - center, depth) } else { beam.end_slope },
-            });
-            floor = line.next(false, wall, end);
+            let mut floor = line.next(false, first, end);
+            while floor < end {
+                let wall = line.next(true, floor, end);
+                beams.push(Beam {
+                    depth,
+                    gap: [floor, wall],
+                    start_slope: if floor > first { slope_before(floor - center, depth) } else { beam.start_slope },
+                    end_slope: if wall < end { slope_before(wall - center, depth) } else { beam.end_slope },
+                });
+                floor = line.next(false, wall, end);
+            }
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::quarter::{Quarter, Slopes};
 use crate::cast::eye::Eye;
 use crate::grid::{Area, Grid, LayerId};
-use crate::link::Passage;
-use crate::plane::{Border, Matrix, Vector};
+use crate::link::Face;
+use crate::plane::{Border, Matrix, Vector, greater, lesser};
 
 /// Beyond this many cells from the map, an apex is too coarse to place a ray in a cell.
 const FARTHEST_APEX: f64 = (1 << 24) as f64;
@@ -21,6 +21,8 @@ pub(super) struct Leg {
     pub exact: bool,
     /// The exit that it comes out of. Nothing behind that is on its way.
     pub start: Option<Border>,
+    /// Whether that runs along cell edges.
+    pub starts_on_edges: bool,
     pub eye_level: i32,
     pub links_passed: u8,
 }
@@ -28,11 +30,22 @@ pub(super) struct Leg {
 impl Leg {
     pub fn first(eye: &Eye, eye_level: i32, quarter: Quarter) -> Self {
         let (apex, home_from_here) = (Vector::of(eye.cell), Matrix::IDENTITY);
-        Self { layer: eye.layer, apex, quarter, home_from_here, exact: true, start: None, eye_level, links_passed: 0 }
+        Self {
+            layer: eye.layer,
+            apex,
+            quarter,
+            home_from_here,
+            exact: true,
+            start: None,
+            starts_on_edges: false,
+            eye_level,
+            links_passed: 0,
+        }
     }
 
-    /// The leg beyond a passage, whose quarter is yet to be chosen.
-    pub fn through(&self, passage: &Passage) -> Option<Self> {
+    /// The leg beyond a face, whose quarter is yet to be chosen.
+    pub fn through(&self, face: &Face) -> Option<Self> {
+        let passage = &face.passage;
         let apex = passage.carry(self.apex);
         (apex.dot(apex) < FARTHEST_APEX * FARTHEST_APEX).then(|| Self {
             layer: passage.layer,
@@ -41,6 +54,7 @@ impl Leg {
             home_from_here: self.home_from_here * passage.near_from_far,
             exact: self.exact && passage.exact,
             start: Some(passage.exit),
+            starts_on_edges: face.on_edges && passage.exact,
             eye_level: self.eye_level + passage.rise,
             links_passed: self.links_passed + 1,
         })
@@ -51,11 +65,16 @@ impl Leg {
         [self.quarter.vector(1.0, 0.0), self.quarter.vector(0.0, 1.0)].map(|step| self.home_from_here * step)
     }
 
+    /// The viewer's plane that its own is, if it is exact.
+    pub fn home_plane(&self) -> usize {
+        (self.home_from_here.0[self.quarter.plane][0] == 0.0).into()
+    }
+
     /// The cells that rays can touch from a depth on, with one to spare.
     pub fn area(&self, slopes: Slopes, nearest: f64, range: &LegRange, grid: &Grid) -> Area {
         let [widest, deepest] = range.reach;
-        let least = (slopes.0[0] * nearest).min(slopes.0[0] * deepest).max(-widest);
-        let most = (slopes.0[1] * nearest).max(slopes.0[1] * deepest).min(widest);
+        let least = greater(lesser(slopes.0[0] * nearest, slopes.0[0] * deepest), -widest);
+        let most = lesser(greater(slopes.0[1] * nearest, slopes.0[1] * deepest), widest);
         let corner = |across, depth| self.apex + self.quarter.vector(across, depth);
         corner(least - 1.0, nearest - 1.0).area_to(corner(most + 1.0, deepest + 1.0), grid)
     }
@@ -77,13 +96,12 @@ enum RangeShape<'a> {
 
 impl<'a> LegRange<'a> {
     pub fn new(leg: &Leg, eye: &Eye, half_widths: &'a [Vec<i32>; 2]) -> Self {
-        let steps = leg.steps_at_home();
         if leg.exact {
-            let half_widths = &half_widths[usize::from(steps[0][0] == 0.0)];
+            let half_widths = &half_widths[leg.home_plane()];
             let reach = [half_widths[0].into(), (half_widths.len() - 1) as f64];
             return Self { reach, shape: RangeShape::HalfWidths(half_widths) };
         }
-        let in_radii = Matrix::stretch(eye.ellipse.semi_axes()).inverse() * Matrix(steps);
+        let in_radii = Matrix::stretch(eye.ellipse.semi_axes()).inverse() * Matrix(leg.steps_at_home());
         let ([across, deeper], area) = (in_radii.0, in_radii.determinant().abs());
         let [across_length, deeper_length] = [across, deeper].map(|step| step.dot(step).sqrt());
         let shape = RangeShape::Ellipse { lean: -across.dot(deeper) / across.dot(across), girth: 1.0 / across_length };

@@ -5,108 +5,147 @@
 //! and a cell is seen if the directions just to either side of its centre get there. So where the splits fall changes
 //! nothing, and a line that is followed backwards passes the same cells and links.
 
+mod hiding;
 mod leg;
 mod quarter;
 mod seams;
 mod spans;
+mod square;
 mod stretch;
+mod strokes;
 mod trail;
 
 use std::ops::Range;
 
+pub(super) use self::hiding::Outlook;
+use self::hiding::hide;
 use self::leg::{Leg, LegRange};
 use self::quarter::{Nearness, Quarter, Slopes};
 use self::seams::Seam;
 use self::spans::{Span, Spans};
-use self::stretch::{Bound, Ray, Stretch};
+pub(super) use self::square::WordLayout;
+use self::square::{SquareLeg, SquareWords, cut_for};
+use self::stretch::{Ray, Stretch};
 pub(crate) use self::trail::Trail;
-use super::brush::Flood;
+use super::ellipse::Outline;
 use super::eye::Eye;
-use super::sweep::Cuts;
+use super::sweep::{Beams, Cuts, Piece};
 use super::terrain::Terrain;
-use crate::bits::{bits_of, in_plane};
-use crate::grid::Cell;
-use crate::plane::Vector;
+use crate::bits::in_plane;
+use crate::grid::Area;
+use crate::plane::{greater, lesser};
 
-/// No more links are entered for one plane of a viewer that has this many legs or strokes, as in a hall of mirrors.
+/// No more links are entered for one plane of a viewer that has this many legs or lit words, as in a hall of mirrors.
 const MAX_LEGS: usize = 1 << 12;
-const MAX_STROKES: usize = 1 << 20;
-
-/// What stays the same along all of one viewer's lines of sight.
-pub(super) struct Outlook<'a> {
-    pub terrain: &'a Terrain<'a>,
-    pub eye: &'a Eye,
-    pub half_widths: &'a [Vec<i32>; 2],
-    pub own_brush: &'a Flood,
-}
+const MAX_WORDS: usize = 1 << 20;
 
 /// Working memory, reused from one viewer to the next.
 #[derive(Default)]
 pub(super) struct Tracer {
-    /// The spans about the viewer that meet a face, in the order of their cuts.
-    first_spans: Vec<(Leg, Span)>,
+    /// The quarter and the span of each cut, by its name, and whether its pieces have reached its face.
+    cut_spans: Vec<(Quarter, Span, bool)>,
     /// Those with the fewest links behind them first, each with its part of `windows`.
     legs: Vec<(Leg, Range<usize>)>,
     windows: Vec<Slopes>,
     near: Vec<usize>,
     spans: Spans,
+    words: SquareWords,
     rays: Vec<Ray>,
     passed: Vec<Slopes>,
 }
 
 impl Tracer {
-    /// Tells the sweep of one plane which directions to give up, and where.
-    pub fn plan_cuts(&mut self, terrain: &Terrain, eye: &Eye, plane: usize, cuts: &mut Cuts) {
-        self.first_spans.clear();
+    /// Tells the sweep of one plane about the viewer which directions to give up, and where.
+    pub fn plan_cuts(
+        &mut self,
+        terrain: &Terrain,
+        eye: &Eye,
+        plane: usize,
+        outline: &Outline,
+        words: Option<WordLayout>,
+        cuts: &mut Cuts,
+    ) {
+        let (center, half_widths) = (in_plane(eye.cell, plane), &outline.half_widths[plane]);
+        let is_in_view = |area: Area| {
+            let [min, max] = [in_plane(area.min, plane), in_plane(area.max, plane)];
+            let aside = min.column.saturating_sub(center.column).max(center.column.saturating_sub(max.column));
+            let nearest = min.row.saturating_sub(center.row).max(center.row.saturating_sub(max.row)) as usize;
+            let farthest = center.row.saturating_sub(min.row).max(max.row.saturating_sub(center.row));
+            (aside <= farthest)
+                & (aside as i32 <= half_widths[nearest.min(half_widths.len() - 1)])
+                & (nearest < half_widths.len())
+        };
         terrain.faces.find(eye.layer, eye.area, &mut self.near);
+        keep_unpredictably(&mut self.near, |place| is_in_view(terrain.faces.faces[place].area));
+        self.cut_spans.clear();
         if self.near.is_empty() {
             return;
         }
-        for (half, quarter) in Quarter::both_of(plane).into_iter().enumerate() {
-            let leg = Leg::first(eye, eye.level(terrain), quarter);
-            self.spans.divide(&leg, Slopes::WHOLE, &terrain.faces.faces, &self.near);
-            for span in &self.spans.all {
-                let Some(face) = span.face.map(|place| &terrain.faces.faces[place]) else { continue };
-                let clear = Bound::before(face, span, &leg).clear_depth(span.nearness.depths(span.slopes)[0]);
-                cuts.add(half, clear as usize, span.slopes.0, self.first_spans.len());
-                self.first_spans.push((leg, *span));
-            }
+        for quarter in Quarter::both_of(plane) {
+            let leg = Leg::first(eye, 0, quarter);
+            self.spans.find_faces(&leg, Slopes::WHOLE, &terrain.faces.faces, &self.near);
+            self.add_cuts(terrain, &leg, words, cuts);
         }
     }
 
-    /// Follows the directions that the sweep gave up, to their ends.
-    pub fn follow(&mut self, outlook: &Outlook, cuts: &Cuts, trail: &mut Trail) {
-        let Outlook { eye, half_widths, .. } = *outlook;
+    #[inline]
+    fn add_cuts(&mut self, terrain: &Terrain, leg: &Leg, words: Option<WordLayout>, cuts: &mut Cuts) {
+        for span in &self.spans.all {
+            let Some(place) = span.face else { continue };
+            let (cut, reaches_face) = cut_for(leg, span, &terrain.faces.faces[place], words, self.cut_spans.len());
+            cuts.planned[leg.quarter.half()].push(cut);
+            self.cut_spans.push((leg.quarter, *span, reaches_face));
+        }
+    }
+
+    /// Follows the directions that the sweep about the viewer gave up, to their ends.
+    pub fn follow(&mut self, outlook: &Outlook, eye_level: i32, cuts: &mut Cuts, beams: &mut Beams, trail: &mut Trail) {
         self.legs.clear();
         self.windows.clear();
-        for pieces in cuts.pieces.chunk_by(|a, b| a.cut == b.cut) {
-            let (leg, span) = self.first_spans[pieces[0].cut];
-            let windows = pieces.iter().map(|piece| (piece.slopes, piece.depth as f64));
-            let lit_before = trail.strokes.len();
-            self.cast(outlook, &leg, &span, &LegRange::new(&leg, eye, half_widths), windows, trail);
-            if trail.strokes.len() > lit_before {
-                trail.end_visit(eye.layer, eye.area, leg.quarter.plane);
-            }
-            self.pass_on(outlook, &leg, &span, trail);
-        }
+        let first = Leg::first(outlook.eye, eye_level, self.cut_spans[0].0);
+        self.finish_pieces(outlook, &first, outlook.eye.area, &mut cuts.pieces, trail);
         let mut next = 0;
-        while let Some((leg, windows)) = self.legs.get(next).cloned().filter(|_| trail.strokes.len() < MAX_STROKES) {
+        while let Some((leg, windows)) = self.legs.get(next).cloned().filter(|_| trail.strokes.end() < MAX_WORDS) {
             next += 1;
-            self.follow_leg(outlook, &leg, windows, trail);
+            self.follow_leg(outlook, &leg, windows, cuts, beams, trail);
         }
     }
 
-    fn follow_leg(&mut self, outlook: &Outlook, leg: &Leg, windows: Range<usize>, trail: &mut Trail) {
-        let (terrain, range) = (outlook.terrain, LegRange::new(leg, outlook.eye, outlook.half_widths));
-        let ends = |end: usize| self.windows[windows.clone()].iter().map(move |window| window.0[end]);
-        let slopes = Slopes([ends(0).fold(1.0, f64::min), ends(1).fold(-1.0, f64::max)]);
+    fn follow_leg(
+        &mut self,
+        outlook: &Outlook,
+        leg: &Leg,
+        windows: Range<usize>,
+        cuts: &mut Cuts,
+        beams: &mut Beams,
+        trail: &mut Trail,
+    ) {
+        let Outlook { terrain, eye, outline, .. } = *outlook;
+        let (map, range) = (terrain.map(leg.layer), LegRange::new(leg, eye, &outline.half_widths));
+        let hull = |[start, end]: [f64; 2], window: &Slopes| [lesser(start, window.0[0]), greater(end, window.0[1])];
+        let slopes = Slopes(self.windows[windows.clone()].iter().fold([1.0, -1.0], hull));
         let nearest = leg.start.map_or(0.0, |start| Nearness::of(&start, leg.apex, leg.quarter).depths(slopes)[0]);
         if nearest > range.reach[1] {
             return;
         }
-        let area = leg.area(slopes, nearest, &range, &terrain.map(leg.layer).grid);
+        let area = leg.area(slopes, nearest, &range, &map.grid);
         terrain.faces.find(leg.layer, area, &mut self.near);
-        self.spans.divide(leg, slopes, &terrain.faces.faces, &self.near);
+        self.spans.find_faces(leg, slopes, &terrain.faces.faces, &self.near);
+
+        let in_range = &outline.centered_words[leg.home_plane()];
+        let is_square = leg.exact && leg.starts_on_edges && !in_range.is_empty();
+        if let Some(square) = is_square.then(|| SquareLeg::new(leg, map, nearest, in_range)).flatten() {
+            cuts.clear();
+            self.cut_spans.clear();
+            self.add_cuts(terrain, leg, Some(WordLayout::BEYOND_A_LINK), cuts);
+            let lit_before = trail.strokes.end();
+            square.sweep(&self.windows[windows], !eye.sees_over_walls, &mut self.words, cuts, beams);
+            square.add_strokes(&self.words, &mut trail.strokes);
+            hide(outlook, leg, &mut trail.strokes, lit_before);
+            trail.end_visit(leg.layer, area, leg.quarter.plane);
+            return self.finish_pieces(outlook, leg, area, &mut cuts.pieces, trail);
+        }
+        self.spans.sort_out(slopes);
         for index in 0..self.spans.all.len() {
             let (span, all_windows) = (self.spans.all[index], std::mem::take(&mut self.windows));
             let windows = all_windows[windows.clone()].iter().map(|window| (window.0, 0.0));
@@ -114,6 +153,31 @@ impl Tracer {
             self.windows = all_windows;
             trail.end_visit(leg.layer, area, leg.quarter.plane);
             self.pass_on(outlook, leg, &span, trail);
+        }
+    }
+
+    /// Takes what a sweep gave up to the faces that it meets, and through them.
+    fn finish_pieces(&mut self, outlook: &Outlook, leg: &Leg, area: Area, pieces: &mut [Piece], trail: &mut Trail) {
+        pieces.sort_unstable_by_key(|piece| piece.name);
+        for pieces in pieces.chunk_by(|a, b| a.name == b.name) {
+            let (quarter, span, reached_face) = self.cut_spans[pieces[0].name];
+            let leg = Leg { quarter, ..*leg };
+            if reached_face {
+                self.passed.clear();
+                self.passed.extend(pieces.iter().map(|piece| Slopes(piece.slopes)));
+            } else {
+                let range = LegRange::new(&leg, outlook.eye, &outlook.outline.half_widths);
+                self.cast(
+                    outlook,
+                    &leg,
+                    &span,
+                    &range,
+                    pieces.iter().map(|piece| (piece.slopes, piece.depth as f64)),
+                    trail,
+                );
+                trail.end_visit(leg.layer, area, quarter.plane);
+            }
+            self.pass_on(outlook, &leg, &span, trail);
         }
     }
 
@@ -132,10 +196,10 @@ impl Tracer {
         let face = span.face.map(|place| &terrain.faces.faces[place]);
         let stretch = Stretch::new(leg, span, face, terrain.map(leg.layer), range, !eye.sees_over_walls);
         self.rays.extend(windows.filter_map(|(window, done)| Some(stretch.ray(span.slopes.within(window)?, done))));
-        let lit_before = trail.strokes.len();
+        let lit_before = trail.strokes.end();
         self.passed.clear();
         stretch.cast(&mut self.rays, &mut trail.strokes, &mut self.passed);
-        hide(outlook, leg, &mut trail.strokes[lit_before..]);
+        hide(outlook, leg, &mut trail.strokes, lit_before);
     }
 
     /// Starts legs for the directions that have reached a span's face.
@@ -144,14 +208,24 @@ impl Tracer {
         let is_open = !span.from_behind && leg.links_passed < terrain.link_depth && self.legs.len() < MAX_LEGS;
         let Some(place) = span.face.filter(|_| is_open && !self.passed.is_empty()) else { return };
         let face = &terrain.faces.faces[place];
-        let Some(beyond) = leg.through(&face.passage) else { return };
+        let Some(beyond) = leg.through(face) else { return };
         let seals = [leg.layer, beyond.layer].iter().any(|layer| terrain.map(*layer).seals_diagonals);
         if seals && beyond.exact && face.on_edges {
             Seam { terrain, leg, face, walls_block: !outlook.eye.sees_over_walls }.seal(&mut self.passed, trail);
         }
+        if self.passed.is_empty() {
+            return;
+        }
         let carry = |slope| face.passage.far_from_near * leg.quarter.vector(slope, 1.0);
-        let whole_span = span.slopes.0.map(carry);
-        for quarter in Quarter::all().filter(|quarter| quarter.between(whole_span).is_some()) {
+        if face.passage.exact {
+            let (quarter, first) = (Quarter::of(carry(0.0)), self.windows.len());
+            let keeps_order = quarter.parts(carry(1.0))[0] > 0.0;
+            let turned =
+                |&Slopes([start, end]): &Slopes| Slopes(if keeps_order { [start, end] } else { [-end, -start] });
+            self.windows.extend(self.passed.iter().map(turned));
+            return self.legs.push((Leg { quarter, ..beyond }, first..self.windows.len()));
+        }
+        for quarter in Quarter::all() {
             let first = self.windows.len();
             self.windows.extend(self.passed.iter().filter_map(|slopes| quarter.between(slopes.0.map(carry))));
             if self.windows.len() > first {
@@ -161,24 +235,12 @@ impl Tracer {
     }
 }
 
-/// Takes high ground, others' brush and what is outside the cone out of a leg's strokes.
-fn hide(outlook: &Outlook, leg: &Leg, strokes: &mut [trail::Stroke]) {
-    let (map, plane) = (outlook.terrain.map(leg.layer), leg.quarter.plane);
-    if let Some(higher) = map.higher_than(leg.eye_level) {
-        for stroke in strokes.iter_mut() {
-            stroke.bits &= !higher.planes[plane].word_at(stroke.line.into(), stroke.column.into());
-        }
+/// As `Vec::retain`, with no branch to guess wrong.
+fn keep_unpredictably(places: &mut Vec<usize>, wanted: impl Fn(usize) -> bool) {
+    let mut kept = 0;
+    for index in 0..places.len() {
+        places[kept] = places[index];
+        kept += usize::from(wanted(places[index]));
     }
-    let cell_of = |stroke: &trail::Stroke, bit| in_plane(Cell::new(stroke.column + bit, stroke.line), plane);
-    for stroke in strokes.iter_mut().filter(|_| !map.brush.is_empty()) {
-        let brush = stroke.bits & map.brush.planes[plane].word_at(stroke.line.into(), stroke.column.into());
-        let foreign = bits_of(brush).filter(|&bit| !outlook.own_brush.contains(leg.layer, cell_of(stroke, bit)));
-        stroke.bits &= !foreign.fold(0, |bits, bit| bits | 1 << bit);
-    }
-    if let Some(wedge) = outlook.eye.wedge {
-        let [step, _] = leg.steps_at_home();
-        for stroke in strokes {
-            stroke.bits &= wedge.bits_inside(leg.home_from_here * (Vector::of(cell_of(stroke, 0)) - leg.apex), step);
-        }
-    }
+    places.truncate(kept);
 }

@@ -1,5 +1,7 @@
 //! Directions about an apex, as intervals of slopes in one of its four quarters.
 
+use std::hint::select_unpredictable;
+
 use crate::plane::{Border, Vector};
 
 /// An interval thinner than this is rounding. Slopes through two corners of cells differ by at least 2⁻²⁸, or not at all.
@@ -22,6 +24,16 @@ impl Quarter {
         (0..2).flat_map(Self::both_of)
     }
 
+    /// Which of its plane's two it is.
+    pub fn half(self) -> usize {
+        (self.sign > 0.0).into()
+    }
+
+    /// The one whose axis a step is along.
+    pub fn of(step: Vector) -> Self {
+        Self { plane: (step[0] != 0.0).into(), sign: step[0] + step[1] }
+    }
+
     /// How far across and how deep a vector goes.
     #[inline]
     pub fn parts(self, vector: Vector) -> [f64; 2] {
@@ -36,18 +48,15 @@ impl Quarter {
     /// Its directions that lie between two vectors, the short way round.
     #[inline]
     pub fn between(self, vectors: [Vector; 2]) -> Option<Slopes> {
-        let mut ends = vectors.map(|vector| Vector(self.parts(vector)));
-        for side in [-1.0, 1.0] {
-            let inside = ends.map(|end| end[1] + side * end[0]);
-            if inside[0] <= 0.0 && inside[1] <= 0.0 {
-                return None;
-            }
-            if let Some(outside) = inside.iter().position(|inside| *inside < 0.0) {
-                ends[outside] = ends[0] + (ends[1] - ends[0]) * (inside[0] / (inside[0] - inside[1]));
-            }
+        let ([first, first_depth], [second, second_depth]) = (self.parts(vectors[0]), self.parts(vectors[1]));
+        if (first_depth <= 0.0) & (second_depth <= 0.0) {
+            return None;
         }
-        let [first, second] = ends.map(|end| end[0] / end[1]);
-        Slopes::WHOLE.within(if first < second { [first, second] } else { [second, first] })
+        // An end that is behind the apex is beyond the quarter's side, and which side follows from their order.
+        let order = if first * second_depth < second * first_depth { 1.0 } else { -1.0 };
+        let first = if first_depth > 0.0 { first / first_depth } else { -order };
+        let second = if second_depth > 0.0 { second / second_depth } else { order };
+        Slopes::WHOLE.within(select_unpredictable(order > 0.0, [first, second], [second, first]))
     }
 }
 
@@ -100,7 +109,8 @@ impl Nearness {
 
     /// The least and the greatest depth at which some rays meet the border.
     pub fn depths(self, slopes: Slopes) -> [f64; 2] {
-        let [first, second] = slopes.0.map(|slope| 1.0 / self.at(slope).max(0.0));
-        if first < second { [first, second] } else { [second, first] }
+        let (first, second) = (self.at(slopes.0[0]), self.at(slopes.0[1]));
+        let (most, least) = if first > second { (first, second) } else { (second, first) };
+        [1.0 / most, 1.0 / if least > 0.0 { least } else { 0.0 }].map(f64::abs)
     }
 }

@@ -18,23 +18,38 @@ pub(super) struct Span {
     pub nearness: Nearness,
 }
 
-/// Spans side by side, by ascending slope.
+/// Spans that do not overlap.
 #[derive(Default)]
 pub(super) struct Spans {
     pub all: Vec<Span>,
+    met: Vec<Span>,
     replacement: Vec<Span>,
 }
 
 impl Spans {
-    /// Divides some of a leg's directions among the faces at the `places` given.
-    pub fn divide(&mut self, leg: &Leg, slopes: Slopes, faces: &[Face], places: &[usize]) {
+    /// Finds which of a leg's directions meet the faces at the `places` given. It may list the others too.
+    #[inline]
+    pub fn find_faces(&mut self, leg: &Leg, slopes: Slopes, faces: &[Face], places: &[usize]) {
+        /// Comparing every pair of more spans than this is slower than sorting them out.
+        const FEW: usize = 8;
         self.all.clear();
-        self.all.push(Span { slopes, face: None, from_behind: false, nearness: Nearness::default() });
-        for &place in places {
-            if let Some(span) = span_of(leg, slopes, &faces[place], place) {
-                self.insert(span);
-            }
+        self.all.extend(places.iter().filter_map(|&place| span_of(leg, slopes, &faces[place], place)));
+        let overlaps = |(index, span): (usize, &Span)| {
+            self.all[..index].iter().any(|other| other.slopes.within(span.slopes.0).is_some())
+        };
+        if self.all.len() > FEW || self.all.iter().enumerate().skip(1).any(overlaps) {
+            self.sort_out(slopes);
         }
+    }
+
+    /// Divides all of some directions among the faces found and none, by ascending slope.
+    pub fn sort_out(&mut self, slopes: Slopes) {
+        let mut met = std::mem::take(&mut self.met);
+        met.clear();
+        met.extend(self.all.drain(..).filter(|span| span.face.is_some()));
+        self.all.push(Span { slopes, face: None, from_behind: false, nearness: Nearness::default() });
+        met.iter().for_each(|span| self.insert(*span));
+        self.met = met;
     }
 
     fn insert(&mut self, new: Span) {
@@ -62,12 +77,12 @@ impl Spans {
 
 #[inline]
 fn span_of(leg: &Leg, slopes: Slopes, face: &Face, place: usize) -> Option<Span> {
+    let mut slopes = leg.quarter.between([face.ends[0] - leg.apex, face.ends[1] - leg.apex])?.within(slopes.0)?;
     let distance = face.border.distance(leg.apex);
     let from_behind = distance < 0.0;
     if distance.abs() < HEAD_START || (from_behind && face.open_behind) {
         return None;
     }
-    let mut slopes = leg.quarter.between(face.ends.map(|end| end - leg.apex))?.within(slopes.0)?;
     let nearness = Nearness::of(&face.border, leg.apex, leg.quarter);
     if let Some(start) = &leg.start {
         // The exit is itself a face, as may be its other side.

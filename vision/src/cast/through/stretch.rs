@@ -6,7 +6,7 @@
 use super::leg::{Leg, LegRange};
 use super::quarter::{Nearness, Slopes};
 use super::spans::Span;
-use super::trail::Stroke;
+use super::strokes::Strokes;
 use crate::bits::{BitGrid, bits_between, bits_where};
 use crate::link::Face;
 use crate::map::Map;
@@ -134,7 +134,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// Casts the `rays`, adding what they light to `strokes` and the directions that reach its end to `passed`.
-    pub fn cast(&self, rays: &mut Vec<Ray>, strokes: &mut Vec<Stroke>, passed: &mut Vec<Slopes>) {
+    pub fn cast(&self, rays: &mut Vec<Ray>, strokes: &mut Strokes, passed: &mut Vec<Slopes>) {
         while let Some(Ray { mut line, mut slopes }) = rays.pop() {
             loop {
                 let depth = self.sign * (line as f64 - self.apex[1]);
@@ -164,7 +164,7 @@ impl<'a> Stretch<'a> {
         depth: f64,
         mut slopes: Slopes,
         rays: &mut Vec<Ray>,
-        strokes: &mut Vec<Stroke>,
+        strokes: &mut Strokes,
     ) -> Option<Slopes> {
         let [start, mut end] = self.edges(slopes, depth);
         let [first_touched, mut end_touched] = touched([start, end]);
@@ -192,7 +192,7 @@ impl<'a> Stretch<'a> {
         }
         lit &= touched & in_range & on_map;
         if lit != 0 {
-            strokes.push(Stroke::new(line, column, lit));
+            strokes.push(line, column, [lit].into_iter());
         }
 
         let stopped = touched & (word.blocking | closed);
