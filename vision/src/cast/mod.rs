@@ -52,7 +52,8 @@ impl Caster {
         // Through links, sight can go farther than the map is long.
         let farthest = if has_links { [Grid::MAX_SIDE - 1; 2] } else { [map.grid.width(), map.grid.height()] };
         self.outline.trace(eye.ellipse, farthest);
-        let [center, min, max] = [eye.cell, eye.area.min, eye.area.max].map(|cell| in_plane(cell, plane));
+        let (center, min, max) =
+            (in_plane(eye.cell, plane), in_plane(eye.area.min, plane), in_plane(eye.area.max, plane));
         let widest = self.outline.widest[plane];
         let area = Area {
             min: Cell::new(min.column.max(center.column.saturating_sub(widest)), min.row),

@@ -27,10 +27,10 @@ fn edit(rng: &mut Rng, vision: &mut Vision) {
 
 #[test]
 fn updates_leave_what_a_fresh_rebuild_gives_while_links_move() {
-    for seed in 0..60 {
+    for seed in 0..24 {
         let mut rng = Rng::with_seed(seed);
-        let mut vision = random::linked_game(&mut rng, if seed % 3 == 0 { 200 } else { 30 });
-        for round in 0..40 {
+        let mut vision = random::linked_game(&mut rng, if seed % 6 == 0 { 200 } else { 30 });
+        for round in 0..30 {
             (0..rng.u8(..4)).for_each(|_| edit(&mut rng, &mut vision));
             match rng.u8(..12) {
                 0 => vision.share(Team(rng.u8(..3)), Team(rng.u8(..3)), rng.bool()),

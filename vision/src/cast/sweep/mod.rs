@@ -88,15 +88,18 @@ pub(super) struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// The viewer's column in `blocked`.
+    #[inline]
     pub fn center_column(&self) -> i64 {
         (self.center.column - self.blocked.corner.column).into()
     }
 
+    #[inline]
     pub fn is_narrow(&self, outline: &Outline) -> bool {
         self.blocked.width <= 64 && outline.half_widths[self.plane].len() <= MAX_LINES
     }
 
     /// Sets the lit cells in `seen`, which covers the same area as `blocked`.
+    #[inline]
     pub fn run(&self, outline: &mut Outline, seen: &mut Patch, cuts: &mut Cuts, scratch: &mut Scratch) {
         let (center, line) = (self.center_column(), (self.center.row - self.blocked.corner.row) as usize);
         if self.is_narrow(outline) {

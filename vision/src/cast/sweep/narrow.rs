@@ -3,27 +3,40 @@
 use std::hint::select_unpredictable;
 
 use super::cuts::{Cut, Cuts, Piece, fixed_slopes};
-use super::{Beam, Sweep, slope_before};
+use super::{Beam, FRACTION, Sweep, slope_before};
 
 /// The most lines in a quarter, counting the viewer's own.
 pub(in crate::cast) const MAX_LINES: usize = 64;
 
-/// The bits from a column on, by that column as a byte: a beam's edges stay within -63 to 127. Looking them up is
-/// faster than clamping and shifting.
-static FROM: [u64; 256] = {
-    let mut table = [u64::MAX; 256];
+/// Lines are so few here that a beam's edges fit in 32 bits, whose top byte is a column from -63 to 127. True edges
+/// are multiples of 1/254 at the finest and computed ones within 2⁻¹⁸ of them, so the bias settles ties as before.
+const EDGE_FRACTION: u32 = 24;
+const CELL: u32 = 1 << EDGE_FRACTION;
+const EDGE_BIAS: u32 = CELL >> 16;
+
+/// The bits from a column on, and those before it, by that column as a byte. Looking them up is faster than clamping
+/// and shifting.
+static MASKS: [[u64; 256]; 2] = {
+    let mut table = [[u64::MAX; 256], [0; 256]];
     let mut column = 0;
     while column < 192 {
-        table[column] = u64::MAX.unbounded_shl(column as u32);
+        table[0][column] = u64::MAX.unbounded_shl(column as u32);
+        table[1][column] = !table[0][column];
         column += 1;
     }
     table
 };
 
+/// The columns from one edge to another, each of which is first moved by some part of a cell.
 #[inline(always)]
-fn bits([first, end]: [i64; 2]) -> u64 {
-    FROM[usize::from(first as u8)] & !FROM[usize::from(end as u8)]
+fn bits([start, end]: [u32; 2], [to_first, to_end]: [u32; 2]) -> u64 {
+    let column = |edge: u32, offset| (edge.wrapping_add(offset) >> EDGE_FRACTION) as usize;
+    MASKS[0][column(start, to_first)] & MASKS[1][column(end, to_end)]
 }
+
+/// For the cells that a beam touches, and for those whose centres it covers.
+const TOUCHED: [u32; 2] = [CELL / 2 + EDGE_BIAS, CELL + CELL / 2 - EDGE_BIAS];
+const CENTERS: [u32; 2] = [CELL - EDGE_BIAS, CELL + EDGE_BIAS];
 
 #[derive(Default)]
 pub(in crate::cast) struct Beams {
@@ -136,25 +149,34 @@ impl<const BACKWARDS: bool> Lines<'_, BACKWARDS> {
         let (seen, in_range) = (&mut self.seen[..lines], &self.in_range[..lines]);
         let index = |depth: usize| if BACKWARDS { lines - 1 - depth } else { depth };
         let end = until.saturating_add(1).min(lines);
-        while beam.depth + 1 < end {
-            beam.depth += 1;
-            let (depth, reach) = (beam.depth, beam.reach(center));
-            let line = blocked[index(depth)] & columns;
-            let mut touched = bits(reach.touched) & in_range[depth];
-            if SEAL {
-                let ahead = line & beam.gap;
-                touched &= !((ahead << 1 | ahead >> 1) & blocked[index(depth - 1)] & columns & !line);
-            }
-            let (walls, mut open) = (touched & line, touched & !line);
-            seen[index(depth)] |= walls | touched & bits(reach.centers) & columns;
+        loop {
+            let steps = [beam.start_slope, beam.end_slope].map(|slope| (slope >> (FRACTION - EDGE_FRACTION)) as u32);
+            let mut edges = steps.map(|step| step.wrapping_mul(beam.depth as u32).wrapping_add(center as u32 * CELL));
+            let (mut depth, mut gap) = (beam.depth, beam.gap);
+            let (walls, mut open) = loop {
+                if depth + 1 >= end {
+                    return Some(Beam { depth, gap, ..beam });
+                }
+                depth += 1;
+                edges = [edges[0].wrapping_add(steps[0]), edges[1].wrapping_add(steps[1])];
+                let line = blocked[index(depth)] & columns;
+                let mut touched = bits(edges, TOUCHED) & in_range[depth];
+                if touched == 0 {
+                    // A beam that has left the word beyond the columns heeded was not stopped.
+                    return (columns != !0).then_some(beam);
+                }
+                if SEAL {
+                    let ahead = line & gap;
+                    touched &= !((ahead << 1 | ahead >> 1) & blocked[index(depth - 1)] & columns & !line);
+                    gap = touched;
+                }
+                seen[index(depth)] |= touched & (line | bits(edges, CENTERS) & columns);
+                if touched & line != 0 || touched == 0 {
+                    break (touched & line, touched & !line);
+                }
+            };
             if open == 0 {
-                // A beam that has left the word beyond the columns heeded was not stopped.
-                let has_left = columns != !0 && bits(reach.touched) & in_range[depth] & columns == 0;
-                return has_left.then_some(beam);
-            }
-            if walls == 0 {
-                beam.gap = open;
-                continue;
+                return None;
             }
             beam = loop {
                 // Adding its lowest bit clears the first run of open cells, and sets the bit after it.
@@ -174,6 +196,5 @@ impl<const BACKWARDS: bool> Lines<'_, BACKWARDS> {
                 hand_on(part);
             };
         }
-        Some(beam)
     }
 }

@@ -88,7 +88,7 @@ impl Tracer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_cuts(&mut self, terrain: &Terrain, leg: &Leg, words: Option<WordLayout>, cuts: &mut Cuts) {
         for span in &self.spans.all {
             let Some(place) = span.face else { continue };
@@ -236,6 +236,7 @@ impl Tracer {
 }
 
 /// As `Vec::retain`, with no branch to guess wrong.
+#[inline(always)]
 fn keep_unpredictably(places: &mut Vec<usize>, wanted: impl Fn(usize) -> bool) {
     let mut kept = 0;
     for index in 0..places.len() {

@@ -46,7 +46,7 @@ impl Quarter {
     }
 
     /// Its directions that lie between two vectors, the short way round.
-    #[inline]
+    #[inline(always)]
     pub fn between(self, vectors: [Vector; 2]) -> Option<Slopes> {
         let ([first, first_depth], [second, second_depth]) = (self.parts(vectors[0]), self.parts(vectors[1]));
         if (first_depth <= 0.0) & (second_depth <= 0.0) {

@@ -28,12 +28,16 @@ pub(super) struct Spans {
 
 impl Spans {
     /// Finds which of a leg's directions meet the faces at the `places` given. It may list the others too.
-    #[inline]
+    #[inline(always)]
     pub fn find_faces(&mut self, leg: &Leg, slopes: Slopes, faces: &[Face], places: &[usize]) {
         /// Comparing every pair of more spans than this is slower than sorting them out.
         const FEW: usize = 8;
         self.all.clear();
-        self.all.extend(places.iter().filter_map(|&place| span_of(leg, slopes, &faces[place], place)));
+        for &place in places {
+            if let Some(span) = span_of(leg, slopes, &faces[place], place) {
+                self.all.push(span);
+            }
+        }
         let overlaps = |(index, span): (usize, &Span)| {
             self.all[..index].iter().any(|other| other.slopes.within(span.slopes.0).is_some())
         };
@@ -75,7 +79,7 @@ impl Spans {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn span_of(leg: &Leg, slopes: Slopes, face: &Face, place: usize) -> Option<Span> {
     let mut slopes = leg.quarter.between([face.ends[0] - leg.apex, face.ends[1] - leg.apex])?.within(slopes.0)?;
     let distance = face.border.distance(leg.apex);
