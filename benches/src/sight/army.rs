@@ -52,9 +52,11 @@ impl Army {
         let (map, mut rng, mut army) = (self.vision.map(), Rng::with_seed(3), self.clone());
         let sides = [CellSide::North, CellSide::East, CellSide::South, CellSide::West];
         let mut gate = || {
-            let anywhere = std::iter::repeat_with(|| Cell::new(rng.u32(..map.grid().width()), rng.u32(..map.grid().height())));
+            let anywhere =
+                std::iter::repeat_with(|| Cell::new(rng.u32(..map.grid().width()), rng.u32(..map.grid().height())));
             let is_open = |first: &Cell| {
-                (0..WIDTH * WIDTH).all(|step| !map.is_wall(Cell::new(first.column + step % WIDTH, first.row + step / WIDTH)))
+                (0..WIDTH * WIDTH)
+                    .all(|step| !map.is_wall(Cell::new(first.column + step % WIDTH, first.row + step / WIDTH)))
             };
             let first = anywhere.take(100_000).find(is_open).context("the map has no room for a gate")?;
             anyhow::Ok(Opening::edges(first, sides[rng.usize(..4)], WIDTH))
