@@ -5,18 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use embrasure_vision::Team;
+use embrasure_vision::{CellState, Sight, Team};
 
+use crate::game::gates::Gates;
 use crate::game::land::Land;
 use crate::game::{Game, Order, Report, TEAMS, TICK};
-use crate::net::Client;
+use crate::net::{Client, Keeper};
 
 /// After a long frame the game falls behind, rather than making the next frame longer still.
 const MAX_TICKS_A_FRAME: u32 = 8;
 
 enum Link {
     Local { game: Box<Game>, owed: Duration },
-    Remote(Box<Client>),
+    Remote(Keeper),
 }
 
 pub struct Session {
@@ -30,6 +31,7 @@ pub struct News {
     pub report: Report,
     /// A state for each cell.
     pub cells: Vec<u8>,
+    pub knows_gates: bool,
 }
 
 impl Session {
@@ -44,7 +46,7 @@ impl Session {
     pub fn remote(server: SocketAddr) -> Result<Self> {
         let (client, team, map) = Client::join(server)?;
         let land = map.map_or_else(Land::generated, |map| Land::from_map(&map))?;
-        Ok(Self { land: Arc::new(land), team, link: Link::Remote(Box::new(client)) })
+        Ok(Self { land: Arc::new(land), team, link: Link::Remote(Keeper::new(client)) })
     }
 
     /// Lets time pass, and returns whether there is news.
@@ -57,22 +59,30 @@ impl Session {
                 (0..ticks).try_for_each(|_| game.step())?;
                 Ok(ticks > 0)
             }
-            Link::Remote(client) => client.poll(),
+            Link::Remote(keeper) => keeper.poll(),
         }
     }
 
     pub fn news(&self) -> News {
-        let (report, sight) = match &self.link {
-            Link::Local { game, .. } => (game.report(self.team), Some(game.sight(self.team))),
-            Link::Remote(client) => (client.report.clone(), client.sight()),
-        };
-        News { report, cells: sight.map(|sight| sight.to_bytes()).unwrap_or_default() }
+        match &self.link {
+            Link::Local { game, .. } => {
+                let (sight, mut thresholds) =
+                    (game.sight(self.team), self.land.gates.into_iter().flat_map(Gates::thresholds));
+                let knows_gates = thresholds.any(|at| sight.state_at(at) != CellState::Unexplored);
+                News { report: game.report(self.team), cells: sight.to_bytes(), knows_gates }
+            }
+            Link::Remote(keeper) => keeper.with(|client| News {
+                report: client.report.clone(),
+                cells: client.sight().map(Sight::to_bytes).unwrap_or_default(),
+                knows_gates: client.knows_gates(),
+            }),
+        }
     }
 
     pub fn order(&mut self, order: Order) -> Result<()> {
         match &mut self.link {
             Link::Local { game, .. } => game.obey(self.team, order)?,
-            Link::Remote(client) => client.send(order),
+            Link::Remote(keeper) => keeper.with(|client| client.send(order)),
         }
         Ok(())
     }

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use embrasure::glam::{IVec2, Vec2};
 use embrasure_vision::{Cell, Grid, Map};
 
+use super::gates::Gates;
+
 /// The most cells along a side of a map file. The demo's meshes and routes set this limit, not its fog.
 const MAX_SIDE: u32 = 1024;
 const GENERATED_SIDE: u32 = 224;
@@ -15,6 +17,8 @@ pub const WATER_HEIGHT: f32 = -0.35;
 pub const STEEPEST_WALK: f32 = 0.8;
 const FORT_CENTER: IVec2 = IVec2::new(112, 100);
 const FORT_REACH: IVec2 = IVec2::new(7, 5);
+/// One before the fort, and one out in the wilds.
+const GATE_SITES: [IVec2; 2] = [IVec2::new(119, 108), IVec2::new(138, 103)];
 
 /// What stands on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,8 @@ pub enum Cover {
     Rock,
     Rampart,
     Door,
+    /// The stonework of a gate.
+    Gate,
 }
 
 /// Cells are a unit wide, from the world's origin.
@@ -35,6 +41,10 @@ pub struct Land {
     pub map: Map,
     /// The middle of the fort, on the generated map.
     pub fort: Option<Vec2>,
+    /// `None` where there is no room for them.
+    pub gates: Option<Gates>,
+    /// The map file that it was made from.
+    pub source: Option<Map>,
     covers: Vec<Cover>,
     /// At the cells' corners.
     heights: Vec<f32>,
@@ -62,6 +72,7 @@ impl Land {
             land.cover_with(cell, cover)?;
             land.map.set_level(cell, (land.height(center) / LEVEL_HEIGHT + 0.5) as u8)?;
         }
+        land.build_gates(GATE_SITES)?;
         Ok(land)
     }
 
@@ -91,6 +102,8 @@ impl Land {
             )?;
         }
         ensure!(land.covers.contains(&Cover::Open), "the map has no open ground");
+        land.source = Some(walls.clone());
+        land.build_gates([land.size() / 2, land.size() / 5])?;
         Ok(land)
     }
 
@@ -98,12 +111,34 @@ impl Land {
         let (width, height) = (map.grid().width(), map.grid().height());
         let corners = (0..=height).flat_map(|z| (0..=width).map(move |x| Vec2::new(x as f32, z as f32)));
         let (covers, heights) = (vec![Cover::Open; (width * height) as usize], corners.map(height_at).collect());
-        Self { map: map.sealing_diagonals(true), fort: None, covers, heights }
+        Self { map: map.sealing_diagonals(true), fort: None, gates: None, source: None, covers, heights }
+    }
+
+    /// Puts each gate on the clear and level ground that is nearest to where it is wanted.
+    fn build_gates(&mut self, wanted: [IVec2; 2]) -> Result<()> {
+        let is_site = |middle: &IVec2| {
+            let is_level = |cell| {
+                self.corner_heights(cell).iter().all(|height| (height - self.corner_height(*middle)).abs() < 0.05)
+            };
+            Gates::site(*middle).all(|cell| self.cover(cell) == Cover::Open && is_level(cell))
+        };
+        let sites: Vec<IVec2> = self.cells().filter(is_site).collect();
+        let nearest = |wanted: IVec2, apart_from: Option<IVec2>| {
+            let is_apart = |site: &IVec2| apart_from.is_none_or(|other| site.chebyshev_distance(other) > 12);
+            sites.iter().copied().filter(is_apart).min_by_key(|site| site.distance_squared(wanted))
+        };
+        let first = nearest(wanted[0], None);
+        self.gates = first.zip(nearest(wanted[1], first)).map(|pair| Gates(pair.into()));
+        for cell in self.gates.into_iter().flat_map(|gates| gates.0).flat_map(Gates::stonework) {
+            self.cover_with(Cell::new(cell.x as u32, cell.y as u32), Cover::Gate)?;
+        }
+        Ok(())
     }
 
     fn cover_with(&mut self, cell: Cell, cover: Cover) -> Result<()> {
         self.covers[(cell.row * self.map.grid().width() + cell.column) as usize] = cover;
-        self.map.set_wall(cell, matches!(cover, Cover::Tree | Cover::Rock | Cover::Rampart | Cover::Door))?;
+        self.map
+            .set_wall(cell, matches!(cover, Cover::Tree | Cover::Rock | Cover::Rampart | Cover::Door | Cover::Gate))?;
         Ok(self.map.set_brush(cell, cover == Cover::Brush)?)
     }
 

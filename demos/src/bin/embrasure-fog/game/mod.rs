@@ -1,5 +1,6 @@
 //! The game itself, with no graphics: two armies that roam a map, and what each of them sees.
 
+pub mod gates;
 pub mod land;
 mod route;
 
@@ -9,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use embrasure::glam::{IVec2, Vec2};
-use embrasure_vision::{Cell, Sight, Team, UnitId, Viewer, ViewerId, Vision};
+use embrasure_vision::{Cell, LinkId, Sight, Team, UnitId, Viewer, ViewerId, Vision};
 use fastrand::Rng;
 
 use self::land::{Cover, Land};
@@ -82,7 +83,8 @@ impl Game {
         let mut rng = Rng::with_seed(7);
         let units = muster(&land, &mut rng);
         let squads = (0..UNITS / SQUAD_SIZE).map(|_| Squad { restless_at: Some(0), ..Squad::default() }).collect();
-        let vision = Vision::new(land.map.clone());
+        let mut vision = Vision::new(land.map.clone());
+        land.gates.map_or(Ok(()), |gates| vision.set_link(LinkId(0), gates.link(&land.map)))?;
         let mut game =
             Self { land, vision, tick: 0, units, squads, door_is_open: false, door_as_seen: [false; 2], rng };
         (0..HEAD_START).try_for_each(|_| game.step())?;
@@ -183,7 +185,9 @@ impl Game {
             let underfoot = Ground { door_is_open: ground.door_is_open || caught, ..ground };
             for axis in Vec2::AXES {
                 let next = unit.position + axis * unit.velocity * TICK.as_secs_f32();
-                if underfoot.is_open(next.floor().as_ivec2()) {
+                if let Some(beyond) = ground.through_gate(unit.position, next) {
+                    (unit.position, unit.velocity) = (beyond, -unit.velocity);
+                } else if underfoot.is_open(next.floor().as_ivec2()) {
                     unit.position = next;
                 }
             }
@@ -239,3 +243,6 @@ fn jostle(units: &[Unit]) -> Vec<Vec2> {
     }
     pushes
 }
+
+#[cfg(test)]
+mod tests;

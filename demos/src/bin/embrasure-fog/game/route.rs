@@ -27,16 +27,28 @@ impl Ground<'_> {
         }
     }
 
-    /// The cells that can be stepped to without cutting a corner, each with its cost.
-    fn steps(self, from: IVec2) -> impl Iterator<Item = (IVec2, u16)> {
-        let steps = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)].map(IVec2::from);
-        let clear =
-            move |step: IVec2| [step, step.with_x(0), step.with_y(0)].iter().all(|part| self.is_open(from + *part));
-        steps
-            .into_iter()
-            .filter(move |step| clear(*step))
-            .map(move |step| (from + step, if step.x * step.y == 0 { STRAIGHT } else { 7 }))
+    /// Where a step ends up, if it goes into a gate.
+    pub fn through_gate(self, from: Vec2, to: Vec2) -> Option<Vec2> {
+        self.land.gates?.carry(from, to)
     }
+
+    /// The steps that cut no corner, each with the cell that it leads to and its cost.
+    fn steps(self, from: IVec2) -> impl Iterator<Item = Step> {
+        let ways = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)].map(IVec2::from);
+        let clear =
+            move |way: &IVec2| [*way, way.with_x(0), way.with_y(0)].iter().all(|part| self.is_open(from + *part));
+        let step = move |way: IVec2| Step { way, to: from + way, cost: if way.x * way.y == 0 { STRAIGHT } else { 7 } };
+        let center = from.as_vec2() + 0.5;
+        let beyond_gate =
+            self.through_gate(center, center - Vec2::Y).map(|to| Step { to: to.as_ivec2(), ..step(IVec2::NEG_Y) });
+        ways.into_iter().filter(clear).map(step).chain(beyond_gate)
+    }
+}
+
+struct Step {
+    way: IVec2,
+    to: IVec2,
+    cost: u16,
 }
 
 #[derive(Default)]
@@ -56,9 +68,9 @@ impl Route {
             if !go_on(cell, cost / STRAIGHT) {
                 break;
             }
-            let unreached = |(next, _): &(IVec2, u16)| ground.land.index(*next).is_some_and(|i| costs[i] == UNREACHED);
+            let unreached = |step: &Step| ground.land.index(step.to).is_some_and(|i| costs[i] == UNREACHED);
             let steps = ground.steps(cell).filter(unreached);
-            frontier.extend(steps.map(|(next, step)| Reverse((cost.saturating_add(step), next.to_array()))));
+            frontier.extend(steps.map(|step| Reverse((cost.saturating_add(step.cost), step.to.to_array()))));
         }
         Self { costs }
     }
@@ -78,7 +90,8 @@ impl Route {
     /// The way on from a position, and the cells left to walk. `None` where the route does not reach.
     pub fn ahead(&self, ground: Ground, at: Vec2) -> Option<(Vec2, u16)> {
         let cost = |cell| ground.land.index(cell).and_then(|index| self.costs.get(index)).copied().unwrap_or(UNREACHED);
-        let (next, _) = ground.steps(at.as_ivec2()).min_by_key(|(next, step)| cost(*next).saturating_add(*step))?;
-        (cost(next) != UNREACHED).then(|| ((next.as_vec2() + 0.5 - at).normalize_or_zero(), cost(next) / STRAIGHT))
+        let step = ground.steps(at.as_ivec2()).min_by_key(|step| cost(step.to).saturating_add(step.cost))?;
+        let way = ((at.as_ivec2() + step.way).as_vec2() + 0.5 - at).normalize_or_zero();
+        (cost(step.to) != UNREACHED).then(|| (way, cost(step.to) / STRAIGHT))
     }
 }

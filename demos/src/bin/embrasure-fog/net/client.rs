@@ -82,6 +82,11 @@ impl Client {
         self.receiver.sight()
     }
 
+    /// The server tells of the gates' link only once the team has been before one of them.
+    pub fn knows_gates(&self) -> bool {
+        self.receiver.links().next().is_some()
+    }
+
     pub fn send(&mut self, order: Order) {
         self.connection.send_message(DefaultChannel::ReliableOrdered, messages::write_order(order));
     }

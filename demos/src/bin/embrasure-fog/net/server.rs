@@ -95,7 +95,7 @@ impl Server {
     fn welcome(&mut self, id: ClientId) {
         let players = |team| self.players.values().filter(|player| player.team == team).count();
         let team = TEAMS[usize::from(players(TEAMS[1]) < players(TEAMS[0]))];
-        let map = self.game.land.fort.is_none().then_some(&self.game.land.map);
+        let map = self.game.land.source.as_ref();
         self.connections.send_message(id, DefaultChannel::ReliableOrdered, messages::write_welcome(team, map));
         self.players.insert(id, Player { team, sight: SightSender::new(team) });
         eprintln!("a player joined team {}", team.0);

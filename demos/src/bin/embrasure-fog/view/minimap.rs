@@ -7,6 +7,7 @@ use embrasure::ui::{Canvas, Image, Path, Rect, Shape, Sprite};
 use embrasure::{Color, Extent, Resources};
 
 use super::TEAM_COLORS;
+use super::gateway::GLOW;
 use super::scenery::ground_color;
 use crate::game::land::{Cover, Land};
 use crate::game::team_of;
@@ -48,6 +49,7 @@ impl Minimap {
                 Cover::Tree => Color::hex(0x24603f),
                 Cover::Brush => Color::hex(0xc9b23c),
                 Cover::Rampart | Cover::Door => Color::hex(0xe8e2d4),
+                Cover::Gate => GLOW,
                 Cover::Impassable if land.height(cell.as_vec2() + 0.5) > 0.0 => Color::hex(0x6b6056),
                 _ => Color::linear(ground.x, ground.y, ground.z, 1.0),
             }

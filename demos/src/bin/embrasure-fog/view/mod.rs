@@ -1,5 +1,6 @@
 //! What one team is shown of the game, and how its player gives orders.
 
+mod gateway;
 mod hud;
 mod landmarks;
 mod minimap;
@@ -16,6 +17,7 @@ use embrasure::glam::{Vec2, Vec3, Vec3Swizzles};
 use embrasure::{Color, Extent, Frame, Lighting, Resources, Space, Sun, World};
 use embrasure_demos::app::{Demo, KeyCode, MouseButton, Tick};
 
+use self::gateway::Gateway;
 use self::landmarks::Landmarks;
 use self::minimap::Minimap;
 use self::rig::Rig;
@@ -41,6 +43,7 @@ pub struct View {
     rig: Rig,
     scenery: Scenery,
     landmarks: Landmarks,
+    gateway: Gateway,
     troops: Troops,
     minimap: Minimap,
     selected_squad: usize,
@@ -63,6 +66,7 @@ impl View {
             rig: Rig { focus: rallying_point(&land, selected_squad) - Vec2::Y * 3.0, distance: 58.0 },
             scenery: Scenery::new(),
             landmarks: Landmarks::new(&land, resources, &mut world)?,
+            gateway: Gateway::new(&land, mode, resources, &mut world)?,
             troops: Troops::new(session.team, resources)?,
             minimap: Minimap::new(&land, fog, resources)?,
             selected_squad,
@@ -75,9 +79,12 @@ impl View {
     }
 
     fn take_news(&mut self, resources: &mut Resources) -> Result<()> {
-        let News { report, cells } = self.session.news();
+        let News { report, cells, knows_gates } = self.session.news();
         resources.update_fog(self.overlay.fog(), &cells)?;
         self.landmarks.door_is_open = report.door_is_open;
+        if knows_gates {
+            self.gateway.reveal(&mut self.world)?;
+        }
         self.troops.take(&report, &mut self.world)
     }
 

@@ -98,6 +98,18 @@ pub fn door() -> MeshData {
     [0.4, 1.3].into_iter().fold((0..6).fold(Model::default(), plank), band).0
 }
 
+/// About an opening that faces +Z, with a slab behind it.
+pub fn arch(width: f32, height: f32) -> MeshData {
+    let post = |model: Model, side: f32| {
+        model.block(0x56607a, vec3(side * (width / 2.0 + 0.57), -0.1, -0.45), vec3(0.86, height + 0.3, 1.1))
+    };
+    let posts = [-1.0, 1.0].into_iter().fold(Model::default(), post);
+    posts
+        .block(0x3c4358, vec3(0.0, -0.1, -0.6), vec3(width + 0.4, height + 0.3, 0.7))
+        .block(0x6d7894, vec3(0.0, height + 0.16, -0.5), vec3(width + 2.4, 0.45, 1.0))
+        .0
+}
+
 pub fn watchtower(color: u32) -> MeshData {
     Model::default()
         .lathe(WOOD, 4, &[(0.9, 0.0), (0.45, 3.2), (1.0, 3.5), (1.0, 4.0), (0.0, 4.0)])

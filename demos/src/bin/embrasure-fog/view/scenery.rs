@@ -7,6 +7,7 @@ use embrasure::glam::{Affine3A, IVec2, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 use embrasure::{Color, MeshData, Object, ObjectId, Resources, World};
 
 use super::models;
+use crate::game::gates::Gates;
 use crate::game::land::{Cover, Land, WATER_HEIGHT, hash, noise, smoothstep, turn};
 
 const CHUNK: i32 = 16;
@@ -14,6 +15,8 @@ const CHUNK: i32 = 16;
 const OVERHANG: f32 = 6.0;
 /// A chunk is kept until it is this many cells out of view, so that panning to and fro builds nothing.
 const SLACK: f32 = 24.0;
+/// How far to either side of a gate and before it the camera can see through the other.
+const FORECOURT: Vec2 = Vec2::new(10.0, 8.0);
 
 pub struct Scenery {
     chunks: HashMap<IVec2, ObjectId>,
@@ -44,10 +47,16 @@ impl Scenery {
     ) -> Result<()> {
         let chunk_at = |at: Vec2| at.as_ivec2().clamp(IVec2::ZERO, land.size() - 1) / CHUNK;
         let (first_kept, last_kept) = (chunk_at(min - SLACK), chunk_at(max + SLACK));
-        for (_, object) in self.chunks.extract_if(|chunk, _| chunk.clamp(first_kept, last_kept) != *chunk) {
+        // What lies before a gate shows through the other.
+        let forecourts =
+            land.gates.into_iter().flat_map(Gates::thresholds).map(|at| [at - FORECOURT.with_y(0.0), at + FORECOURT]);
+        let by_gates: Vec<IVec2> =
+            forecourts.flat_map(|[min, max]| rectangle(chunk_at(min), chunk_at(max) + 1)).collect();
+        let is_far = |chunk: &IVec2| chunk.clamp(first_kept, last_kept) != *chunk && !by_gates.contains(chunk);
+        for (_, object) in self.chunks.extract_if(|chunk, _| is_far(chunk)) {
             resources.destroy_mesh(world.remove(object)?.mesh)?;
         }
-        for chunk in rectangle(chunk_at(min - OVERHANG), chunk_at(max + OVERHANG) + 1) {
+        for chunk in rectangle(chunk_at(min - OVERHANG), chunk_at(max + OVERHANG) + 1).chain(by_gates) {
             if !self.chunks.contains_key(&chunk) {
                 let mesh = resources.create_mesh(&self.build(land, chunk))?;
                 self.chunks.insert(chunk, world.add(Object::new(mesh)));

@@ -13,6 +13,8 @@ use crate::game::{Report, UNITS, squad_of, team_of};
 
 /// The seconds in which a figure covers most of the way to its reported position.
 const GLIDE: f32 = 0.08;
+/// A unit that is reported farther than this from its figure has gone through a gate.
+const LEAP: f32 = 8.0;
 
 struct Figure {
     body: ObjectId,
@@ -48,6 +50,9 @@ impl Troops {
         report.units.iter().for_each(|&(unit, position)| reported[unit] = Some(position));
         for (unit, (slot, reported)) in self.figures.iter_mut().zip(reported).enumerate() {
             match (slot.as_mut(), reported) {
+                (Some(figure), Some(position)) if figure.position.distance(position) > LEAP => {
+                    (figure.position, figure.reported, figure.facing) = (position, position, -figure.facing);
+                }
                 (Some(figure), Some(position)) => figure.reported = position,
                 (Some(figure), None) => {
                     figure.ring.into_iter().chain([figure.body]).try_for_each(|id| world.remove(id).map(drop))?;

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use super::Client;
 use crate::game::land::Land;
 use crate::game::{Game, Order, TICK, UNITS, team_of};
-use crate::net::{Server, messages};
+use crate::net::{Keeper, Server, messages};
 
 /// Stands between client and server, and passes on 70% of the datagrams each way.
 struct Relay {
@@ -63,7 +63,8 @@ fn a_client_behind_30_percent_loss_gets_its_teams_exact_sight_and_no_unseen_unit
         turn(&mut server);
     }
     let (mut client, team, map) = joining.join().unwrap().unwrap();
-    assert_eq!(map.as_ref(), Some(&server.game.land.map));
+    let land = Land::from_map(&map.unwrap()).unwrap();
+    assert!(land.map == server.game.land.map && land.gates.is_some() && land.gates == server.game.land.gates);
 
     for _ in 0..60 {
         server.game.step().unwrap();
@@ -79,10 +80,38 @@ fn a_client_behind_30_percent_loss_gets_its_teams_exact_sight_and_no_unseen_unit
     }
     let sight = server.game.sight(team);
     assert_eq!(client.sight(), Some(sight));
+    assert!(client.receiver.links().eq(server.game.vision.links()));
     let enemies = client.report.units.iter().filter(|(unit, _)| team_of(*unit) != team).count();
     assert_eq!(client.report.units.len() - enemies, UNITS / 2);
     assert!((1..UNITS / 2).contains(&enemies), "{enemies} enemies");
     assert!(client.report.units.iter().all(|(_, position)| sight.sees(*position)));
+}
+
+#[test]
+fn a_client_that_draws_no_frames_goes_on_answering_the_server() {
+    let mut server = Server::listen(small_game(), "127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = server.address;
+    let mut turn = |elapsed| {
+        server.listen_to_players(elapsed).unwrap();
+        server.game.step().unwrap();
+        server.tell_players();
+        server.game.tick
+    };
+    let joining = std::thread::spawn(move || Client::join(address));
+    while !joining.is_finished() {
+        turn(Duration::from_millis(1));
+    }
+    let keeper = Keeper::new(joining.join().unwrap().unwrap().0);
+    // By the server's clock this is a minute, and it drops a client that is silent for a quarter of that.
+    for _ in 0..30 {
+        let tick = turn(Duration::from_secs(2));
+        let has_arrived = |_| {
+            std::thread::sleep(Duration::from_millis(5));
+            keeper.with(|client| client.receiver.tick() == Some(tick))
+        };
+        assert!((0..2000).any(has_arrived), "tick {tick} never came");
+    }
+    assert!(keeper.poll().unwrap(), "the next frame has news");
 }
 
 #[test]
