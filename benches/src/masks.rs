@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use embrasure::glam::Vec2;
-use embrasure::ui::{Path, Rect};
+use embrasure::ui::{Path, Rect, Text};
 use embrasure::{Canvas, Color, Extent, Frame, Shape, Standalone};
 use embrasure_benches::{Goal, Row, Table, Timing, interleave};
 
@@ -54,6 +54,26 @@ pub fn run(settings: &crate::Settings, table: &mut Table) -> Result<()> {
         let work = format!("record and compile {} {name} tiles", COUNTS[0]);
         let row = Row::cost(work, format!("{} of them", COUNTS[1]), Timing::of(many.times), Timing::of(few.times));
         table.add(row.goal(Goal::AtMost(12.0)).check(format!("{} and {} draws", many.draw_calls, few.draw_calls)));
+    }
+    text(settings, table)
+}
+
+/// Shapes a line of 30 characters that has not been seen before, in words of five from the `alphabet`.
+fn new_line(alphabet: std::ops::Range<u32>) -> impl FnMut() -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    move || {
+        let character = |place| if place % 6 == 5 { Some(' ') } else { char::from_u32(rng.u32(alphabet.clone())) };
+        std::hint::black_box(Text::new(String::from_iter((0..30).filter_map(character)), 16.0).measure());
+        Ok(())
+    }
+}
+
+/// It means something only where a font for these scripts is installed.
+fn text(settings: &crate::Settings, table: &mut Table) -> Result<()> {
+    for (script, alphabet) in [("Chinese", 0x4e00..0x9fa0), ("Japanese", 0x3041..0x30fb), ("Korean", 0xac00..0xd7a0)] {
+        let [foreign, latin] = interleave(settings.rounds, [&mut new_line(alphabet), &mut new_line(0x61..0x7b)])?;
+        let work = format!("a new line of {script} in the default font");
+        table.add(Row::cost(work, "a line of Latin", foreign, latin).goal(Goal::AtMost(10.0)));
     }
     Ok(())
 }

@@ -16,23 +16,24 @@ use glam::IVec2;
 use attachments::Attachments;
 pub use host_device::HostDevice;
 pub use prepared::{HostDepth, Prepared, PreparedFog};
+use target::Blending;
 pub use target::Target;
 pub use view::{Phase, View};
-use whole_frame::WholeFrame;
+use whole_frame::{PicturePass, WholeFrame};
 use world::{PreparedWorld, Underlay};
 
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::fog::{self, FogMode, FogOverlay, ScreenFogInput};
-use crate::gpu::{DepthFormat, Encoder, Msaa, PassLayout};
+use crate::gpu::{Attached, DepthFormat, Encoder, ImageUse, Initially, Msaa, PassLayout};
 use crate::options::Options;
 use crate::pass::mesh::Shadows;
-use crate::plan::Indices;
-use crate::plan::PortalClip;
+use crate::pass::portal::Paints;
+use crate::plan::{Indices, PortalClip};
 use crate::profile::{FrameProfile, FrameStats, Profiler};
 use crate::resources::Resources;
 use crate::scene::{Camera, Frame};
-use crate::ui::{self, CanvasTarget, PreparedCanvas};
+use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
 
 /// The core: it records into a host's command buffers, and never submits or waits.
 ///
@@ -109,26 +110,120 @@ impl Renderer {
     ) -> Result<FrameStats> {
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.start(commands, frame) }?;
-        let whole = WholeFrame::new(&mut self.resources, &mut self.attachments, frame, target, self.msaa)?;
+        let image = target.resolve(&mut self.resources)?;
         let underlay = if target.keeps() { Underlay::Color } else { Underlay::Clear };
-        let world = self.prepare_world(&encoder, frame, whole.world_layout, whole.area, underlay)?;
-        let screen_fog = whole.prepare_fog(&mut self.resources, frame, world.as_ref())?;
-        let ui = self.prepare_ui(&encoder, frame, whole.ui_layout, whole.area)?.map(PreparedCanvas::without_cleanup);
-        let passes = whole.passes(&mut self.resources.context, frame, ui.as_ref())?;
+        let layout = image.layout(&mut self.resources.context, Blending::Linear, self.msaa, true)?;
+        let world = self.prepare_world(&encoder, frame, layout, image.area, underlay)?;
+        let mut whole = WholeFrame::new(image);
+        let screen_fog = frame.fog.filter(|fog| fog.mode == FogMode::Screen && world.is_some());
+        let depth = self.depth_image(&whole, screen_fog.is_some())?;
+
+        match (&world, &screen_fog) {
+            (Some(world), Some(fog)) => self.list_fogged_world(&mut whole, frame, world, fog, &depth)?,
+            (Some(world), None) => self.list_world(&mut whole, frame, world, &depth),
+            (None, _) => {}
+        }
+        let ui = self.list_ui(&mut whole, &encoder, frame, &depth)?;
+        let passes = whole.finish(&mut self.resources.context, &mut self.attachments, |layout| {
+            let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
+            paints.output(frame.background, 0).to_array()
+        })?;
         self.resources.context.flush_uploads(&encoder)?;
 
         // Nothing below can fail, so a failed call never leaves the target half drawn.
-        whole.enter(&encoder);
-        if let Some(world) = &world {
-            whole.record(&encoder, &passes.world, || world.draw_opaque(&encoder, &mut None, screen_fog.is_none()));
-            if let Some(screen_fog) = &screen_fog {
-                whole.record(&encoder, &passes.fog, || screen_fog.draw(&encoder));
-                whole.record(&encoder, &passes.late, || world.draw_after_fog(&encoder));
+        passes.record(&encoder);
+        Ok(self.count(world.as_ref(), ui, u32::from(screen_fog.is_some())))
+    }
+
+    /// The depth and stencil that the passes of a whole frame share.
+    fn depth_image(&mut self, whole: &WholeFrame<'_>, sampled: bool) -> Result<Attached> {
+        let context = &self.resources.context;
+        let (format, mut usage) =
+            (context.gpu.facts.depth_format.into(), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
+        if sampled {
+            if !context.gpu.facts.depth_is_sampled {
+                return Err(Error::UnsupportedFormat { format, role: "a sampled image, which screen-space fog needs" });
             }
+            usage |= vk::ImageUsageFlags::SAMPLED;
         }
-        whole.record(&encoder, &passes.ui, || ui.iter().for_each(|ui| ui.draw(&encoder, origin(whole.area))));
-        whole.leave(&encoder);
-        Ok(self.count(world.as_ref(), ui.as_ref(), u32::from(screen_fog.is_some())))
+        let image = whole.image(context, &mut self.attachments, "depth and stencil", (format, usage, self.msaa))?;
+        Ok(Attached { image, format, initially: Initially::Kept })
+    }
+
+    fn world_pass<'a>(
+        &self,
+        name: &'static str,
+        depth: Option<Attached>,
+        draw: impl Fn(&Encoder) + 'a,
+    ) -> PicturePass<'a> {
+        let commands = Box::new(draw);
+        PicturePass { name, blending: Blending::Linear, msaa: self.msaa, depth, sampled: Vec::new(), commands }
+    }
+
+    fn list_world<'a>(
+        &self,
+        whole: &mut WholeFrame<'a>,
+        frame: &Frame<'_>,
+        world: &'a PreparedWorld,
+        depth: &Attached,
+    ) {
+        let depth = Some(cleared(depth, frame));
+        whole.draw(self.world_pass("world", depth, |encoder| world.draw_opaque(encoder, &mut None, true)));
+    }
+
+    /// Screen-space fog reads the depth of the opaque objects, so it splits the world's pass in two.
+    fn list_fogged_world<'a>(
+        &mut self,
+        whole: &mut WholeFrame<'a>,
+        frame: &Frame<'_>,
+        world: &'a PreparedWorld,
+        overlay: &FogOverlay,
+        depth: &Attached,
+    ) -> Result<()> {
+        let context = &mut self.resources.context;
+        let input = ScreenFogInput {
+            depth: depth.image.view(&context.gpu, depth.format, vk::ImageAspectFlags::DEPTH)?,
+            depth_layout: ImageUse::SAMPLED.1,
+            world_from_clip: world.world_from_clip()?,
+            cleared_depth: far_depth(frame),
+            origin: origin(whole.target.area),
+            extent: whole.target.area.extent.into(),
+            layout: whole.target.layout(context, Blending::Linear, self.msaa, false)?,
+        };
+        let fog = fog::prepare_screen(&mut self.resources, overlay, &input)?;
+        let opaque = |encoder: &Encoder| world.draw_opaque(encoder, &mut None, false);
+        whole.draw(self.world_pass("world", Some(cleared(depth, frame)), opaque));
+        let composite = self.world_pass("fog composite", None, move |encoder| fog.draw(encoder));
+        whole.draw(PicturePass { sampled: vec![depth.image.clone()], ..composite });
+        whole.draw(self.world_pass("world after fog", Some(depth.clone()), |encoder| world.draw_after_fog(encoder)));
+        Ok(())
+    }
+
+    /// With no world this pass is there even without a canvas, to paint the background.
+    fn list_ui(
+        &mut self,
+        whole: &mut WholeFrame<'_>,
+        encoder: &Encoder,
+        frame: &Frame<'_>,
+        depth: &Attached,
+    ) -> Result<CanvasCounts> {
+        let layout = whole.target.layout(&mut self.resources.context, Blending::Encoded, self.msaa, true)?;
+        let ui = self.prepare_ui(encoder, frame, layout, whole.target.area)?.map(PreparedCanvas::without_cleanup);
+        let counts = ui.as_ref().map(PreparedCanvas::counts).unwrap_or_default();
+        if ui.is_some() || whole.is_empty() {
+            let uses_stencil = ui.as_ref().is_some_and(PreparedCanvas::uses_stencil);
+            let initially = if uses_stencil { Initially::Cleared([far_depth(frame); 4]) } else { Initially::Undefined };
+            let origin = origin(whole.target.area);
+            whole.draw(PicturePass {
+                name: "ui",
+                blending: Blending::Encoded,
+                msaa: self.msaa,
+                depth: Some(Attached { initially, ..depth.clone() }),
+                sampled: Vec::new(),
+                commands: Box::new(move |encoder| ui.iter().for_each(|ui| ui.draw(encoder, origin))),
+            });
+        }
+        Ok(counts)
     }
 
     /// Does a frame's uploads, compute work and shadows, and all that can fail. The result draws the frame in `area`
@@ -155,7 +250,7 @@ impl Renderer {
         let world = self.prepare_world(&encoder, frame, layout, area, Underlay::Anything)?;
         let ui = self.prepare_ui(&encoder, frame, layout, area)?;
         self.resources.context.flush_uploads(&encoder)?;
-        let stats = self.count(world.as_ref(), ui.as_ref(), 0);
+        let stats = self.count(world.as_ref(), ui.as_ref().map(PreparedCanvas::counts).unwrap_or_default(), 0);
         Prepared::new(&mut self.resources.context, encoder, frame, (layout, area), world, ui, stats)
     }
 
@@ -187,7 +282,7 @@ impl Renderer {
             layout,
         };
         let fog = fog::prepare_screen(&mut self.resources, overlay, &input)?;
-        self.count(None, None, 1);
+        self.count(None, CanvasCounts::default(), 1);
         Ok(PreparedFog { encoder, fog, area })
     }
 
@@ -228,14 +323,14 @@ impl Renderer {
             in_world: false,
             show_masks: frame.show_masks,
         };
-        ui::prepare(&mut self.resources, canvas, &target).map(Some)
+        canvases::prepare_canvas(&mut self.resources, canvas, &target).map(Some)
     }
 
-    fn count(&mut self, world: Option<&PreparedWorld>, ui: Option<&PreparedCanvas>, other_draws: u32) -> FrameStats {
+    fn count(&mut self, world: Option<&PreparedWorld>, ui: CanvasCounts, other_draws: u32) -> FrameStats {
         let mut stats = world.map(PreparedWorld::stats).unwrap_or_default();
-        stats.ui_draw_calls += ui.map_or(0, PreparedCanvas::draw_calls);
+        stats.ui_draw_calls += ui.draw_calls;
         stats.draw_calls += stats.ui_draw_calls + other_draws;
-        stats.triangles += ui.map_or(0, PreparedCanvas::triangles);
+        stats.triangles += ui.triangles;
         let context = &self.resources.context;
         let memory = context.gpu.memory_use();
         (stats.gpu_bytes, stats.attachment_bytes) = (memory.bytes, self.attachments.bytes());
@@ -302,4 +397,12 @@ impl Renderer {
 
 fn origin(area: vk::Rect2D) -> IVec2 {
     IVec2::new(area.offset.x, area.offset.y)
+}
+
+fn far_depth(frame: &Frame<'_>) -> f32 {
+    frame.camera.map_or(0.0, |camera| camera.depth_order().far())
+}
+
+fn cleared(depth: &Attached, frame: &Frame<'_>) -> Attached {
+    Attached { initially: Initially::Cleared([far_depth(frame); 4]), ..depth.clone() }
 }

@@ -3,11 +3,21 @@
 use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4Swizzles};
 
 use crate::error::Result;
+use crate::extent::Extent;
 use crate::gpu::{Encoder, PassLayout};
 use crate::plan::{ViewNode, ViewTree};
 use crate::resources::Resources;
 use crate::scene::{Camera, Frame, Space, World};
-use crate::ui::{self, CanvasTarget, CanvasView, PreparedCanvas};
+use crate::ui::canvas::Canvas;
+use crate::ui::pass::{CanvasTarget, CanvasView, PreparedCanvas};
+
+pub(super) fn prepare_canvas(
+    resources: &mut Resources,
+    canvas: &Canvas,
+    target: &CanvasTarget,
+) -> Result<PreparedCanvas> {
+    resources.ui.prepare(&mut resources.context, &resources.assets, canvas, target)
+}
 
 struct Standing {
     prepared: PreparedCanvas,
@@ -28,7 +38,7 @@ impl WorldCanvases {
         let mut canvases = Vec::new();
         for (_, canvas) in world.canvases.iter() {
             canvas.pose.check("a world canvas")?;
-            canvas.size.check("a world canvas", crate::Extent::MAX_SIDE)?;
+            canvas.size.check("a world canvas", Extent::MAX_SIDE)?;
             let target = CanvasTarget {
                 extent: canvas.size,
                 layout,
@@ -37,7 +47,7 @@ impl WorldCanvases {
                 show_masks: frame.show_masks,
             };
             canvases.push(Standing {
-                prepared: ui::prepare(resources, &canvas.canvas, &target)?,
+                prepared: prepare_canvas(resources, &canvas.canvas, &target)?,
                 space: canvas.space,
                 world_from_canvas: canvas.world_from_canvas(),
                 center: canvas.pose.position.as_dvec3(),

@@ -1,4 +1,6 @@
-//! A copy made by drawing, for images that a transfer cannot write.
+//! Passes that copy the picture from one image to another.
+
+use std::rc::Rc;
 
 use ash::vk;
 use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
@@ -6,51 +8,59 @@ use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
 use super::target::TargetImage;
 use crate::error::Result;
 use crate::gpu::{
-    Binding, BindingKind, Blend, Code, Context, Encoder, ImageUse, Interface, Msaa, Pipeline, PipelineKey, RenderPass,
-    RenderPassKey, Sampler, Tracked,
+    Attached, Binding, BindingKind, Blend, Code, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially,
+    Interface, Msaa, PipelineKey, Sampler, Tracked,
 };
 use crate::stencil::ColorMask;
 
-pub(super) struct CopyPass {
-    pass: RenderPass,
-    pipeline: Pipeline,
-    source: vk::DescriptorSet,
+pub(super) fn by_transfer(from: &Rc<Tracked>, to: &Rc<Tracked>, area: vk::Rect2D) -> DeclaredPass<'static> {
+    let (source, destination) = (from.raw, to.raw);
+    DeclaredPass {
+        name: "copy",
+        framebuffer: None,
+        uses: vec![(from.clone(), ImageUse::COPY_FROM), (to.clone(), ImageUse::COPY_TO)],
+        commands: Box::new(move |encoder| encoder.copy_image(source, destination, area)),
+    }
 }
 
-impl CopyPass {
-    /// Both images have the target's size, and are viewed in its format; `msaa` is that of `to`.
-    pub fn new(context: &mut Context, from: &Tracked, to: &Tracked, target: &TargetImage, msaa: Msaa) -> Result<Self> {
-        let [from, to] = [from, to].map(|image| image.view(&context.gpu, target.format, image.aspects));
-        let key = RenderPassKey::overwriting("copy", target.format, None, msaa);
-        let pass = context.render_pass(key, &[to?], target.extent, target.area)?;
-        let pipeline = context.pipeline(&PipelineKey {
-            name: "copy",
-            interface: Interface { sets: &[&[BindingKind::Texture]], push_bytes: 0 },
-            vertex: Code::Builtin(&COPY_VERT),
-            fragment: Some(Code::Builtin(&COPY_FRAG)),
-            constants: Vec::new(),
-            streams: Vec::new(),
-            blend: Blend::Replace,
-            color_mask: ColorMask::ALL,
-            pass: pass.layout,
-        })?;
-        let source = Binding::texture(from?, context.sampler(Sampler::clamped())?);
-        Ok(Self { pass, pipeline, source: context.descriptor_set("copy", &[source])? })
-    }
-
-    pub fn record(&self, encoder: &Encoder, from: &Tracked, to: &Tracked) {
-        let _scope = encoder.scope("copy");
-        from.ready(encoder, ImageUse::SAMPLED);
-        to.ready(encoder, ImageUse::COLOR);
-        encoder.begin_pass(&self.pass);
-        encoder.bind_pipeline(self.pipeline);
-        encoder.bind_sets(self.pipeline, 0, &[self.source], &[]);
-        encoder.set_viewport(self.pass.area);
-        encoder.set_scissor(self.pass.area);
+/// For an image that no transfer can write. Both have the target's size, and are viewed in its format; `msaa` is that
+/// of `to`.
+pub(super) fn by_drawing(
+    context: &mut Context,
+    from: &Rc<Tracked>,
+    to: &Rc<Tracked>,
+    target: &TargetImage,
+    msaa: Msaa,
+) -> Result<DeclaredPass<'static>> {
+    let pass = context.pass_layout(target.format, None, msaa)?;
+    let pipeline = context.pipeline(&PipelineKey {
+        name: "copy",
+        interface: Interface { sets: &[&[BindingKind::Texture]], push_bytes: 0 },
+        vertex: Code::Builtin(&COPY_VERT),
+        fragment: Some(Code::Builtin(&COPY_FRAG)),
+        constants: Vec::new(),
+        streams: Vec::new(),
+        blend: Blend::Replace,
+        color_mask: ColorMask::ALL,
+        pass,
+    })?;
+    let view = from.view(&context.gpu, target.format, from.aspects)?;
+    let source = Binding::texture(view, context.sampler(Sampler::clamped())?);
+    let source = context.descriptor_set("copy", &[source])?;
+    let draw = move |encoder: &Encoder| {
+        encoder.bind_pipeline(pipeline);
+        encoder.bind_sets(pipeline, 0, &[source], &[]);
         encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
         encoder.set_depth(None);
         encoder.set_stencil(None);
         encoder.draw(0..3);
-        encoder.end_pass();
-    }
+    };
+    let color = Some(Attached { image: to.clone(), format: target.format, initially: Initially::Undefined });
+    let (extent, area) = (target.extent, target.area);
+    Ok(DeclaredPass {
+        name: "copy",
+        framebuffer: Some(Framebuffer { color, depth: None, resolve: None, msaa, extent, area }),
+        uses: vec![(from.clone(), ImageUse::SAMPLED)],
+        commands: Box::new(draw),
+    })
 }

@@ -10,7 +10,7 @@ use crate::gpu::{Context, Encoder, PassLayout};
 use crate::pass::portal::StencilReset;
 use crate::profile::FrameStats;
 use crate::scene::Frame;
-use crate::ui::PreparedCanvas;
+use crate::ui::pass::PreparedCanvas;
 
 /// A frame that is ready to be drawn inside a host's pass. Drawing cannot fail, and leaves the bound pipeline, sets,
 /// buffers and dynamic state undefined.

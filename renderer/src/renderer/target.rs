@@ -8,7 +8,7 @@ use glam::IVec2;
 use crate::assets::Texture;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Image, check_color_format};
+use crate::gpu::{Context, Image, Msaa, PassLayout, check_color_format, color_views};
 use crate::resources::Resources;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,28 @@ pub(super) struct TargetImage {
     pub mutable: bool,
     pub area: vk::Rect2D,
     pub keep: bool,
+}
+
+/// The space in which a pass blends. A float target is linear either way.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Blending {
+    /// In linear light, through an sRGB view.
+    Linear,
+    /// As browsers do, through a UNORM view.
+    Encoded,
+}
+
+impl TargetImage {
+    pub fn format_for(&self, blending: Blending) -> vk::Format {
+        let [srgb, unorm] = color_views(self.format).unwrap_or([self.format; 2]);
+        if blending == Blending::Linear { srgb } else { unorm }
+    }
+
+    /// What the pipelines of a pass on the picture are made for.
+    pub fn layout(&self, context: &mut Context, blending: Blending, msaa: Msaa, depth: bool) -> Result<PassLayout> {
+        let depth = depth.then(|| context.gpu.facts.depth_format.into());
+        context.pass_layout(self.format_for(blending), depth, msaa)
+    }
 }
 
 impl Target {
@@ -71,21 +93,25 @@ impl Target {
 
     /// States a host image's usage, if it is more than `COLOR_ATTACHMENT`. `TRANSFER_DST` makes any copy to it
     /// cheaper. Keeping its contents needs `TRANSFER_SRC`, unless the frame is single-sampled and drawn in place.
+    #[must_use]
     pub fn usage(self, usage: vk::ImageUsageFlags) -> Self {
         Self { usage, ..self }
     }
 
     /// Says that a host's image may be viewed both as sRGB and as UNORM, which saves a copy.
+    #[must_use]
     pub fn mutable_format(self, mutable: bool) -> Self {
         Self { mutable, ..self }
     }
 
     /// Draws over what the image holds, rather than over the frame's background.
+    #[must_use]
     pub fn keep(self, keep: bool) -> Self {
         Self { keep, ..self }
     }
 
     /// Draws the frame in one rectangle and leaves the rest alone, as for split screen.
+    #[must_use]
     pub fn area(self, area: vk::Rect2D) -> Self {
         Self { area: Some(area), ..self }
     }

@@ -1,248 +1,230 @@
-//! The images, render passes and barriers of a frame that Embrasure draws on its own.
+//! A frame that Embrasure draws on its own: an ordered list of passes, and the images that the picture moves through.
 //!
-//! The world is drawn through an sRGB view, so that it blends in linear light, and the screen's canvas through a
-//! UNORM view, so that it blends as browsers do. That happens in the target itself where the target allows it.
+//! A pass on the picture says only how it views it and with how many samples. The resolves and copies between them,
+//! and whether the target itself can hold the picture, follow from the list.
 
-use ash::vk::{self, AttachmentLoadOp as Load, AttachmentStoreOp as Store, ImageUsageFlags as Usage};
+use std::rc::Rc;
+
+use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::attachments::Attachments;
-use super::copy::CopyPass;
-use super::target::{Target, TargetImage};
-use super::world::PreparedWorld;
+use super::copy;
+use super::target::{Blending, TargetImage};
 use crate::error::{Error, Result};
-use crate::fog::{self, FogMode, PreparedScreenFog, ScreenFogInput};
 use crate::gpu::{
-    Access, Attachment, Context, Encoder, ImageInfo, ImageUse, Msaa, PassLayout, RenderPass, RenderPassKey, Tracked,
-    color_views,
+    Access, Attached, Context, DeclaredPass, Encoder, Framebuffer, ImageInfo, ImageUse, Initially, Msaa, PassLayout,
+    PassList, Tracked,
 };
-use crate::pass::portal::Paints;
-use crate::resources::Resources;
-use crate::scene::Frame;
-use crate::ui::PreparedCanvas;
 
-pub(super) struct Pass {
-    key: RenderPassKey,
-    pass: RenderPass,
+/// A pass that draws on the picture.
+pub(super) struct PicturePass<'a> {
+    pub name: &'static str,
+    pub blending: Blending,
+    pub msaa: Msaa,
+    pub depth: Option<Attached>,
+    pub sampled: Vec<Rc<Tracked>>,
+    pub commands: Box<dyn Fn(&Encoder) + 'a>,
 }
 
-pub(super) struct Passes {
-    pub world: Option<Pass>,
-    pub fog: Option<Pass>,
-    pub late: Option<Pass>,
-    pub ui: Option<Pass>,
+enum Listed<'a> {
+    OnPicture(PicturePass<'a>),
+    Elsewhere(DeclaredPass<'a>),
 }
 
-pub(super) struct WholeFrame {
-    pub area: vk::Rect2D,
-    pub world_layout: PassLayout,
-    pub ui_layout: PassLayout,
-    info: TargetImage,
-    target: Tracked,
-    /// The sRGB and the UNORM format; both the same for a float target.
-    formats: [vk::Format; 2],
-    depth_format: vk::Format,
-    msaa: Msaa,
-    has_world: bool,
-    has_ui_pass: bool,
-    screen_fog: bool,
-    multisampled: Option<Tracked>,
-    /// Stands in for a target that cannot be drawn or resolved to as it is, or carries what it held into `multisampled`.
-    stand_in: Option<Tracked>,
-    in_place: bool,
-    depth: Tracked,
-    /// Takes the stand-in to a target that no transfer may write.
-    copy_out: Option<CopyPass>,
-    /// Takes it to the multisampled image, which no transfer can.
-    copy_in: Option<CopyPass>,
+pub(super) struct WholeFrame<'a> {
+    pub target: TargetImage,
+    /// Holds the picture where the target cannot, and carries what the target held into the multisampled image.
+    stand_in: Option<Rc<Tracked>>,
+    passes: Vec<Listed<'a>>,
 }
 
-impl WholeFrame {
-    pub fn new(
-        resources: &mut Resources,
+impl<'a> WholeFrame<'a> {
+    pub fn new(target: TargetImage) -> Self {
+        Self { target, stand_in: None, passes: Vec::new() }
+    }
+
+    /// An image of the target's size, for this frame.
+    pub fn image(
+        &self,
+        context: &Context,
         attachments: &mut Attachments,
-        frame: &Frame<'_>,
-        target: &Target,
-        msaa: Msaa,
-    ) -> Result<Self> {
-        let info = target.resolve(resources)?;
-        let context = &mut resources.context;
-        let (formats, depth_format) =
-            (color_views(info.format).unwrap_or([info.format; 2]), context.gpu.facts.depth_format.into());
-        let has_world = frame.camera.is_some() && frame.world.is_some();
-        let has_ui_pass = frame.ui.is_some() || !has_world;
-        let screen_fog = has_world && frame.fog.is_some_and(|fog| fog.mode == FogMode::Screen);
-        if screen_fog && !context.gpu.facts.depth_is_sampled {
-            return Err(Error::UnsupportedFormat {
-                format: depth_format,
-                role: "a sampled image, which screen-space fog needs",
+        name: &str,
+        (format, usage, msaa): (vk::Format, Usage, Msaa),
+    ) -> Result<Rc<Tracked>> {
+        let info = ImageInfo { msaa, mutable: true, ..ImageInfo::new(self.target.extent, format, usage) };
+        Ok(Rc::new(Tracked::own(attachments.get(&context.gpu, name, info)?)))
+    }
+
+    /// An image in which a pass that samples it finds the picture so far.
+    pub fn readable_picture(&mut self, context: &Context, attachments: &mut Attachments) -> Result<Rc<Tracked>> {
+        if let Some(image) = &self.stand_in {
+            return Ok(image.clone());
+        }
+        let usage = Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let image =
+            self.image(context, attachments, "colour", (self.target.format_for(Blending::Linear), usage, Msaa::X1))?;
+        Ok(self.stand_in.insert(image).clone())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.passes.is_empty()
+    }
+
+    pub fn draw(&mut self, pass: PicturePass<'a>) {
+        self.passes.push(Listed::OnPicture(pass));
+    }
+
+    /// Adds a pass that has attachments of its own, or none.
+    pub fn add(&mut self, pass: DeclaredPass<'a>) {
+        self.passes.push(Listed::Elsewhere(pass));
+    }
+
+    /// Does all that can still fail. The picture starts as `background`, unless the target's contents are kept.
+    pub fn finish(
+        mut self,
+        context: &mut Context,
+        attachments: &mut Attachments,
+        background: impl Fn(PassLayout) -> [f32; 4],
+    ) -> Result<PassList<'a>> {
+        let on_picture = || self.passes.iter().filter_map(Listed::on_picture);
+        // The world's samples are averaged in linear light, whatever is drawn over them afterwards.
+        let resolving = on_picture().find(|pass| pass.msaa != Msaa::X1).map(|pass| (pass.blending, pass.msaa));
+        let single_sampled = on_picture().filter(|pass| pass.msaa == Msaa::X1).map(|pass| pass.blending);
+        let mut views =
+            single_sampled.chain(resolving.map(|(blending, _)| blending)).map(|view| self.target.format_for(view));
+        let in_place = self.stand_in.is_none()
+            && self.target.usage.contains(Usage::COLOR_ATTACHMENT)
+            && views.all(|format| self.target.mutable || format == self.target.format);
+
+        let target = Rc::new(Tracked::host(self.target.raw, self.target.layouts[0]));
+        let single = if in_place { target.clone() } else { self.readable_picture(context, attachments)? };
+        // SwiftShader resolves by the images' formats and not the views', so the two images must have the same.
+        let format = if in_place { self.target.format } else { self.target.format_for(Blending::Linear) };
+        let multisampled = |(blending, msaa)| {
+            let image =
+                self.image(context, attachments, "multisampled colour", (format, Usage::COLOR_ATTACHMENT, msaa));
+            image.map(|image| Samples { image, msaa, resolved_as: self.target.format_for(blending) })
+        };
+        let samples = resolving.map(multisampled).transpose()?;
+        let mut route = Route { single, samples, held: Held::Nothing, passes: Vec::new(), last_drawn: 0 };
+
+        if self.target.keep {
+            route.held = Held::Resolved;
+            if !in_place || route.samples.is_some() {
+                if !self.target.usage.contains(Usage::TRANSFER_SRC) {
+                    return Err(Error::invalid("keeping this target's contents", "needs its TRANSFER_SRC usage"));
+                }
+                let stand_in = self.readable_picture(context, attachments)?;
+                route.passes.push(copy::by_transfer(&target, &stand_in, self.target.area));
+                if let Some(Samples { image, msaa, .. }) = &route.samples {
+                    route.passes.push(copy::by_drawing(context, &stand_in, image, &self.target, *msaa)?);
+                    route.held = Held::Both;
+                }
+            }
+        }
+        for listed in std::mem::take(&mut self.passes) {
+            match listed {
+                Listed::OnPicture(pass) => {
+                    let cleared = background(self.target.layout(context, pass.blending, pass.msaa, false)?);
+                    route.draw(context, &self.target, self.target.format_for(pass.blending), cleared, pass)?;
+                }
+                Listed::Elsewhere(pass) => {
+                    if pass.needs(&route.single).is_some() {
+                        route.resolve(&self.target);
+                    }
+                    route.passes.push(pass);
+                }
+            }
+        }
+        route.resolve(&self.target);
+        if !in_place {
+            route.passes.push(if self.target.usage.contains(Usage::TRANSFER_DST) {
+                copy::by_transfer(&route.single, &target, self.target.area)
+            } else {
+                copy::by_drawing(context, &route.single, &target, &self.target, Msaa::X1)?
             });
         }
-        // Under MSAA only the last pass touches the target, by resolving into it.
-        let touches = [has_world && (msaa == Msaa::X1 || !has_ui_pass), has_ui_pass];
-        let viewable =
-            formats.iter().zip(touches).all(|(&format, touched)| !touched || info.mutable || format == info.format);
-        let in_place = viewable && info.usage.contains(Usage::COLOR_ATTACHMENT);
-        let copies_in = info.keep && (msaa != Msaa::X1 || !in_place);
-        if copies_in && !info.usage.contains(Usage::TRANSFER_SRC) {
-            return Err(Error::invalid("keeping this target's contents", "needs its TRANSFER_SRC usage"));
-        }
-
-        let mut image = |name, format, usage, msaa| {
-            let info = ImageInfo { msaa, mutable: true, ..ImageInfo::new(info.extent, format, usage) };
-            attachments.get(&context.gpu, name, info).map(Tracked::own)
-        };
-        let copied = Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let sampled = if screen_fog { Usage::SAMPLED } else { Usage::empty() };
-        // SwiftShader resolves by the images' formats and not the views', so the two images must have the same.
-        let resolved_format = if in_place { info.format } else { formats[0] };
-        let multisampled = (msaa != Msaa::X1)
-            .then(|| image("multisampled colour", resolved_format, Usage::COLOR_ATTACHMENT, msaa))
-            .transpose()?;
-        let stand_in = (copies_in || !in_place).then(|| image("colour", formats[0], copied, Msaa::X1)).transpose()?;
-        let depth = image("depth and stencil", depth_format, Usage::DEPTH_STENCIL_ATTACHMENT | sampled, msaa)?;
-        let mut layout = |format| context.pass_layout(format, Some(depth_format), msaa);
-        let (world_layout, ui_layout) = (layout(formats[0])?, layout(formats[1])?);
-        let target = Tracked::host(info.raw, info.layouts[0]);
-
-        let mut copy = |from, to, msaa| CopyPass::new(context, from, to, &info, msaa);
-        let drawn_out = stand_in.as_ref().filter(|_| !in_place && !info.usage.contains(Usage::TRANSFER_DST));
-        let copy_out = drawn_out.map(|from| copy(from, &target, Msaa::X1)).transpose()?;
-        let copy_in = stand_in
-            .as_ref()
-            .zip(multisampled.as_ref())
-            .filter(|_| info.keep)
-            .map(|(from, to)| copy(from, to, msaa))
-            .transpose()?;
-        let area = info.area;
-        Ok(Self {
-            area,
-            world_layout,
-            ui_layout,
-            info,
-            target,
-            formats,
-            depth_format,
-            msaa,
-            has_world,
-            has_ui_pass,
-            screen_fog,
-            multisampled,
-            stand_in,
-            in_place,
-            depth,
-            copy_out,
-            copy_in,
-        })
-    }
-
-    /// The single-sampled image that ends up with the picture.
-    fn result(&self) -> &Tracked {
-        self.stand_in.as_ref().filter(|_| !self.in_place).unwrap_or(&self.target)
-    }
-
-    fn color(&self) -> &Tracked {
-        self.multisampled.as_ref().unwrap_or(self.result())
-    }
-
-    pub fn prepare_fog(
-        &self,
-        resources: &mut Resources,
-        frame: &Frame<'_>,
-        world: Option<&PreparedWorld>,
-    ) -> Result<Option<PreparedScreenFog>> {
-        let (Some(overlay), Some(world), true) = (&frame.fog, world, self.screen_fog) else { return Ok(None) };
-        let input = ScreenFogInput {
-            depth: self.depth.view(&resources.context.gpu, self.depth_format, vk::ImageAspectFlags::DEPTH)?,
-            depth_layout: ImageUse::SAMPLED.1,
-            world_from_clip: world.world_from_clip()?,
-            cleared_depth: far_depth(frame),
-            origin: super::origin(self.area),
-            extent: self.area.extent.into(),
-            layout: resources.context.pass_layout(self.formats[0], None, self.msaa)?,
-        };
-        fog::prepare_screen(resources, overlay, &input).map(Some)
-    }
-
-    pub fn passes(&self, context: &mut Context, frame: &Frame<'_>, ui: Option<&PreparedCanvas>) -> Result<Passes> {
-        let [srgb, unorm] = self.formats;
-        let depth = |load, store| Some(Attachment { format: self.depth_format, load, store });
-        let ui_stencil = if ui.is_some_and(PreparedCanvas::uses_stencil) { Load::CLEAR } else { Load::DONT_CARE };
-        let wanted = [
-            (
-                self.has_world,
-                "world",
-                srgb,
-                depth(Load::CLEAR, if self.screen_fog { Store::STORE } else { Store::DONT_CARE }),
-            ),
-            (self.screen_fog, "fog composite", srgb, None),
-            (self.screen_fog, "world after fog", srgb, depth(Load::LOAD, Store::DONT_CARE)),
-            (self.has_ui_pass, "ui", unorm, depth(ui_stencil, Store::DONT_CARE)),
-        ];
-        let [first, last] = [wanted.iter().position(|pass| pass.0), wanted.iter().rposition(|pass| pass.0)];
-        let mut passes = [const { None }; 4];
-        for (place, (_, name, format, depth)) in wanted.into_iter().enumerate().filter(|(_, pass)| pass.0) {
-            let (first, resolve) = (first == Some(place), last == Some(place) && self.multisampled.is_some());
-            let load = if first && !self.info.keep { Load::CLEAR } else { Load::LOAD };
-            let color = Some(Attachment { format, load, store: if resolve { Store::DONT_CARE } else { Store::STORE } });
-            let key = RenderPassKey { name, color, depth, msaa: self.msaa, resolve };
-            let attached = [
-                Some((self.color(), format)),
-                depth.map(|depth| (&self.depth, depth.format)),
-                resolve.then_some((self.result(), format)),
-            ];
-            let views =
-                attached.into_iter().flatten().map(|(image, format)| image.view(&context.gpu, format, image.aspects));
-            let views = views.collect::<Result<Vec<_>>>()?;
-            let mut pass = context.render_pass(key, &views, self.info.extent, self.area)?;
-            let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout: pass.layout };
-            (pass.clear_color, pass.clear_depth) = (paints.output(frame.background, 0).to_array(), far_depth(frame));
-            passes[place] = Some(Pass { key, pass });
-        }
-        let [world, fog, late, ui] = passes;
-        Ok(Passes { world, fog, late, ui })
-    }
-
-    /// Fetches what the target holds, if that is kept and the frame is drawn elsewhere.
-    pub fn enter(&self, encoder: &Encoder) {
-        if let Some(stand_in) = self.stand_in.as_ref().filter(|_| self.info.keep) {
-            self.transfer(encoder, &self.target, stand_in);
-            self.copy_in.iter().for_each(|copy| copy.record(encoder, stand_in, self.color()));
-        }
-    }
-
-    pub fn record(&self, encoder: &Encoder, pass: &Option<Pass>, draw: impl FnOnce()) {
-        let Some(Pass { key, pass }) = pass else { return };
-        let _scope = encoder.scope(key.name);
-        self.color().ready(encoder, ImageUse::COLOR);
-        self.depth.ready(encoder, if key.depth.is_some() { ImageUse::DEPTH } else { ImageUse::SAMPLED });
-        if key.resolve {
-            self.result().ready(encoder, ImageUse::COLOR);
-        }
-        encoder.begin_pass(pass);
-        encoder.set_viewport(self.area);
-        encoder.set_scissor(self.area);
-        draw();
-        encoder.end_pass();
-    }
-
-    /// Brings the picture to the target, and leaves that in its exit layout.
-    pub fn leave(&self, encoder: &Encoder) {
-        match (&self.copy_out, self.in_place) {
-            (Some(copy), _) => copy.record(encoder, self.result(), &self.target),
-            (None, false) => self.transfer(encoder, self.result(), &self.target),
-            (None, true) => {}
-        }
-        self.target.ready(encoder, ImageUse(Access::ANY, self.info.layouts[1]));
-    }
-
-    fn transfer(&self, encoder: &Encoder, from: &Tracked, to: &Tracked) {
-        let _scope = encoder.scope("copy");
-        from.ready(encoder, ImageUse::COPY_FROM);
-        to.ready(encoder, ImageUse::COPY_TO);
-        encoder.copy_image(from.raw, to.raw, self.area);
+        Ok(PassList::new(context, route.passes)?.handing_over(target, ImageUse(Access::ANY, self.target.layouts[1])))
     }
 }
 
-fn far_depth(frame: &Frame<'_>) -> f32 {
-    frame.camera.map_or(0.0, |camera| camera.depth_order().far())
+impl<'a> Listed<'a> {
+    fn on_picture(&self) -> Option<&PicturePass<'a>> {
+        if let Self::OnPicture(pass) = self { Some(pass) } else { None }
+    }
+}
+
+struct Samples {
+    image: Rc<Tracked>,
+    msaa: Msaa,
+    resolved_as: vk::Format,
+}
+
+/// Which images hold the picture so far.
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Nothing,
+    Resolved,
+    Multisampled,
+    Both,
+}
+
+/// Follows the picture down the list, and moves it to the image that each pass needs.
+struct Route<'a> {
+    single: Rc<Tracked>,
+    samples: Option<Samples>,
+    held: Held,
+    passes: Vec<DeclaredPass<'a>>,
+    /// The place of the latest pass on the picture.
+    last_drawn: usize,
+}
+
+impl<'a> Route<'a> {
+    fn draw(
+        &mut self,
+        context: &mut Context,
+        target: &TargetImage,
+        format: vk::Format,
+        cleared: [f32; 4],
+        PicturePass { name, msaa, depth, sampled, commands, .. }: PicturePass<'a>,
+    ) -> Result<()> {
+        let initially = if self.held == Held::Nothing { Initially::Cleared(cleared) } else { Initially::Kept };
+        let (image, held) = match self.samples.as_ref().filter(|_| msaa != Msaa::X1) {
+            Some(Samples { image, .. }) => {
+                if self.held == Held::Resolved {
+                    self.passes.push(copy::by_drawing(context, &self.single, image, target, msaa)?);
+                }
+                (image.clone(), Held::Multisampled)
+            }
+            None => {
+                self.resolve(target);
+                (self.single.clone(), Held::Resolved)
+            }
+        };
+        let (color, extent, area) = (Some(Attached { image, format, initially }), target.extent, target.area);
+        let framebuffer = Some(Framebuffer { color, depth, resolve: None, msaa, extent, area });
+        let uses = sampled.into_iter().map(|image| (image, ImageUse::SAMPLED)).collect();
+        (self.held, self.last_drawn) = (held, self.passes.len());
+        self.passes.push(DeclaredPass { name, framebuffer, uses, commands });
+        Ok(())
+    }
+
+    /// The latest pass resolves as it ends, if it has the right view. Otherwise an empty pass follows it.
+    fn resolve(&mut self, target: &TargetImage) {
+        let (Held::Multisampled, Some(Samples { image, msaa, resolved_as })) = (self.held, &self.samples) else {
+            return;
+        };
+        self.held = Held::Both;
+        let resolve = Some(self.single.clone());
+        if let Some(last) = &mut self.passes[self.last_drawn].framebuffer
+            && last.color.as_ref().is_some_and(|color| color.format == *resolved_as)
+        {
+            last.resolve = resolve;
+            return;
+        }
+        let color = Some(Attached { image: image.clone(), format: *resolved_as, initially: Initially::Kept });
+        let (msaa, extent, area) = (*msaa, target.extent, target.area);
+        let framebuffer = Some(Framebuffer { color, depth: None, resolve, msaa, extent, area });
+        self.passes.push(DeclaredPass { name: "resolve", framebuffer, uses: Vec::new(), commands: Box::new(|_| {}) });
+    }
 }

@@ -6,7 +6,7 @@ use crate::assets::Assets;
 use crate::error::Result;
 use crate::fog::Fogs;
 use crate::gpu::Context;
-use crate::ui::UiResources;
+use crate::ui::pass::CanvasStore;
 
 /// A renderer's meshes, materials, textures, shaders and fogs.
 ///
@@ -16,7 +16,7 @@ pub struct Resources {
     pub(crate) context: Context,
     pub(crate) assets: Assets,
     pub(crate) fogs: Fogs,
-    pub(crate) ui: UiResources,
+    pub(crate) ui: CanvasStore,
 }
 
 impl Resources {

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
+use super::fault::Fault;
 use super::mask::{Clip, Mask};
 use super::material::{Callback, CallbackInfo};
 use super::paint::{Blend, Paint};
 use super::rect::{self, Rect};
-use super::shape::{Fault, Kind, Shape};
-use super::tessellate::Style;
-use crate::error::{check_finite, check_limit, check_positive};
-use crate::{Color, Error, Extent, Result};
+use super::shape::{Shape, ShapeKind};
+use super::vector::style::PathStyle;
+use crate::color::Color;
+use crate::error::{Error, Result, check_finite, check_limit, check_positive};
+use crate::extent::Extent;
 
 /// How far a smooth edge may reach past its shape, in pixels.
 pub(super) const EDGE: f32 = 1.0;
@@ -41,13 +43,13 @@ pub struct Canvas {
     pub(super) masks: Vec<MaskNode>,
     pub(super) batching: bool,
     screen: Rect,
-    state: State,
-    pushed: Vec<State>,
+    state: RecordingState,
+    pushed: Vec<RecordingState>,
     fault: Option<Error>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct State {
+struct RecordingState {
     transform: Affine2,
     mask: Option<usize>,
     layer: i32,
@@ -96,7 +98,7 @@ impl Canvas {
             masks: Vec::new(),
             batching: true,
             screen: Rect::EVERYTHING,
-            state: State::default(),
+            state: RecordingState::default(),
             pushed: Vec::new(),
             fault: None,
         }
@@ -191,7 +193,12 @@ impl Canvas {
     pub fn pop(&mut self) {
         match self.pushed.pop() {
             Some(state) => self.state = state,
-            None => _ = self.accept(Err(Error::invalid("a canvas", "has a pop with no push"))),
+            None => {
+                _ = self.accept(Err(Error::invalid(
+                    "a canvas",
+                    format_args!("has a pop with no push, after {} draws", self.draws.len()),
+                )))
+            }
         }
     }
 
@@ -251,7 +258,10 @@ impl Canvas {
         match &self.fault {
             Some(fault) => Err(fault.clone()),
             None if self.pushed.is_empty() => Ok(()),
-            None => Err(Error::invalid("a canvas", "has a push with no pop")),
+            None => Err(Error::invalid(
+                "a canvas",
+                format_args!("has a push with no pop; it ends {} deep", self.pushed.len()),
+            )),
         }
     }
 
@@ -266,7 +276,7 @@ impl Canvas {
         self.state.mask.map_or(self.screen, |mask| self.masks[mask].bounds)
     }
 
-    fn push(&mut self) -> &mut State {
+    fn push(&mut self) -> &mut RecordingState {
         self.pushed.push(self.state);
         &mut self.state
     }
@@ -286,10 +296,11 @@ impl Canvas {
     fn measure(&mut self, shape: &Shape, transform: &Affine2, reach: f32) -> Rect {
         let bounds = shape.bounds().inset(-reach).transformed(transform);
         let fault = match shape.0 {
-            Kind::Invalid(fault) => fault,
+            ShapeKind::Invalid(fault) => fault,
             // `EVERYTHING` is a fair thing to fill at any scale, so only an overflow is a fault here.
-            _ if !(bounds.size().is_finite() && reach.is_finite()) => Fault::NOT_FINITE,
-            Kind::Rounded(rounded) if !rounded.is_crisp(transform) => return bounds.inset(-EDGE),
+            _ if !reach.is_finite() => &Fault("a material's reach", "is not finite"),
+            _ if !bounds.size().is_finite() => &Fault("a shape", "is not finite under the canvas's transform"),
+            ShapeKind::Rounded(rounded) if !rounded.is_crisp(transform) => return bounds.inset(-EDGE),
             _ => return bounds,
         };
         self.accept(Err(fault.into()));
@@ -302,7 +313,7 @@ impl Canvas {
         let reach = paint.material.as_ref().map_or(0.0, |material| material.reach.abs());
         let bounds = self.measure(&shape, &transform, reach).intersection(self.visible_pixels());
         if !bounds.is_empty() {
-            let State { mask, layer, .. } = self.state;
+            let RecordingState { mask, layer, .. } = self.state;
             self.draws.push(Draw { shape, paint, callback, transform, mask, layer, bounds });
         }
     }
@@ -311,7 +322,7 @@ impl Canvas {
         let (shape, transform) = mask.shape.unwrapped(self.state.transform);
         let mask = Mask { shape, ..mask };
         // A path may turn out to be a polygon that the shader smooths.
-        let margin = if matches!(mask.shape.0, Kind::Path(..)) { EDGE } else { 0.0 };
+        let margin = if matches!(mask.shape.0, ShapeKind::Path(..)) { EDGE } else { 0.0 };
         let own = self.measure(&mask.shape, &transform, 0.0).inset(-margin);
         let finite = rect::is_sane(mask.softness) && mask.alpha_cutoff.is_finite();
         self.accept(check_finite("a mask's softness or alpha cutoff", finite));
@@ -328,8 +339,8 @@ impl Canvas {
 /// Whether the shape's parts overlap, so that only a mask lets the paint cover each point once.
 fn needs_mask_to_fill(shape: &Shape, paint: &Paint) -> bool {
     match &shape.0 {
-        Kind::Group(_) => true,
-        Kind::Path(path, Style::Stroke(_)) if path.segment_count() > LONGEST_MERGED_STROKE => {
+        ShapeKind::Compound(_) => true,
+        ShapeKind::Path(path, PathStyle::Stroke(_)) if path.segment_count() > LONGEST_MERGED_STROKE => {
             let shows_overlaps = paint.color.alpha() < 1.0 || paint.blend == Blend::Additive;
             shows_overlaps && paint.stencil.is_none() && paint.material.is_none()
         }

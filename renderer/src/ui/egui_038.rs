@@ -7,8 +7,18 @@ use egui::epaint::{ClippedPrimitive, ImageDelta, Mesh, Primitive};
 use egui::{ImageData, TextureFilter, TextureId, TextureWrapMode, TexturesDelta};
 use glam::{Affine2, UVec2, Vec2};
 
-use super::{Blend, CallbackInfo, Canvas, Image, Paint, Rect, Triangles, Vertex};
-use crate::{Color, Error, Extent, Filter, Resources, Result, Sampler, Texture, TextureData, Wrap};
+use super::canvas::Canvas;
+use super::image::Image;
+use super::material::CallbackInfo;
+use super::paint::{Blend, Paint};
+use super::rect::Rect;
+use super::triangles::{Triangles, Vertex};
+use crate::assets::{Texture, TextureData};
+use crate::color::Color;
+use crate::error::{Error, Result};
+use crate::extent::Extent;
+use crate::gpu::{Filter, Sampler, Wrap};
+use crate::resources::Resources;
 
 /// Holds egui's textures and records its output.
 ///
@@ -23,11 +33,11 @@ pub struct Painter {
     registered: u64,
 }
 
-struct Callback(Box<dyn Fn(&CallbackInfo) + Send + Sync>);
+struct EguiCallback(Box<dyn Fn(&CallbackInfo) + Send + Sync>);
 
 /// A shape for `egui::Painter::add` that records the caller's own Vulkan commands, as [`Canvas::callback`] does.
 pub fn callback(rect: egui::Rect, record: impl Fn(&CallbackInfo) + Send + Sync + 'static) -> egui::PaintCallback {
-    egui::PaintCallback { rect, callback: Arc::new(Callback(Box::new(record))) }
+    egui::PaintCallback { rect, callback: Arc::new(EguiCallback(Box::new(record))) }
 }
 
 impl Painter {
@@ -75,7 +85,7 @@ impl Painter {
                     let rect = snap(convert(rect), canvas.transform());
                     canvas.fill(rect, Paint::new(Color::TRANSPARENT).blend(Blend::Replace));
                 }
-                Primitive::Callback(shape) => match shape.callback.downcast::<Callback>() {
+                Primitive::Callback(shape) => match shape.callback.downcast::<EguiCallback>() {
                     Ok(callback) => canvas.callback(convert(shape.rect), move |info| (callback.0)(info)),
                     Err(_) => log::warn!("an egui paint callback is left out, since it was made for another backend"),
                 },

@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::canvas::{Canvas, Draw};
-use super::shape::Kind;
-use crate::{StencilFace, StencilOp};
+use super::shape::ShapeKind;
+use crate::stencil::{StencilFace, StencilOp};
 
 /// The draw under a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Draw {
 
     fn faces_front(&self, point: Vec2) -> bool {
         let as_recorded = match &self.shape.0 {
-            Kind::Triangles(mesh) => {
+            ShapeKind::Triangles(mesh) => {
                 mesh.under(self.transform.inverse().transform_point2(point)).all(|(_, front)| front)
             }
             _ => true,

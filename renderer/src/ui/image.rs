@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2};
 
 use super::bitmap::Bitmap;
+use super::fault::Fault;
 use super::rect::Rect;
-use super::shape::{Fault, Kind, Shape};
-use crate::{Error, Extent, Result, Texture};
+use crate::assets::Texture;
+use crate::error::{Error, Result};
+use crate::extent::Extent;
 
 /// A picture for the canvas. Clones share its pixels.
 #[derive(Clone, Debug)]
@@ -61,6 +63,7 @@ impl Image {
     }
 
     /// Magnifies an image made from pixels into hard-edged squares, for pixel art.
+    #[must_use]
     pub fn pixelated(self) -> Self {
         Self { pixelated: true, ..self }
     }
@@ -102,12 +105,14 @@ impl Sprite {
     }
 
     /// Uses only this part of the image, in texels.
+    #[must_use]
     pub fn source(self, source: Rect) -> Self {
         Self { source, ..self }
     }
 
     /// Keeps the left, top, right and bottom borders at one unit a texel and stretches the rest.
     /// Borders shrink where the rectangle is too small for them.
+    #[must_use]
     pub fn nine_slice(self, borders: [f32; 4]) -> Self {
         Self { borders, ..self }
     }
@@ -135,32 +140,31 @@ impl Sprite {
         if self.borders == [0.0; 4] { stretched } else { stretched.min(1.0) }
     }
 
-    pub(super) fn alpha_at(&self, point: Vec2) -> f32 {
-        let under = self.patches().find(|(place, _)| place.contains(point));
-        under.map_or(0.0, |(place, uv)| self.image.alpha_at(uv.min + (point - place.min) / place.size() * uv.size()))
-    }
-}
-
-impl From<Sprite> for Shape {
-    fn from(mut sprite: Sprite) -> Self {
-        let Rect { min, max } = sprite.source;
-        let whole = Rect { min: Vec2::ZERO, max: sprite.image.size() };
-        if !sprite.rect.is_sane() {
-            return Self(Kind::NOT_FINITE);
+    /// Checks it, and gives a part of a sprite sheet a bitmap of its own.
+    pub(super) fn checked(mut self) -> Result<Self, &'static Fault> {
+        let Rect { min, max } = self.source;
+        let whole = Rect { min: Vec2::ZERO, max: self.image.size() };
+        if !self.rect.is_sane() {
+            return Err(const { &Fault::not_finite("a sprite's rectangle") });
         }
-        if sprite.source.is_empty() || !whole.holds(sprite.source) {
-            return Self(Kind::Invalid(&Fault("a sprite's source", "is empty or reaches outside its image")));
+        if self.source.is_empty() || !whole.holds(self.source) {
+            return Err(&Fault("a sprite's source", "is empty or reaches outside its image; it is in texels"));
         }
-        if !sprite.borders.iter().all(|border| (0.0..f32::INFINITY).contains(border)) {
-            return Self(Kind::Invalid(&Fault("a nine-slice border", "is negative or not finite")));
+        if !self.borders.iter().all(|border| (0.0..f32::INFINITY).contains(border)) {
+            return Err(&Fault("a nine-slice border", "is negative or not finite"));
         }
-        if let Pixels::Bitmap(bitmap) = &mut sprite.image.pixels
-            && sprite.source != whole
+        if let Pixels::Bitmap(bitmap) = &mut self.image.pixels
+            && self.source != whole
             && (min.round(), max.round()) == (min, max)
         {
             *bitmap = bitmap.cropped(min.as_uvec2(), max.as_uvec2());
-            sprite.source = Rect { min: Vec2::ZERO, max: max - min };
+            self.source = Rect { min: Vec2::ZERO, max: max - min };
         }
-        Self(Kind::Sprite(sprite))
+        Ok(self)
+    }
+
+    pub(super) fn alpha_at(&self, point: Vec2) -> f32 {
+        let under = self.patches().find(|(place, _)| place.contains(point));
+        under.map_or(0.0, |(place, uv)| self.image.alpha_at(uv.min + (point - place.min) / place.size() * uv.size()))
     }
 }

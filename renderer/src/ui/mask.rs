@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::paint::Paint;
 use super::rect::Rect;
-use super::shape::{Kind, Shape};
+use super::shape::{Shape, ShapeKind};
 
 /// Limits what is drawn to the inside, or the outside, of a shape. Anything that converts into a [`Shape`]
 /// converts into a plain mask.
@@ -27,29 +27,33 @@ impl Mask {
     }
 
     /// Shows what lies outside the shape instead, still within all outer masks.
+    #[must_use]
     pub fn inverted(self) -> Self {
         Self { inverted: !self.inverted, ..self }
     }
 
     /// Also paints the shape, under the content.
+    #[must_use]
     pub fn show(self, paint: impl Into<Paint>) -> Self {
         Self { shown: Some(Box::new(paint.into())), ..self }
     }
 
     /// Fades the edge of a rectangle, rounded rectangle or ellipse over this distance inside the shape.
     /// On any other shape it is an error.
+    #[must_use]
     pub fn feather(self, distance: f32) -> Self {
         Self { softness: Vec2::splat(distance), ..self }
     }
 
     /// Sets the alpha from which images, text and meshes count as inside. The default is 0.5.
+    #[must_use]
     pub fn alpha_cutoff(self, alpha_cutoff: f32) -> Self {
         // Some alpha is always needed, or a glyph would mask with its whole quad.
         Self { alpha_cutoff: alpha_cutoff.clamp(1.0 / 255.0, 1.0), ..self }
     }
 
     pub(super) fn needs_stencil(&self) -> bool {
-        !matches!(self.shape.0, Kind::Rounded(_))
+        !matches!(self.shape.0, ShapeKind::Rounded(_))
     }
 }
 
@@ -73,12 +77,14 @@ impl Clip {
     }
 
     /// Moves the left, top, right and bottom edges inward.
+    #[must_use]
     pub fn padding(self, [left, top, right, bottom]: [f32; 4]) -> Self {
         let rect = Rect { min: self.rect.min + Vec2::new(left, top), max: self.rect.max - Vec2::new(right, bottom) };
         Self { rect, ..self }
     }
 
     /// Fades content out over `softness.x` inside the left and right edges, and `softness.y` inside the others.
+    #[must_use]
     pub fn softness(self, softness: Vec2) -> Self {
         Self { softness, ..self }
     }

@@ -5,7 +5,8 @@ use glam::{Affine2, Vec3};
 use super::canvas::{Canvas, Draw};
 use super::paint::Paint;
 use super::rect::Rect;
-use crate::{Color, ColorMask, StencilFace};
+use crate::color::Color;
+use crate::stencil::{ColorMask, StencilFace};
 
 impl Canvas {
     /// Tints what each mask lets through by its depth, then each raw stencil bit that is left set.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ash::vk;
 use glam::Vec4;
 
-use crate::{Shader, StencilState, Texture};
+use crate::assets::{Shader, Texture};
+use crate::stencil::StencilState;
 
 /// A custom [`Shader`] and its inputs, for [`Paint::material`](super::Paint::material).
 ///
@@ -27,16 +28,19 @@ impl Material {
 
     /// Sets what both stages read with `emb_data(index)`: parameters of the draw, or attributes of a mesh's
     /// vertices to look up by `emb_vertex_index()`.
+    #[must_use]
     pub fn data(self, data: impl Into<Arc<[Vec4]>>) -> Self {
         Self { data: data.into(), ..self }
     }
 
     /// Binds a texture as `emb_material_texture`, beside the shape's own image.
+    #[must_use]
     pub fn texture(self, texture: Texture) -> Self {
         Self { texture: Some(texture), ..self }
     }
 
     /// States how far the vertex stage moves vertices, in canvas units. What it moves further is cut off.
+    #[must_use]
     pub fn reach(self, reach: f32) -> Self {
         Self { reach, ..self }
     }

@@ -4,26 +4,25 @@
 //! standing in it.
 
 mod bitmap;
-mod canvas;
+pub(crate) mod canvas;
 #[cfg(feature = "egui-038")]
 pub mod egui_038;
-mod hit;
+mod fault;
+pub(crate) mod hit;
 mod image;
 mod mask;
 mod mask_view;
 mod material;
 mod paint;
-mod pass;
+pub(crate) mod pass;
 mod path;
 mod plan;
 mod rect;
 mod shape;
-mod stroke;
-mod sweep;
-mod tessellate;
 #[cfg(feature = "text")]
 mod text;
 mod triangles;
+mod vector;
 
 pub use canvas::Canvas;
 pub use hit::Hit;
@@ -31,10 +30,10 @@ pub use image::{Image, Sprite};
 pub use mask::{Clip, Mask};
 pub use material::{CallbackInfo, Material};
 pub use paint::{Blend, Paint};
-pub(crate) use pass::{CanvasTarget, CanvasView, PreparedCanvas, UiResources, prepare};
-pub use path::{FillRule, LineCap, LineJoin, Path, PathBuilder, Stroke};
+pub use path::{Path, PathBuilder};
 pub use rect::Rect;
 pub use shape::Shape;
 #[cfg(feature = "text")]
 pub use text::{Align, Font, Text};
 pub use triangles::{Triangles, Vertex};
+pub use vector::style::{FillRule, LineCap, LineJoin, Stroke};

@@ -1,7 +1,7 @@
 //! How a shape is painted.
 
 use super::material::Material;
-use crate::Color;
+use crate::color::Color;
 use crate::stencil::{ColorMask, StencilState};
 
 /// How paint combines with what is under it.
@@ -46,32 +46,38 @@ impl Paint {
     }
 
     /// Names the draw for [`Canvas::hit_test`](super::Canvas::hit_test). Points pass through draws with no id.
+    #[must_use]
     pub fn id(self, id: u64) -> Self {
         Self { id: Some(id), ..self }
     }
 
     /// Sets how it blends.
+    #[must_use]
     pub fn blend(self, blend: Blend) -> Self {
         Self { blend, ..self }
     }
 
     /// Writes only these channels.
+    #[must_use]
     pub fn color_mask(self, color_mask: ColorMask) -> Self {
         Self { color_mask, ..self }
     }
 
     /// Where the alpha is lower than this, the draw changes neither colour nor stencil, and is not hit.
+    #[must_use]
     pub fn alpha_cutoff(self, alpha_cutoff: f32) -> Self {
         Self { alpha_cutoff, ..self }
     }
 
     /// Tests and writes the stencil as given. On a canvas with stencil masks, or in the world, its read and write
     /// masks must keep to the bits that the caller reserved.
+    #[must_use]
     pub fn stencil(self, stencil: StencilState) -> Self {
         Self { stencil: Some(stencil), ..self }
     }
 
     /// Draws with a custom shader.
+    #[must_use]
     pub fn material(self, material: &Material) -> Self {
         Self { material: Some(Box::new(material.clone())), ..self }
     }

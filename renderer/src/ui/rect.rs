@@ -56,11 +56,13 @@ impl Rect {
     }
 
     /// The part that both rectangles cover.
+    #[must_use]
     pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
     /// Moves each edge inward; a negative amount moves it outward.
+    #[must_use]
     pub fn inset(self, amount: f32) -> Self {
         Self { min: self.min + amount, max: self.max - amount }
     }

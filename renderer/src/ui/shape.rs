@@ -4,48 +4,30 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
+use super::fault::Fault;
 use super::image::Sprite;
-use super::path::{FillRule, Path, Stroke};
+use super::path::Path;
 use super::rect::{self, MAX_COORDINATE, Rect};
-use super::tessellate::Style;
 use super::triangles::Triangles;
-use crate::Error;
+use super::vector::style::{FillRule, PathStyle, Stroke};
 
 /// A region of the canvas, to paint or to mask with.
 ///
 /// A [`Rect`], [`Path`], [`Sprite`], [`Triangles`] or `Text` converts into one.
 #[derive(Clone, Debug)]
-pub struct Shape(pub(super) Kind);
+pub struct Shape(pub(super) ShapeKind);
 
 #[derive(Clone, Debug)]
-pub(super) enum Kind {
+pub(super) enum ShapeKind {
     Rounded(Rounded),
-    Path(Path, Style),
+    Path(Path, PathStyle),
     Sprite(Sprite),
     Triangles(Triangles),
     #[cfg(feature = "text")]
     Text(super::text::PlacedText),
-    Group(Arc<Group>),
+    Compound(Arc<Compound>),
     /// Reported by the canvas that it is given to.
     Invalid(&'static Fault),
-}
-
-/// What is wrong, and why: the two halves of a sentence.
-#[derive(Debug)]
-pub(super) struct Fault(pub &'static str, pub &'static str);
-
-impl Fault {
-    pub const NOT_FINITE: &Self = &Self("a canvas coordinate", "is not finite, or is beyond 1e15");
-}
-
-impl From<&Fault> for Error {
-    fn from(Fault(what, why): &Fault) -> Self {
-        Self::invalid(what, why)
-    }
-}
-
-impl Kind {
-    pub const NOT_FINITE: Self = Self::Invalid(Fault::NOT_FINITE);
 }
 
 /// A rectangle, a rounded rectangle or an ellipse: the shapes that a shader can measure its distance from.
@@ -73,7 +55,7 @@ impl Rounded {
 }
 
 #[derive(Debug)]
-pub(super) struct Group {
+pub(super) struct Compound {
     pub members: Vec<Shape>,
     /// Whether a point must be in all members, or in any.
     pub intersect: bool,
@@ -94,15 +76,19 @@ impl Shape {
     /// A rectangle with round corners. A radius too large for it makes a pill.
     pub fn rounded_rect(rect: Rect, radius: f32) -> Self {
         if !(rect.is_sane() && radius.is_finite()) {
-            return Self(Kind::NOT_FINITE);
+            return Self(ShapeKind::Invalid(const { &Fault::not_finite("a rectangle's corner or radius") }));
         }
         let radius = radius.min(rect.size().min_element() / 2.0).max(0.0);
-        Self(Kind::Rounded(Rounded { rect, radii: Vec2::splat(radius) }))
+        Self(ShapeKind::Rounded(Rounded { rect, radii: Vec2::splat(radius) }))
     }
 
     /// The ellipse that fits the rectangle.
     pub fn ellipse(rect: Rect) -> Self {
-        Self(if rect.is_sane() { Kind::Rounded(Rounded { rect, radii: rect.size() / 2.0 }) } else { Kind::NOT_FINITE })
+        Self(if rect.is_sane() {
+            ShapeKind::Rounded(Rounded { rect, radii: rect.size() / 2.0 })
+        } else {
+            ShapeKind::Invalid(const { &Fault::not_finite("an ellipse's place or size") })
+        })
     }
 
     /// A circle.
@@ -112,42 +98,46 @@ impl Shape {
 
     /// The inside of a path. Open parts are closed by a straight line.
     pub fn path(path: &Path, rule: FillRule) -> Self {
-        Self(if path.is_sane() { Kind::Path(path.clone(), Style::Fill(rule)) } else { Kind::NOT_FINITE })
+        Self(path.fault().map_or_else(|| ShapeKind::Path(path.clone(), PathStyle::Fill(rule)), ShapeKind::Invalid))
     }
 
     /// What a pen covers along a path. A number is a pen of that width.
     pub fn stroke(path: &Path, stroke: impl Into<Stroke>) -> Self {
         let stroke = stroke.into();
-        if !(path.is_sane() && stroke.reach().abs() <= MAX_COORDINATE) {
-            Self(Kind::NOT_FINITE)
+        if let Some(fault) = path.fault() {
+            Self(ShapeKind::Invalid(fault))
+        } else if !(0.0..=MAX_COORDINATE).contains(&stroke.reach().abs()) {
+            Self(ShapeKind::Invalid(const { &Fault::not_finite("a stroke's width or mitre limit") }))
         } else if stroke.width <= 0.0 {
             Self::rect(Rect::default())
         } else {
-            Self(Kind::Path(path.clone(), Style::Stroke(stroke)))
+            Self(ShapeKind::Path(path.clone(), PathStyle::Stroke(stroke)))
         }
     }
 
     /// All that any of the shapes covers.
     pub fn union(shapes: impl IntoIterator<Item = impl Into<Self>>) -> Self {
-        Self::group(shapes.into_iter().map(Into::into).collect(), false, Affine2::IDENTITY)
+        Self::compound(shapes.into_iter().map(Into::into).collect(), false, Affine2::IDENTITY)
     }
 
     /// The part of this shape that the other covers too.
+    #[must_use]
     pub fn intersection(self, other: impl Into<Self>) -> Self {
-        Self::group(vec![self, other.into()], true, Affine2::IDENTITY)
+        Self::compound(vec![self, other.into()], true, Affine2::IDENTITY)
     }
 
     /// This shape moved, for members of a union that each have their own transform.
+    #[must_use]
     pub fn transformed(self, transform: Affine2) -> Self {
-        Self::group(vec![self], false, transform)
+        Self::compound(vec![self], false, transform)
     }
 
-    fn group(members: Vec<Self>, intersect: bool, transform: Affine2) -> Self {
+    fn compound(members: Vec<Self>, intersect: bool, transform: Affine2) -> Self {
         let mut depth = 1;
         for member in &members {
             match &member.0 {
-                Kind::Invalid(_) => return member.clone(),
-                Kind::Group(group) => depth = depth.max(group.depth + 1),
+                ShapeKind::Invalid(_) => return member.clone(),
+                ShapeKind::Compound(group) => depth = depth.max(group.depth + 1),
                 _ => {}
             }
         }
@@ -155,17 +145,17 @@ impl Shape {
         let bounds = each.reduce(if intersect { Rect::intersection } else { Rect::union });
         let bounds = bounds.unwrap_or(Rect::NOTHING).transformed(&transform);
         Self(if depth > Self::MAX_NESTING {
-            Kind::Invalid(&Fault("unions, intersections and transformed shapes", "nest more than 64 deep"))
+            ShapeKind::Invalid(&Fault("unions, intersections and transformed shapes", "nest more than 64 deep"))
         } else if !(transform.is_finite() && bounds.is_sane()) {
-            Kind::NOT_FINITE
+            ShapeKind::Invalid(const { &Fault::not_finite("the place of a transformed shape") })
         } else {
-            Kind::Group(Arc::new(Group { members, intersect, transform, bounds, depth }))
+            ShapeKind::Compound(Arc::new(Compound { members, intersect, transform, bounds, depth }))
         })
     }
 
     /// Takes off the groups that only move one member.
     pub(super) fn unwrapped(mut self, mut transform: Affine2) -> (Self, Affine2) {
-        while let Kind::Group(group) = &self.0
+        while let ShapeKind::Compound(group) = &self.0
             && let [member] = &group.members[..]
         {
             transform *= group.transform;
@@ -177,15 +167,15 @@ impl Shape {
     /// Never too small, but not always tight.
     pub(super) fn bounds(&self) -> Rect {
         match &self.0 {
-            Kind::Rounded(rounded) => rounded.rect,
-            Kind::Path(path, Style::Fill(_)) => path.bounds(),
-            Kind::Path(path, Style::Stroke(pen) | Style::FlatStroke(pen)) => path.bounds().inset(-pen.reach()),
-            Kind::Sprite(sprite) => sprite.rect,
-            Kind::Triangles(triangles) => triangles.data.bounds,
+            ShapeKind::Rounded(rounded) => rounded.rect,
+            ShapeKind::Path(path, PathStyle::Fill(_)) => path.bounds(),
+            ShapeKind::Path(path, PathStyle::Stroke(pen)) => path.bounds().inset(-pen.reach()),
+            ShapeKind::Sprite(sprite) => sprite.rect,
+            ShapeKind::Triangles(triangles) => triangles.data.bounds,
             #[cfg(feature = "text")]
-            Kind::Text(text) => text.bounds(),
-            Kind::Group(group) => group.bounds,
-            Kind::Invalid(_) => Rect::NOTHING,
+            ShapeKind::Text(text) => text.bounds(),
+            ShapeKind::Compound(group) => group.bounds,
+            ShapeKind::Invalid(_) => Rect::NOTHING,
         }
     }
 
@@ -193,7 +183,7 @@ impl Shape {
     pub(super) fn frame(&self) -> Rect {
         match &self.0 {
             #[cfg(feature = "text")]
-            Kind::Text(text) => text.frame(),
+            ShapeKind::Text(text) => text.frame(),
             _ => self.bounds(),
         }
     }
@@ -203,20 +193,20 @@ impl Shape {
         let Some(inverse) = rect::inverse(transform) else { return false };
         let local = inverse.transform_point2(point);
         match &self.0 {
-            Kind::Rounded(rounded) => rounded.contains(local),
-            Kind::Path(path, style) => path.tessellation(*style, transform).contains(local),
-            Kind::Sprite(sprite) => sprite.rect.contains(local) && sprite.alpha_at(local) >= cutoff,
-            Kind::Triangles(triangles) => triangles.under(local).any(|(alpha, _)| alpha >= cutoff),
+            ShapeKind::Rounded(rounded) => rounded.contains(local),
+            ShapeKind::Path(path, style) => path.flattened(*style, transform).contours.contains(local, style.rule()),
+            ShapeKind::Sprite(sprite) => sprite.rect.contains(local) && sprite.alpha_at(local) >= cutoff,
+            ShapeKind::Triangles(triangles) => triangles.under(local).any(|(alpha, _)| alpha >= cutoff),
             #[cfg(feature = "text")]
-            Kind::Text(text) if cutoff <= 0.0 => text.frame().contains(local),
+            ShapeKind::Text(text) if cutoff <= 0.0 => text.frame().contains(local),
             #[cfg(feature = "text")]
-            Kind::Text(text) => text.alpha_at(transform, point) >= cutoff,
-            Kind::Group(group) => {
+            ShapeKind::Text(text) => text.alpha_at(transform, point) >= cutoff,
+            ShapeKind::Compound(group) => {
                 let transform = *transform * group.transform;
                 let mut each = group.members.iter().map(|member| member.covers(&transform, point, cutoff));
                 if group.intersect { each.all(|covers| covers) } else { each.any(|covers| covers) }
             }
-            Kind::Invalid(_) => false,
+            ShapeKind::Invalid(_) => false,
         }
     }
 }
@@ -237,5 +227,28 @@ impl From<Path> for Shape {
 impl From<&Shape> for Shape {
     fn from(shape: &Shape) -> Self {
         shape.clone()
+    }
+}
+
+impl From<Sprite> for Shape {
+    fn from(sprite: Sprite) -> Self {
+        Self(sprite.checked().map_or_else(ShapeKind::Invalid, ShapeKind::Sprite))
+    }
+}
+
+impl From<Triangles> for Shape {
+    fn from(triangles: Triangles) -> Self {
+        Self(triangles.data.fault.map_or(ShapeKind::Triangles(triangles), ShapeKind::Invalid))
+    }
+}
+
+#[cfg(feature = "text")]
+impl From<super::text::Text> for Shape {
+    fn from(text: super::text::Text) -> Self {
+        match text.placed() {
+            Ok(Some(text)) => Self(ShapeKind::Text(text)),
+            Ok(None) => Self::rect(Rect::default()),
+            Err(fault) => Self(ShapeKind::Invalid(fault)),
+        }
     }
 }

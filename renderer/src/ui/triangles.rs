@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
+use super::fault::Fault;
 use super::image::Image;
 use super::rect::Rect;
-use super::shape::{Fault, Kind, Shape};
-use super::tessellate::{barycentric, is_front_face};
+use super::vector::tessellation::{barycentric, is_front_face};
 
 /// A corner of a [`Triangles`] mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ pub(super) struct TriangleData {
     pub bounds: Rect,
     /// The bounds of the texture coordinates.
     pub uvs: Rect,
-    fault: Option<&'static Fault>,
+    pub fault: Option<&'static Fault>,
 }
 
 impl TriangleData {
@@ -60,7 +60,7 @@ impl Triangles {
         let count = u32::try_from(vertices.len()).unwrap_or(u32::MAX);
         let strays = indices.iter().fold(0, |strays, &index| strays | u32::from(index >= count));
         let fault = if !sane {
-            Some(Fault::NOT_FINITE)
+            Some(const { &Fault::not_finite("a position or uv of a canvas mesh") })
         } else if !indices.len().is_multiple_of(3) {
             Some(&Fault("the number of indices of a canvas mesh", "is not a multiple of three"))
         } else if strays != 0 {
@@ -72,6 +72,7 @@ impl Triangles {
     }
 
     /// Textures it.
+    #[must_use]
     pub fn image(self, image: &Image) -> Self {
         Self { image: Some(image.clone()), ..self }
     }
@@ -87,11 +88,5 @@ impl Triangles {
             });
             Some((alpha * self.image.as_ref().map_or(1.0, |image| image.alpha_at(uv)), is_front_face(positions)))
         })
-    }
-}
-
-impl From<Triangles> for Shape {
-    fn from(triangles: Triangles) -> Self {
-        Self(triangles.data.fault.map_or(Kind::Triangles(triangles), Kind::Invalid))
     }
 }

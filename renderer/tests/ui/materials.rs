@@ -3,13 +3,17 @@
 use embrasure::glam::{Vec2, Vec4};
 use embrasure::ui::{Canvas, Material, Paint, Rect, Shape};
 use embrasure::{Color, Msaa, Shader, ShaderSource};
-use embrasure_shaders::ui::{CANVAS_FRAG, GRADIENT_FRAG, GRADIENT_VERT};
 
 use crate::screen::{SCREEN, Screen, star};
 
+// Compiled against the first release's includes, and never rebuilt.
+const GRADIENT_VERT: &[u8] = include_bytes!("version-1/gradient.vert.spv");
+const GRADIENT_FRAG: &[u8] = include_bytes!("version-1/gradient.frag.spv");
+const CANVAS_FRAG: &[u8] = include_bytes!("version-1/canvas.frag.spv");
+
 fn gradient_shader(screen: &mut Screen) -> Shader {
     // SAFETY: both modules were built by shaderc.
-    let source = unsafe { ShaderSource::new().vertex_spirv(GRADIENT_VERT.bytes).fragment_spirv(GRADIENT_FRAG.bytes) };
+    let source = unsafe { ShaderSource::new().vertex_spirv(GRADIENT_VERT).fragment_spirv(GRADIENT_FRAG) };
     screen.gpu.resources().create_shader(&source).unwrap()
 }
 
@@ -56,7 +60,7 @@ fn a_vertex_stage_moves_the_shape_and_a_replaced_shader_shows_in_the_next_frame(
     assert!(leaning.at(110.0, 0.0)[0] > 250 && leaning.at(10.0, 0.0) == [0; 3]);
 
     // SAFETY: the module was built by shaderc.
-    let plain = unsafe { ShaderSource::new().fragment_spirv(CANVAS_FRAG.bytes) };
+    let plain = unsafe { ShaderSource::new().fragment_spirv(CANVAS_FRAG) };
     screen.gpu.resources().replace_shader(shader, &plain).unwrap();
     assert_eq!(screen.draw(&canvas).at(10.0, 119.0), [255; 3]);
 
@@ -104,4 +108,45 @@ fn a_callback_draws_in_its_place_and_within_a_round_mask() {
     let picture = screen.draw(&canvas);
     assert_eq!([picture.at(80.0, 60.0), picture.at(3.0, 3.0), picture.at(110.0, 60.0)], [[255, 0, 0], [0; 3], [0; 3]]);
     assert_eq!([picture.at(80.0, 85.0), picture.at(120.0, 85.0)], [[0, 0, 255]; 2]);
+}
+
+#[test]
+fn either_stage_of_the_first_release_works_beside_the_built_in_other() {
+    let mut screen = Screen::new(Msaa::X1);
+    // SAFETY: both modules were built by shaderc.
+    let sources =
+        unsafe { [ShaderSource::new().vertex_spirv(GRADIENT_VERT), ShaderSource::new().fragment_spirv(GRADIENT_FRAG)] };
+    for (source, expected) in sources.iter().zip([[0, 255], [126, 0]]) {
+        let shader = screen.gpu.resources().create_shader(source).unwrap();
+        let mut canvas = Canvas::new();
+        canvas.fill(Rect::new(0.0, 0.0, 20.0, 120.0), gradient(shader, Color::WHITE, 100.0));
+        let picture = screen.draw(&canvas);
+        picture.assert_near(10.0, 60.0, [expected[0]; 3]);
+        picture.assert_near(60.0, 60.0, [expected[1]; 3]);
+    }
+}
+
+#[cfg(feature = "glsl")]
+#[test]
+fn a_stage_that_reads_what_nothing_supplies_is_refused() {
+    let mut screen = Screen::new(Msaa::X1);
+    let vertex = "#version 450
+        #include <embrasure/v1/canvas_vertex.glsl>
+        layout(location = 6) in vec2 extra;
+        void main() { emb_emit(emb_position() + extra); }";
+    let fragment = "#version 450
+        #include <embrasure/v1/canvas_fragment.glsl>
+        layout(location = 13) in vec4 extra;
+        void main() { emb_output(extra); }";
+    let cases = [
+        (ShaderSource::new().vertex_glsl("a.vert", vertex), "vertex stage reads location 6"),
+        (ShaderSource::new().fragment_glsl("a.frag", fragment), "fragment stage reads location 13"),
+        (ShaderSource::new().vertex_glsl("a.vert", "#version 450\nvoid main() {}"), "fragment stage reads location 0"),
+    ];
+    for (source, words) in cases {
+        let (shader, mut canvas) = (screen.gpu.resources().create_shader(&source).unwrap(), Canvas::new());
+        canvas.fill(SCREEN, Paint::new(Color::WHITE).material(&Material::new(shader)));
+        let message = screen.try_draw(&canvas, 0).err().expect(words).to_string();
+        assert!(message.contains(words), "{message}");
+    }
 }

@@ -82,9 +82,59 @@ fn fonts_come_from_bytes_and_bad_ones_are_refused() {
     assert!(Font::from_bytes(&epaint_default_fonts::HACK_REGULAR[..300]).is_err());
     assert!(Font::system("No Such Family", 400).unwrap_err().to_string().contains("No Such Family"));
 
-    for size in [0.0, f32::NAN, 1e9] {
+    for size in [f32::NAN, 1e9] {
         let mut canvas = Canvas::new();
         canvas.fill(Text::new("a", size), Color::WHITE);
         assert!(canvas.check().is_err());
+    }
+}
+
+#[test]
+fn a_text_of_size_zero_shows_nothing_and_fails_nothing() {
+    let mut screen = Screen::new(Msaa::X1);
+    for size in [0.0, 1e-9, -0.5] {
+        let text = Text::new("Pop", size).at(SCREEN.center());
+        assert_eq!(text.measure(), Vec2::ZERO);
+        assert!(draw(&mut screen, text).pixels().all(|pixel| pixel == [0; 3]));
+    }
+}
+
+#[test]
+fn every_paragraph_separator_starts_a_line() {
+    let lines = Text::new("Hi\n\u{5e9}\u{5dc}", 20.0).measure();
+    for separator in ['\u{1c}', '\u{1d}', '\u{1e}', '\u{85}', '\u{2029}'] {
+        assert_eq!(Text::new(format!("Hi{separator}\u{5e9}\u{5dc}"), 20.0).measure(), lines, "{separator:?}");
+    }
+}
+
+#[test]
+fn any_string_can_be_measured_outlined_and_hit() {
+    // Controls, Latin, marks, Hebrew and Arabic, Indic, direction controls, East Asian, selectors, emoji, and anything.
+    let blocks = [
+        0..0x21,
+        0x20..0xb0,
+        0x300..0x370,
+        0x590..0x700,
+        0x900..0x980,
+        0x2000..0x2070,
+        0x3000..0x3100,
+        0x4e00..0x4f00,
+        0xfe00..0x1_0000,
+        0x1_f1e6..0x1_f650,
+        0..0x11_0000,
+    ];
+    let mut rng = fastrand::Rng::with_seed(7);
+    for _ in 0..1500 {
+        let chosen = [(); 3].map(|()| blocks[rng.usize(..blocks.len())].clone());
+        let codes = Vec::from_iter((0..rng.usize(..10)).map(|index| rng.u32(chosen[index % 3].clone())));
+        let string = String::from_iter(codes.into_iter().filter_map(char::from_u32));
+        let align = [Align::Start, Align::Center, Align::Right, Align::Justify][rng.usize(..4)];
+        let text = Text::new(&string, 12.0).align(align);
+        let text = if rng.bool() { text.wrap(40.0 * rng.f32()) } else { text };
+        let mut canvas = Canvas::new();
+        canvas.fill(text.outline(), Color::WHITE);
+        canvas.fill(text.clone(), Paint::new(Color::WHITE).id(0).alpha_cutoff(0.5));
+        canvas.hit_test(Vec2::splat(6.0));
+        assert!(text.measure().is_finite() && canvas.check().is_ok(), "{string:?}");
     }
 }

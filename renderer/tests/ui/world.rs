@@ -91,3 +91,22 @@ fn the_part_of_a_canvas_behind_a_portals_exit_is_cut_off() {
     let picture = Screen::new(Msaa::X1).render(&Frame::new(camera()).world(&world)).unwrap();
     assert_eq!([picture.at(77.0, 60.0), picture.at(83.0, 60.0)], [[0; 3], [255; 3]]);
 }
+
+#[test]
+fn a_canvas_on_the_screen_leaves_the_worlds_smoothed_edges_as_they_were() {
+    let (mut screen, mut world) = (Screen::new(Msaa::X4), World::new());
+    let cube = screen.gpu.resources().create_mesh(&MeshData::cube()).unwrap();
+    let pose = Pose::from(Vec3::ZERO).turned(0.0, 0.0, 0.3);
+    world.add(Object::new(cube).at(pose).stretched(Vec3::new(70.0, 70.0, 1.0)).color(Color::WHITE).unlit(true));
+    let frame = Frame::new(camera()).world(&world);
+    let bare = Vec::from_iter(screen.render(&frame).unwrap().pixels());
+    assert!(bare.iter().any(|pixel| (1..255).contains(&pixel[0])), "the edge must be smoothed");
+    // The second lies between pixels, and so is drawn with samples too.
+    for corner in [0.0, 0.3] {
+        let mut canvas = Canvas::new();
+        canvas.fill(embrasure::ui::Rect::new(corner, corner, 4.0, 4.0), Color::WHITE);
+        let picture = screen.render(&frame.ui(&canvas)).unwrap();
+        assert_eq!(picture.at(2.0, 2.0), [255; 3]);
+        assert!(picture.pixels().zip(&bare).skip(6 * 160).all(|(with, without)| with == *without));
+    }
+}

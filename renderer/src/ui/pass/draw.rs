@@ -6,17 +6,17 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, IVec2, Mat4, Vec2, Vec3, Vec4};
 
-use super::CanvasTarget;
-use crate::Extent;
+use super::target::CanvasTarget;
+use crate::extent::Extent;
 use crate::gpu::{DepthTest, Encoder, Pipeline, Slice};
 use crate::ui::material::{Callback, CallbackInfo};
-use crate::ui::plan::{Levels, Step};
+use crate::ui::plan::steps::{Levels, StencilStep};
 use crate::ui::rect::Rect;
 
 /// `EmbCanvas` in `canvas.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Push {
+pub(super) struct CanvasPush {
     clip_from_canvas: Mat4,
     /// The clip line, then the alpha cutoff.
     line_and_cutoff: Vec4,
@@ -35,7 +35,7 @@ pub(crate) struct CanvasView {
 }
 
 pub(super) struct DrawCall {
-    pub step: Step,
+    pub step: StencilStep,
     pub alpha_cutoff: f32,
     pub pipeline: Pipeline,
     pub set: vk::DescriptorSet,
@@ -64,6 +64,12 @@ pub(crate) struct PreparedCanvas {
     pub(super) levels: u8,
 }
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CanvasCounts {
+    pub draw_calls: u32,
+    pub triangles: u64,
+}
+
 /// Where one drawing of a canvas goes.
 struct Place {
     clip_from_canvas: Mat4,
@@ -79,7 +85,7 @@ struct Place {
 struct Bound {
     pipeline: Option<Pipeline>,
     set: Option<vk::DescriptorSet>,
-    step: Option<Step>,
+    step: Option<StencilStep>,
     buffers: Option<[Slice; 2]>,
     constants: Option<(Affine2, f32)>,
     scissor: Option<Rect>,
@@ -97,13 +103,18 @@ impl PreparedCanvas {
     }
 
     pub fn uses_stencil(&self) -> bool {
-        self.calls.iter().any(|call| call.step != Step::Paint(0))
+        self.calls.iter().any(|call| call.step != StencilStep::Paint(0))
     }
 
     /// Leaves out the last pops, for a pass whose stencil is thrown away.
+    #[must_use]
     pub fn without_cleanup(mut self) -> Self {
-        while self.calls.pop_if(|call| matches!(call.step, Step::Pop(_))).is_some() {}
+        while self.calls.pop_if(|call| matches!(call.step, StencilStep::Pop(_))).is_some() {}
         self
+    }
+
+    pub fn counts(&self) -> CanvasCounts {
+        CanvasCounts { draw_calls: self.draw_calls(), triangles: self.triangles() }
     }
 
     pub fn draw_calls(&self) -> u32 {
@@ -195,7 +206,7 @@ impl Bound {
             let clip_from_canvas = place.clip_from_canvas * Mat4::from_cols(x, y, Vec4::Z, offset + Vec4::W);
             encoder.push(
                 call.pipeline,
-                &Push { clip_from_canvas, line_and_cutoff: place.clip_line.extend(call.alpha_cutoff) },
+                &CanvasPush { clip_from_canvas, line_and_cutoff: place.clip_line.extend(call.alpha_cutoff) },
             );
         }
         if let Some(origin) = place.origin.filter(|_| changes(&mut self.scissor, scissor)) {

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use ash::vk;
 use rustc_hash::FxHashMap;
 
+use crate::error::Result;
+use crate::extent::Extent;
 use crate::gpu::{Context, Image, ImageInfo};
-use crate::ui::plan::{Atlas, PageId};
-use crate::{Extent, Result};
+use crate::ui::plan::atlas::{ImageAtlas, PageId};
 
 #[derive(Default)]
 pub(super) struct Pages(FxHashMap<PageId, Arc<Image>>);
 
 impl Pages {
     /// Makes the new pages, queues their uploads, and retires the pages that the atlas has dropped.
-    pub fn update(&mut self, context: &mut Context, atlas: &mut Atlas) -> Result<()> {
+    pub fn update(&mut self, context: &mut Context, atlas: &mut ImageAtlas) -> Result<()> {
         let extent = |size: glam::UVec2| Extent::new(size.x, size.y);
         for page in atlas.pages().filter(|page| page.is_in_use_in(context.frame())).collect::<Vec<_>>() {
             if let Entry::Vacant(slot) = self.0.entry(page.id) {

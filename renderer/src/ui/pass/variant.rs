@@ -3,20 +3,24 @@
 use std::mem::offset_of;
 
 use ash::vk;
-use embrasure_shaders::ui::{CANVAS_FRAG, CANVAS_VERT};
+use embrasure_shaders::ui::{CANVAS_FRAG, CANVAS_VERT, PAINT_FRAG, PAINT_VERT};
 
-use super::CanvasTarget;
-use super::draw::Push;
-use crate::gpu::{self, BindingKind, Code, Interface, PassLayout, Pipeline, PipelineKey, VertexStream};
+use super::draw::CanvasPush;
+use super::target::CanvasTarget;
+use crate::assets::Assets;
+use crate::assets::{Shader, ShaderEntry};
+use crate::error::{Error, Result};
+use crate::gpu::{self, BindingKind, Code, Context, Interface, PassLayout, Pipeline, PipelineKey, VertexStream};
+use crate::stencil::ColorMask;
 use crate::ui::paint::Blend;
-use crate::ui::plan::{Batch, GpuVertex};
+use crate::ui::plan::batch::CanvasBatch;
+use crate::ui::plan::geometry::GpuVertex;
 use crate::ui::triangles::Vertex;
-use crate::{ColorMask, Resources, Result, Shader};
 
 /// The records, the shape's image and the material's texture.
 const INTERFACE: Interface = Interface {
     sets: &[&[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture]],
-    push_bytes: size_of::<Push>() as u32,
+    push_bytes: size_of::<CanvasPush>() as u32,
 };
 
 /// What the texels of a batch's image hold: `EMB_TEXELS` in `canvas.glsl`.
@@ -31,7 +35,7 @@ pub(super) enum Texels {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(super) struct CanvasVariant {
     /// By `constant_id` in `canvas.glsl`.
     constants: [u32; 9],
     shader: Option<Shader>,
@@ -42,8 +46,8 @@ pub(super) struct Variant {
     bare_vertices: bool,
 }
 
-impl Variant {
-    pub fn of(Batch { state, needs, .. }: &Batch, texels: Texels, target: &CanvasTarget) -> Self {
+impl CanvasVariant {
+    pub fn of(CanvasBatch { state, needs, .. }: &CanvasBatch, texels: Texels, target: &CanvasTarget) -> Self {
         let (paints, replaces) = (state.step.paints(), state.blend == Blend::Replace);
         // What cannot be blended by its coverage is cut where that falls to a half.
         let hard_clips = (replaces || state.step.writes_raw()) && (needs.clips > 0 || needs.polygon);
@@ -68,13 +72,13 @@ impl Variant {
         }
     }
 
-    pub fn pipeline(self, resources: &mut Resources, pass: PassLayout) -> Result<Pipeline> {
-        let (mut vertex, mut fragment) = (Code::Builtin(&CANVAS_VERT), Code::Builtin(&CANVAS_FRAG));
+    pub fn pipeline(self, context: &mut Context, assets: &Assets, pass: PassLayout) -> Result<Pipeline> {
+        let (mut vertex, mut fragment) = (Code::Builtin(&PAINT_VERT), Code::Builtin(&PAINT_FRAG));
         if let Some(shader) = self.shader {
-            let shader = resources.assets.shaders.get(shader)?;
-            shader.check_fits(INTERFACE, "the canvas")?;
-            vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
-            fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
+            let shader = assets.shaders.get(shader)?;
+            check_material(shader)?;
+            vertex = shader.vertex.as_ref().map_or(Code::Builtin(&CANVAS_VERT), |stage| stage.code.clone());
+            fragment = shader.fragment.as_ref().map_or(Code::Builtin(&CANVAS_FRAG), |stage| stage.code.clone());
         }
         // Both kinds of vertex start alike. With no clips the shader never looks at the record, so any bytes will do.
         let (stride, record) = if self.bare_vertices {
@@ -88,7 +92,7 @@ impl Variant {
             (2, vk::Format::R8G8B8A8_UNORM, offset_of!(GpuVertex, color) as u32),
             (3, vk::Format::R32_UINT, record as u32),
         ];
-        resources.context.pipeline(&PipelineKey {
+        context.pipeline(&PipelineKey {
             name: if self.shades { "canvas" } else { "canvas mask" },
             interface: INTERFACE,
             vertex,
@@ -100,4 +104,23 @@ impl Variant {
             pass,
         })
     }
+}
+
+/// Fails unless the canvas, or the other stage, supplies all that each stage reads.
+fn check_material(shader: &ShaderEntry) -> Result<()> {
+    /// A bit for each location of `canvas_vertex.glsl` at which a variable starts.
+    const ATTRIBUTES: u32 = 0b1111;
+    const VARYINGS: u32 = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 5 | 1 << 8 | 1 << 9 | 1 << 10;
+    shader.check_fits(INTERFACE, "the canvas")?;
+    let [vertex, fragment] =
+        [&shader.vertex, &shader.fragment].map(|stage| stage.as_ref().map(|stage| &stage.reflection));
+    let unfed = vertex.map_or(0, |stage| stage.inputs & !ATTRIBUTES);
+    let unwritten = fragment.map_or(VARYINGS, |stage| stage.inputs) & !vertex.map_or(VARYINGS, |stage| stage.outputs);
+    let (stage, missing, why) = match (unfed, unwritten) {
+        (0, 0) => return Ok(()),
+        (0, _) => ("fragment", unwritten, "its vertex stage does not write"),
+        _ => ("vertex", unfed, "a canvas's vertices do not have; use emb_data(emb_vertex_index())"),
+    };
+    let location = missing.trailing_zeros();
+    Err(Error::Shader(format!("a canvas material's {stage} stage reads location {location}, which {why}")))
 }

@@ -96,7 +96,7 @@ impl SharedPage {
 }
 
 #[derive(Default)]
-pub(in crate::ui) struct Atlas {
+pub(in crate::ui) struct ImageAtlas {
     shared: Vec<SharedPage>,
     own: FxHashMap<u64, (Page, Weak<Bitmap>)>,
     frame: u64,
@@ -104,7 +104,7 @@ pub(in crate::ui) struct Atlas {
     pages_replaced: u64,
 }
 
-impl Atlas {
+impl ImageAtlas {
     pub fn begin_frame(&mut self, frame: u64) {
         self.frame = frame;
         let recent = |page: &Page| frame.saturating_sub(page.last_used) < IDLE_FRAMES;

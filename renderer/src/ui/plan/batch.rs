@@ -9,16 +9,17 @@ use std::ops::Range;
 use glam::{UVec2, Vec2};
 
 use super::atlas::PageId;
-use super::geometry::Piece;
-use super::steps::Step;
+use super::geometry::IndexRun;
+use super::steps::StencilStep;
+use crate::assets::{Shader, Texture};
+use crate::stencil::ColorMask;
 use crate::ui::paint::Blend;
 use crate::ui::rect::Rect;
-use crate::{ColorMask, Shader, Texture};
 
 /// What must be the same for all pieces of a batch.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::ui) struct State {
-    pub step: Step,
+pub(in crate::ui) struct BatchState {
+    pub step: StencilStep,
     pub blend: Blend,
     pub color_mask: ColorMask,
     pub alpha_cutoff: f32,
@@ -27,21 +28,21 @@ pub(in crate::ui) struct State {
     pub solo: Option<usize>,
 }
 
-impl State {
+impl BatchState {
     /// Changes only the stencil.
-    pub fn stencil(step: Step) -> Self {
+    pub fn stencil(step: StencilStep) -> Self {
         Self { step, blend: Blend::Normal, color_mask: ColorMask::NONE, alpha_cutoff: 0.0, material: None, solo: None }
     }
 
     /// Whether a point that is painted twice in this colour would differ from one painted once.
     pub fn shows_overlaps(&self, color: [u8; 4]) -> bool {
         let plain = color[3] == u8::MAX && self.blend != Blend::Additive && self.material.is_none();
-        self.step.paints() && !(plain && matches!(self.step, Step::Paint(_)))
+        self.step.paints() && !(plain && matches!(self.step, StencilStep::Paint(_)))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::ui) enum Source {
+pub(in crate::ui) enum TexelSource {
     Page { page: PageId, pixelated: bool },
     Texture { texture: Texture, premultiplied: bool },
 }
@@ -49,7 +50,7 @@ pub(in crate::ui) enum Source {
 /// Shader work that a piece needs. More than it needs costs time, but changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::ui) struct Needs {
-    pub source: Option<Source>,
+    pub source: Option<TexelSource>,
     /// 0, 1, 2, or 3 for any longer chain.
     pub clips: u8,
     pub intricate_clips: bool,
@@ -71,8 +72,8 @@ impl Needs {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::ui) struct Batch {
-    pub state: State,
+pub(in crate::ui) struct CanvasBatch {
+    pub state: BatchState,
     pub needs: Needs,
     /// Filled in by [`Batcher::finish`].
     pub indices: Range<u32>,
@@ -85,10 +86,10 @@ pub(super) const DRAW_CALL_IN_PIXELS: f32 = 32_768.0;
 const WINDOW: usize = 96;
 
 pub(super) struct Batcher {
-    batches: Vec<Batch>,
+    batches: Vec<CanvasBatch>,
     pieces: Vec<(usize, Range<usize>)>,
     /// `None` with batching off.
-    covered: Option<Coverage>,
+    covered: Option<Occupancy>,
 }
 
 impl Batcher {
@@ -96,11 +97,11 @@ impl Batcher {
         Self {
             batches: Vec::new(),
             pieces: Vec::with_capacity(draws),
-            covered: batching.then(|| Coverage::new(size, draws)),
+            covered: batching.then(|| Occupancy::new(size, draws)),
         }
     }
 
-    pub fn add(&mut self, state: State, needs: Needs, piece: Piece) {
+    pub fn add(&mut self, state: BatchState, needs: Needs, piece: IndexRun) {
         if piece.indices.is_empty() {
             return;
         }
@@ -114,7 +115,7 @@ impl Batcher {
             (cheap(batch.needs, batch.area) && cheap(needs, area)).then_some((index, both))
         });
         let (index, needs) = joined.unwrap_or_else(|| {
-            self.batches.push(Batch { state, needs, indices: 0..0, area: 0.0 });
+            self.batches.push(CanvasBatch { state, needs, indices: 0..0, area: 0.0 });
             (count, needs)
         });
         let batch = &mut self.batches[index];
@@ -128,7 +129,7 @@ impl Batcher {
     }
 
     /// Copies each batch's indices together into `sorted`.
-    pub fn finish(mut self, indices: &[u32], sorted: &mut Vec<u32>) -> Vec<Batch> {
+    pub fn finish(mut self, indices: &[u32], sorted: &mut Vec<u32>) -> Vec<CanvasBatch> {
         let mut total = 0;
         for batch in &mut self.batches {
             let length = batch.indices.end;
@@ -146,8 +147,8 @@ impl Batcher {
 }
 
 /// A grid that remembers which batch last touched each place. It may claim too much, but never too little.
-struct Coverage {
-    cells: Vec<Cell>,
+struct Occupancy {
+    cells: Vec<OccupancyCell>,
     grid: UVec2,
     cells_per_pixel: f32,
     /// The latest batch of a piece too large to enter cell by cell.
@@ -156,12 +157,12 @@ struct Coverage {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct OccupancyCell {
     marks: [(Rect, u32); Self::CAPACITY],
     count: usize,
 }
 
-impl Cell {
+impl OccupancyCell {
     const CAPACITY: usize = 8;
 
     fn mark(&mut self, bounds: Rect, batch: u32) {
@@ -182,7 +183,7 @@ impl Cell {
     }
 }
 
-impl Coverage {
+impl Occupancy {
     const MAX_CELLS: usize = 4096;
     const LARGE_PIECE_IN_CELLS: u32 = 256;
 
@@ -190,7 +191,7 @@ impl Coverage {
         let cells_per_pixel = (draws.clamp(1, Self::MAX_CELLS) as f32 / size.element_product()).sqrt();
         let grid = (size * cells_per_pixel).ceil().as_uvec2().max(UVec2::ONE);
         Self {
-            cells: vec![Cell::default(); grid.element_product() as usize],
+            cells: vec![OccupancyCell::default(); grid.element_product() as usize],
             grid,
             cells_per_pixel,
             everywhere: 0,

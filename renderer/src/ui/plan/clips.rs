@@ -20,14 +20,14 @@ pub(super) struct Chain {
 #[derive(Clone, Copy)]
 pub(super) struct ClipId(usize);
 
-struct Link {
+struct ClipLink {
     record: u32,
     parent: Option<ClipId>,
     reach: Reach,
     intricate: bool,
 }
 
-impl Link {
+impl ClipLink {
     fn head(&self) -> Chain {
         Chain { record: self.record, length: 1, intricate: self.intricate }
     }
@@ -93,7 +93,7 @@ impl Edge {
 pub(super) struct Clips {
     /// The storage buffer: clips, and the inputs of materials.
     pub records: Vec<Vec4>,
-    links: Vec<Link>,
+    links: Vec<ClipLink>,
 }
 
 impl Default for Clips {
@@ -106,6 +106,8 @@ impl Default for Clips {
 impl Clips {
     /// Records are indexed through an `f32`, and this many also fit the smallest storage buffer that Vulkan allows.
     pub const MAX_RECORDS: usize = 1 << 23;
+    /// How many clips fit in them, beside the one that ends every chain.
+    pub const MAX_SHAPES: usize = Self::MAX_RECORDS / 3 - 1;
 
     /// Adds a mask whose content lies within `bounds`, and returns the innermost clip that this content needs.
     pub fn nest(&mut self, edge: &Edge, outer: Option<ClipId>, bounds: Rect) -> Option<ClipId> {
@@ -124,7 +126,7 @@ impl Clips {
         }
         let outer = parent.map_or_else(Chain::default, |parent| self.links[parent.0].head());
         let Chain { record, intricate, .. } = self.prepend(edge, outer);
-        self.links.push(Link { record, parent, reach, intricate });
+        self.links.push(ClipLink { record, parent, reach, intricate });
         Some(ClipId(self.links.len() - 1))
     }
 
@@ -143,7 +145,7 @@ impl Clips {
         Chain { record, length: outer.length + 1, intricate: outer.intricate || !edge.is_plain() }
     }
 
-    fn outward(&self, innermost: Option<ClipId>) -> impl Iterator<Item = (ClipId, &Link)> {
+    fn outward(&self, innermost: Option<ClipId>) -> impl Iterator<Item = (ClipId, &ClipLink)> {
         std::iter::successors(innermost, |id| self.links[id.0].parent).map(|id| (id, &self.links[id.0]))
     }
 }

@@ -4,21 +4,22 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Affine2, Vec2, Vec4};
 
-use super::batch::{DRAW_CALL_IN_PIXELS, Needs, State};
+use super::batch::{BatchState, DRAW_CALL_IN_PIXELS, Needs};
 use super::clips::{Chain, Edge};
 use super::geometry::Pen;
 use super::masks::Region;
+use super::planner::{Planner, Solo};
 use super::polygon::Polygon;
 use super::shapes::Brush;
-use super::steps::Step;
-use super::{Planner, Solo};
+use super::steps::StencilStep;
+use crate::error::Result;
+use crate::stencil::ColorMask;
 use crate::ui::bitmap::premultiply;
 use crate::ui::canvas::{Draw, EDGE};
 use crate::ui::material::Material;
 use crate::ui::paint::Blend;
 use crate::ui::rect::{Rect, keeps_axes};
-use crate::ui::shape::{Kind, Rounded};
-use crate::{ColorMask, Result};
+use crate::ui::shape::{Rounded, ShapeKind};
 
 impl Planner<'_> {
     pub(super) fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
@@ -30,7 +31,7 @@ impl Planner<'_> {
         }
         if let Some((layer, mask)) = self.waiting_path(region.stencil, region.cut).filter(|_| coats(draw, region.cut)) {
             // Painting the mask's own triangles as they are pushed saves a pass over its bounds.
-            let step = Step::RaiseAndPaint(self.make_way(layer, 1)?);
+            let step = StencilStep::RaiseAndPaint(self.make_way(layer, 1)?);
             self.paint(
                 &Draw { shape: mask.mask.shape.clone(), transform: mask.transform, ..draw.clone() },
                 region,
@@ -43,24 +44,24 @@ impl Planner<'_> {
             self.pop_to(level);
         }
         match paint.stencil {
-            None => self.paint(draw, region, Step::Paint(level)),
-            Some(state) if level == 0 && !self.target.in_world => self.paint(draw, region, Step::Raw(state)),
+            None => self.paint(draw, region, StencilStep::Paint(level)),
+            Some(state) if level == 0 && !self.target.in_world => self.paint(draw, region, StencilStep::Raw(state)),
             Some(state) => {
                 for part in state.confined_to(0, self.target.bits)? {
-                    self.paint(draw, region, Step::RawAt(level, part));
+                    self.paint(draw, region, StencilStep::RawAt(level, part));
                 }
             }
         }
         Ok(())
     }
 
-    fn paint(&mut self, draw: &Draw, region: Region, step: Step) {
+    fn paint(&mut self, draw: &Draw, region: Region, step: StencilStep) {
         let Draw { shape, paint, transform, .. } = draw;
         let bounds = draw.bounds.intersection(region.cut);
         let mut chain = self.clips.chain(region.clip, bounds);
         // A stencil value cannot be partly written, so there triangles give the edge, and MSAA smooths it.
         let smooth = match shape.0 {
-            Kind::Rounded(rounded) if !rounded.is_crisp(transform) && !step.writes_raw() => Some(rounded),
+            ShapeKind::Rounded(rounded) if !rounded.is_crisp(transform) && !step.writes_raw() => Some(rounded),
             _ => None,
         };
         if let Some(rounded) = smooth {
@@ -73,7 +74,7 @@ impl Planner<'_> {
                 color: premultiply(paint.color.to_rgba8()),
                 record: chain.record,
             },
-            state: State {
+            state: BatchState {
                 step,
                 blend: paint.blend,
                 color_mask: paint.color_mask,
@@ -151,7 +152,10 @@ impl Planner<'_> {
 fn coats(Draw { shape, paint, transform, bounds, callback, .. }: &Draw, area: Rect) -> bool {
     let plain = paint.stencil.is_none() && paint.material.is_none() && callback.is_none();
     let keeps_fragments = paint.alpha_cutoff <= 0.0 && paint.blend != Blend::Replace;
-    plain && keeps_fragments && bounds.holds(area) && matches!(shape.0, Kind::Rounded(rect) if rect.is_crisp(transform))
+    plain
+        && keeps_fragments
+        && bounds.holds(area)
+        && matches!(shape.0, ShapeKind::Rounded(rect) if rect.is_crisp(transform))
 }
 
 impl Needs {

@@ -24,7 +24,7 @@ pub(in crate::ui) struct GpuVertex {
 
 /// A run of triangles and the rectangle that holds them.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct IndexRun {
     pub indices: Range<usize>,
     pub bounds: Rect,
 }
@@ -53,7 +53,7 @@ pub(super) struct Geometry {
 impl Geometry {
     const QUAD: [u32; 6] = [0, 1, 2, 0, 2, 3];
 
-    pub fn quad(&mut self, pen: &Pen, rect: Rect, uv: Option<Rect>) -> Piece {
+    pub fn quad(&mut self, pen: &Pen, rect: Rect, uv: Option<Rect>) -> IndexRun {
         let uv = uv.unwrap_or(Rect { min: NO_UV, max: NO_UV });
         let [a, b, c, d] = pen.transform.matrix2.to_cols_array();
         if !(a > 0.0 && d > 0.0 && b == 0.0 && c == 0.0) {
@@ -74,10 +74,10 @@ impl Geometry {
             }));
             self.indices.extend(Self::QUAD.map(|index| first + index));
         }
-        Piece { indices: start..self.indices.len(), bounds }
+        IndexRun { indices: start..self.indices.len(), bounds }
     }
 
-    pub fn mesh(&mut self, vertices: impl Iterator<Item = GpuVertex>, indices: &[u32], cut: Rect) -> Piece {
+    pub fn mesh(&mut self, vertices: impl Iterator<Item = GpuVertex>, indices: &[u32], cut: Rect) -> IndexRun {
         let (start, first) = (self.indices.len(), self.vertices.len() as u32);
         self.vertices.extend(vertices);
         let points =
@@ -90,7 +90,7 @@ impl Geometry {
                 self.cut_triangle(triangle.map(|index| first + index), cut);
             }
         }
-        Piece { indices: start..self.indices.len(), bounds: whole.intersection(cut) }
+        IndexRun { indices: start..self.indices.len(), bounds: whole.intersection(cut) }
     }
 
     fn cut_triangle(&mut self, triangle: [u32; 3], cut: Rect) {

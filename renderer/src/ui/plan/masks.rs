@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 
-use super::Planner;
 use super::clips::{ClipId, Edge};
+use super::planner::Planner;
 use super::polygon::Polygon;
-use super::stencil::StencilId;
+use super::stencil_stack::StencilId;
 use crate::ui::canvas::MaskNode;
 use crate::ui::rect::{self, Rect};
-use crate::ui::shape::Kind;
+use crate::ui::shape::ShapeKind;
 
 /// How the content of a mask is kept within it and its ancestors.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ impl Planner<'_> {
             match (means, &node.mask.shape.0) {
                 (Means::Bounds, _) => {}
                 (Means::Polygon(polygon), _) => region.polygon = Some(polygon),
-                (Means::Shape, &Kind::Rounded(shape)) => {
+                (Means::Shape, &ShapeKind::Rounded(shape)) => {
                     let MaskNode { mask, transform, .. } = node;
                     let edge = Edge { shape, transform: *transform, softness: mask.softness, inverted: mask.inverted };
                     region.clip = self.clips.nest(&edge, region.clip, region.cut);
@@ -122,13 +122,12 @@ fn lets_through(MaskNode { mask, transform, .. }: &MaskNode, content: Rect) -> b
         return !mask.shape.bounds().transformed(transform).overlaps(content);
     }
     match &mask.shape.0 {
-        Kind::Rounded(rounded) => rounded.is_crisp(transform) && mask.softness == Vec2::ZERO,
+        ShapeKind::Rounded(rounded) => rounded.is_crisp(transform) && mask.softness == Vec2::ZERO,
         // Content that reaches the bounds is the common case, and is all but never held.
-        Kind::Path(path, style) if path.bounds().transformed(transform).inset(0.01).holds(content) => {
-            let triangles = path.tessellation(*style, transform);
-            let to_local = rect::inverse(transform).unwrap_or_default();
-            triangles.convex
-                && content.corners().iter().all(|&corner| triangles.contains(to_local.transform_point2(corner)))
+        ShapeKind::Path(path, style) if path.bounds().transformed(transform).inset(0.01).holds(content) => {
+            let (flat, to_local) = (path.flattened(*style, transform), rect::inverse(transform).unwrap_or_default());
+            let holds = |corner| flat.contours.contains(to_local.transform_point2(corner), style.rule());
+            flat.contours.convex().is_some() && content.corners().into_iter().all(holds)
         }
         _ => false,
     }

@@ -5,8 +5,8 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::ui::canvas::MaskNode;
-use crate::ui::shape::Kind;
-use crate::ui::tessellate::Style;
+use crate::ui::shape::ShapeKind;
+use crate::ui::vector::style::PathStyle;
 
 const MAX_SIDES: usize = 8;
 
@@ -19,21 +19,16 @@ impl Polygon {
 
     /// `None` unless the mask is a convex polygon with few sides.
     pub fn of(MaskNode { mask, transform, .. }: &MaskNode) -> Option<Self> {
-        let Kind::Path(path, style @ Style::Fill(_)) = &mask.shape.0 else { return None };
+        let ShapeKind::Path(path, style @ PathStyle::Fill(_)) = &mask.shape.0 else { return None };
         // One segment more may repeat the first corner, and one close the outline.
         if mask.inverted || !path.has_only_lines(MAX_SIDES + 2) {
             return None;
         }
-        let triangles = path.tessellation(*style, transform);
-        let count = triangles.points.len();
-        if !triangles.convex || count > MAX_SIDES {
-            return None;
-        }
+        let flat = path.flattened(*style, transform);
+        let points = flat.contours.convex().filter(|points| points.len() <= MAX_SIDES)?;
+        let count = points.len();
         let mut corners = [Vec2::ZERO; MAX_SIDES];
-        corners
-            .iter_mut()
-            .zip(&triangles.points)
-            .for_each(|(corner, &point)| *corner = transform.transform_point2(point));
+        corners.iter_mut().zip(points).for_each(|(corner, &point)| *corner = transform.transform_point2(point));
         let middle = corners.iter().sum::<Vec2>() / count as f32;
         let sides: [Vec3; MAX_SIDES] = std::array::from_fn(|index| {
             let (from, to) = (corners[index % count], corners[(index + 1) % count]);

@@ -2,17 +2,17 @@
 
 use glam::{Affine2, Vec2};
 
-use super::batch::{Needs, Source, State};
-use super::geometry::{GpuVertex, NO_UV, Pen, Piece};
-use super::{Planner, Solo};
+use super::batch::{BatchState, Needs, TexelSource};
+use super::geometry::{GpuVertex, IndexRun, NO_UV, Pen};
+use super::planner::{Planner, Solo};
 use crate::ui::bitmap::{multiply, premultiply};
 use crate::ui::image::{Image, Pixels, Sprite};
 use crate::ui::paint::Blend;
-use crate::ui::path::{FillRule, Path};
+use crate::ui::path::Path;
 use crate::ui::rect::{self, Rect};
-use crate::ui::shape::{Kind, Shape};
-use crate::ui::tessellate::Style;
+use crate::ui::shape::{Shape, ShapeKind};
 use crate::ui::triangles::{Triangles, Vertex};
+use crate::ui::vector::style::{FillRule, PathStyle};
 
 /// From this many indices, a draw call of its own costs less than copying and cutting a mesh piece by piece.
 const LARGE_MESH: usize = 384;
@@ -21,7 +21,7 @@ const LARGE_MESH: usize = 384;
 #[derive(Clone, Copy)]
 pub(super) struct Brush {
     pub pen: Pen,
-    pub state: State,
+    pub state: BatchState,
     pub needs: Needs,
     /// Where fragments can land, if the vertices do not tell.
     pub bounds: Option<Rect>,
@@ -31,15 +31,17 @@ impl Planner<'_> {
     /// Covers the shape exactly with triangles.
     pub(super) fn shape(&mut self, shape: &Shape, brush: &Brush) {
         match &shape.0 {
-            Kind::Rounded(rounded) if rounded.rect.is_empty() => {}
-            Kind::Rounded(rounded) if rounded.radii.min_element() <= 0.0 => self.rect(rounded.rect, brush),
-            Kind::Rounded(rounded) => self.path(&rounded.outline(), Style::Fill(FillRule::NonZero), brush),
-            Kind::Path(path, style) => self.path(path, *style, brush),
-            Kind::Sprite(sprite) => self.sprite(sprite, brush),
-            Kind::Triangles(triangles) => self.triangles(triangles, brush),
+            ShapeKind::Rounded(rounded) if rounded.rect.is_empty() => {}
+            ShapeKind::Rounded(rounded) if rounded.radii.min_element() <= 0.0 => self.rect(rounded.rect, brush),
+            ShapeKind::Rounded(rounded) => self.path(&rounded.outline(), PathStyle::Fill(FillRule::NonZero), brush),
+            ShapeKind::Path(path, style) => self.path(path, *style, brush),
+            ShapeKind::Sprite(sprite) => self.sprite(sprite, brush),
+            ShapeKind::Triangles(triangles) => self.triangles(triangles, brush),
             #[cfg(feature = "text")]
-            Kind::Text(text) => self.text(text, brush),
-            Kind::Group(_) | Kind::Invalid(_) => unreachable!("groups become masks, and faults stop the plan"),
+            ShapeKind::Text(text) => self.text(text, brush),
+            ShapeKind::Compound(_) | ShapeKind::Invalid(_) => {
+                unreachable!("groups become masks, and faults stop the plan")
+            }
         }
     }
 
@@ -48,12 +50,8 @@ impl Planner<'_> {
         self.submit(brush, None, piece);
     }
 
-    fn path(&mut self, path: &Path, style: Style, brush: &Brush) {
-        let style = match style {
-            Style::Stroke(stroke) if brush.state.shows_overlaps(brush.pen.color) => Style::FlatStroke(stroke),
-            _ => style,
-        };
-        let tessellation = path.tessellation(style, &brush.pen.transform);
+    fn path(&mut self, path: &Path, style: PathStyle, brush: &Brush) {
+        let tessellation = path.tessellation(style, &brush.pen.transform, !brush.state.shows_overlaps(brush.pen.color));
         self.fault = self.fault.or(tessellation.fault);
         let vertices = tessellation.points.iter().map(|&point| brush.pen.vertex(point, NO_UV));
         let piece = self.geometry.mesh(vertices, &tessellation.indices, brush.pen.cut);
@@ -79,7 +77,7 @@ impl Planner<'_> {
         });
         let brush = &Brush { needs: Needs { blending: true, ..*needs }, ..*brush };
         let as_given = state.blend == Blend::Premultiplied && pen.color == [255; 4];
-        if let Some((source @ Source::Texture { .. }, _)) = placed
+        if let Some((source @ TexelSource::Texture { .. }, _)) = placed
             && as_given
             && mesh.data.indices.len() >= LARGE_MESH
             && let Some(visible) = self.scissor(mesh.data.bounds, brush)
@@ -117,9 +115,9 @@ impl Planner<'_> {
     }
 
     /// Gives a draw its own batch, in which a quad that is never drawn stands for it.
-    pub(super) fn solo(&mut self, solo: Solo, brush: &Brush, source: Option<Source>) {
+    pub(super) fn solo(&mut self, solo: Solo, brush: &Brush, source: Option<TexelSource>) {
         let (Solo::Callback { visible, .. } | Solo::Mesh { visible, .. }) = solo;
-        let state = State { solo: Some(self.solos.len()), ..brush.state };
+        let state = BatchState { solo: Some(self.solos.len()), ..brush.state };
         self.solos.push(solo);
         let piece = self.geometry.quad(&Pen { transform: Affine2::IDENTITY, cut: visible, ..brush.pen }, visible, None);
         self.submit(&Brush { state, ..*brush }, source, piece);
@@ -130,17 +128,19 @@ impl Planner<'_> {
         let visible = brush.bounds.unwrap_or(brush.pen.cut);
         let (transform, glyphs) = text.glyphs(&brush.pen.transform, !self.target.in_world, visible);
         // Glyphs on one page make one piece, so the batcher's work goes by texts, not by letters.
-        let mut run: Option<(Source, Piece)> = None;
+        let mut run: Option<(TexelSource, IndexRun)> = None;
         for (glyph, rect) in glyphs {
             let (page, uv) = self.atlas.place(&glyph.bitmap, false);
-            let source = Source::Page { page, pixelated: false };
+            let source = TexelSource::Page { page, pixelated: false };
             let color = if glyph.colored { [brush.pen.color[3]; 4] } else { brush.pen.color };
             let piece = self.geometry.quad(&Pen { transform, color, ..brush.pen }, rect, Some(uv));
             match &mut run {
                 _ if piece.indices.is_empty() => {}
                 Some((same, run)) if *same == source => {
-                    *run =
-                        Piece { indices: run.indices.start..piece.indices.end, bounds: run.bounds.union(piece.bounds) };
+                    *run = IndexRun {
+                        indices: run.indices.start..piece.indices.end,
+                        bounds: run.bounds.union(piece.bounds),
+                    };
                 }
                 _ => run
                     .replace((source, piece))
@@ -152,21 +152,21 @@ impl Planner<'_> {
     }
 
     /// Where an image drawn at `density` texels a pixel is sampled from.
-    fn place(&mut self, image: &Image, density: f32, alone: bool) -> (Source, Rect) {
+    fn place(&mut self, image: &Image, density: f32, alone: bool) -> (TexelSource, Rect) {
         match &image.pixels {
             &Pixels::Texture { texture, premultiplied, .. } => {
-                (Source::Texture { texture, premultiplied }, Rect { min: Vec2::ZERO, max: Vec2::ONE })
+                (TexelSource::Texture { texture, premultiplied }, Rect { min: Vec2::ZERO, max: Vec2::ONE })
             }
             Pixels::Bitmap(bitmap) => {
                 let (page, area) = self.atlas.place(bitmap.reduced(density), alone);
-                (Source::Page { page, pixelated: image.pixelated }, area)
+                (TexelSource::Page { page, pixelated: image.pixelated }, area)
             }
         }
     }
 
-    fn submit(&mut self, brush: &Brush, source: Option<Source>, piece: Piece) {
+    fn submit(&mut self, brush: &Brush, source: Option<TexelSource>, piece: IndexRun) {
         let needs = Needs { source, blending: brush.needs.blending || source.is_some(), ..brush.needs };
-        let piece = Piece { bounds: brush.bounds.unwrap_or(piece.bounds), ..piece };
+        let piece = IndexRun { bounds: brush.bounds.unwrap_or(piece.bounds), ..piece };
         self.stencil.note(brush.state.step, &piece);
         self.batcher.add(brush.state, needs, piece);
     }
@@ -174,7 +174,7 @@ impl Planner<'_> {
 
 impl Brush {
     /// Changes only the stencil.
-    pub fn invisible(state: State, transform: Affine2, cut: Rect) -> Self {
+    pub fn invisible(state: BatchState, transform: Affine2, cut: Rect) -> Self {
         Self { pen: Pen { transform, cut, color: [255; 4], record: 0 }, state, needs: Needs::default(), bounds: None }
     }
 }

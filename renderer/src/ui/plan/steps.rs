@@ -1,11 +1,10 @@
 //! What draws do to the stencil, and the state that does it.
 
-use crate::stencil::StencilBits;
-use crate::{Compare, StencilFace, StencilOp, StencilState};
+use crate::stencil::{Compare, StencilBits, StencilFace, StencilOp, StencilState};
 
 /// A draw's use of the stencil, in mask levels: a pixel's level is the number of stencil masks that let it through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::ui) enum Step {
+pub(in crate::ui) enum StencilStep {
     /// Paints where the level is at least this.
     Paint(u8),
     /// Raises pixels of exactly this level by one.
@@ -22,7 +21,7 @@ pub(in crate::ui) enum Step {
     RawAt(u8, StencilState),
 }
 
-impl Step {
+impl StencilStep {
     pub fn paints(self) -> bool {
         matches!(self, Self::Paint(_) | Self::RaiseAndPaint(_) | Self::Raw(_) | Self::RawAt(..))
     }
@@ -70,7 +69,7 @@ impl Levels {
     }
 
     /// `None` where the stencil test can stay off.
-    pub fn state(self, step: Step) -> Option<StencilState> {
+    pub fn state(self, step: StencilStep) -> Option<StencilState> {
         use StencilOp::{DecrementClamp, IncrementClamp, Replace};
         let owned = self.owned;
         let test = |compare, level| StencilFace { compare, ..StencilFace::equal(self.value(level), owned) };
@@ -78,23 +77,25 @@ impl Levels {
         let flip = |level: u8, to| StencilFace::equal(self.value(to), owned & !(1 << level)).then(Replace, 1 << level);
         let layers = |level| StencilFace::equal(self.value(level), self.value(level));
         let face = match (step, self.encoding) {
-            (Step::Raw(state), _) => return Some(state),
-            (Step::RawAt(level, StencilState { front, back }), _) => {
+            (StencilStep::Raw(state), _) => return Some(state),
+            (StencilStep::RawAt(level, StencilState { front, back }), _) => {
                 let at_level =
                     |face: StencilFace| StencilFace { reference: face.reference | self.value(level), ..face };
                 return Some(StencilState { front: at_level(front), back: at_level(back) });
             }
-            (Step::Paint(0), Encoding::Layered | Encoding::Counted) => return None,
-            (Step::Paint(level), Encoding::Layered) => layers(level),
-            (Step::Raise(level) | Step::RaiseAndPaint(level), Encoding::Layered) => flip(level, level + 1),
-            (Step::Lower(level), Encoding::Layered) => flip(level - 1, level - 1),
-            (Step::Pop(level), Encoding::Layered) => layers(level).then(Replace, owned),
-            (Step::Paint(level), _) => test(Compare::LessEqual, level),
-            (Step::Raise(level) | Step::RaiseAndPaint(level), _) => {
+            (StencilStep::Paint(0), Encoding::Layered | Encoding::Counted) => return None,
+            (StencilStep::Paint(level), Encoding::Layered) => layers(level),
+            (StencilStep::Raise(level) | StencilStep::RaiseAndPaint(level), Encoding::Layered) => {
+                flip(level, level + 1)
+            }
+            (StencilStep::Lower(level), Encoding::Layered) => flip(level - 1, level - 1),
+            (StencilStep::Pop(level), Encoding::Layered) => layers(level).then(Replace, owned),
+            (StencilStep::Paint(level), _) => test(Compare::LessEqual, level),
+            (StencilStep::Raise(level) | StencilStep::RaiseAndPaint(level), _) => {
                 test(Compare::Equal, level).then(IncrementClamp, owned)
             }
-            (Step::Lower(level), _) => test(Compare::Equal, level).then(DecrementClamp, owned),
-            (Step::Pop(level), _) => test(Compare::Less, level).then(Replace, owned),
+            (StencilStep::Lower(level), _) => test(Compare::Equal, level).then(DecrementClamp, owned),
+            (StencilStep::Pop(level), _) => test(Compare::Less, level).then(Replace, owned),
         };
         Some(face.into())
     }

@@ -2,9 +2,21 @@
 
 use glam::{Affine2, Vec2};
 
-use super::*;
-use crate::ui::{Clip, Image, Mask, Paint, Path, Shape, Sprite};
-use crate::{Color, Compare, Extent, StencilFace, StencilOp};
+use super::atlas::ImageAtlas;
+use super::compile::CanvasPlan;
+use super::planner::PlanTarget;
+use super::steps::Levels;
+use crate::color::Color;
+use crate::error::Result;
+use crate::extent::Extent;
+use crate::stencil::{Compare, StencilBits, StencilFace, StencilOp};
+use crate::ui::canvas::Canvas;
+use crate::ui::image::{Image, Sprite};
+use crate::ui::mask::{Clip, Mask};
+use crate::ui::paint::Paint;
+use crate::ui::path::Path;
+use crate::ui::rect::Rect;
+use crate::ui::shape::Shape;
 
 const SCREEN: Rect = Rect::new(0.0, 0.0, 1280.0, 720.0);
 
@@ -12,17 +24,17 @@ fn target(reserved: u8) -> PlanTarget {
     PlanTarget { size: SCREEN.max, bits: StencilBits::below_reserved(reserved), has_stencil: true, in_world: false }
 }
 
-fn plan_with(canvas: &Canvas, target: PlanTarget, atlas: &mut Atlas) -> Result<Plan> {
-    let mut plan = Plan::default();
+fn plan_with(canvas: &Canvas, target: PlanTarget, atlas: &mut ImageAtlas) -> Result<CanvasPlan> {
+    let mut plan = CanvasPlan::default();
     plan.compile(canvas, target, atlas).map(|()| plan)
 }
 
-fn plan(canvas: &Canvas) -> Plan {
-    plan_with(canvas, target(0), &mut Atlas::default()).unwrap()
+fn plan(canvas: &Canvas) -> CanvasPlan {
+    plan_with(canvas, target(0), &mut ImageAtlas::default()).unwrap()
 }
 
 fn refusal(canvas: &Canvas, target: PlanTarget) -> String {
-    plan_with(canvas, target, &mut Atlas::default()).err().expect("a refusal").to_string()
+    plan_with(canvas, target, &mut ImageAtlas::default()).err().expect("a refusal").to_string()
 }
 
 fn polygon(rect: Rect, corners: u32, stride: u32) -> Shape {
@@ -81,7 +93,7 @@ fn clips_and_rounded_masks_need_no_stencil_however_they_are_turned() {
     canvas.push_mask(Shape::rounded_rect(SCREEN.inset(10.0), 40.0));
     canvas.fill(SCREEN, Color::WHITE);
     (0..4).for_each(|_| canvas.pop());
-    let plan = plan_with(&canvas, PlanTarget { has_stencil: false, ..target(0) }, &mut Atlas::default()).unwrap();
+    let plan = plan_with(&canvas, PlanTarget { has_stencil: false, ..target(0) }, &mut ImageAtlas::default()).unwrap();
     assert_eq!((plan.batches.len(), plan.levels), (1, 0));
 }
 
@@ -111,7 +123,7 @@ fn nested(depth: usize) -> Canvas {
 #[test]
 fn masks_take_a_bit_each_while_the_bits_last_and_are_then_counted() {
     for (depth, reserved, reference) in [(3, 0, 0b111), (8, 0, 255), (9, 0, 8), (255, 0, 254), (6, 2, 63), (7, 2, 6)] {
-        let plan = plan_with(&nested(depth), target(reserved), &mut Atlas::default()).unwrap();
+        let plan = plan_with(&nested(depth), target(reserved), &mut ImageAtlas::default()).unwrap();
         // A push for each mask, the last of which paints the colour, and one pop for them all.
         assert_eq!(plan.batches.len(), depth + 1);
         let push = Levels::on_screen(target(reserved).bits, plan.levels).state(plan.batches[depth - 1].state.step);
@@ -156,7 +168,7 @@ fn faults_are_refused_by_name() {
 
 #[test]
 fn the_atlas_grows_for_what_is_in_use_and_evicts_what_is_not() {
-    let mut atlas = Atlas::default();
+    let mut atlas = ImageAtlas::default();
     let mut side_after = |frame: u64, images: &[Image]| {
         let mut canvas = Canvas::new();
         images.iter().for_each(|image| canvas.fill(Sprite::new(image, Rect::new(0.0, 0.0, 60.0, 60.0)), Color::WHITE));
@@ -192,4 +204,12 @@ fn the_visible_rectangle_follows_clips_transforms_and_escapes() {
     assert_eq!(canvas.visible_rect(), Rect::new(10.0, 1015.0, 90.0, 20.0));
     assert_eq!(canvas.escaped(|canvas| canvas.visible_rect()), Rect::new(0.0, 1000.0, 100.0, 50.0));
     assert!(canvas.clipped(Rect::default(), |canvas| canvas.visible_rect()).is_empty());
+}
+
+#[test]
+fn too_many_ellipses_are_refused_before_any_is_compiled() {
+    let (mut canvas, mut plan) = (Canvas::new(), CanvasPlan::default());
+    (0..2_800_000).for_each(|_| canvas.fill(Shape::circle(SCREEN.center(), 4.0), Color::WHITE));
+    let message = plan.compile(&canvas, target(0), &mut ImageAtlas::default()).unwrap_err().to_string();
+    assert!(message.contains("ellipses") && message.contains("limit is 2796201"), "{message}");
 }

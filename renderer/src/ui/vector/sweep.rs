@@ -7,18 +7,23 @@ use lyon::tessellation::{
     Orientation, TessellationError, VertexId,
 };
 
-use super::path::FillRule;
-use super::rect::Rect;
-use super::shape::Fault;
-use super::tessellate::Tessellation;
+use super::contours::Contours;
+use super::style::FillRule;
+use super::tessellation::Tessellation;
+use crate::ui::fault::Fault;
+use crate::ui::rect::Rect;
 
 /// Crossings can grow with the square of a path's length, and each costs a vertex and a search.
 const MAX_CROSSINGS: usize = 250_000;
 /// Corners, times the edges that the sweep searches at each. This many take a few seconds.
 const MAX_SEARCH: f32 = 1e9;
 
-pub(super) fn fill(outlines: &[impl AsRef<[Vec2]>], rule: FillRule, tolerance: f32) -> Tessellation {
-    let outlines = || outlines.iter().map(AsRef::as_ref).filter(|corners| corners.len() > 2);
+pub(in crate::ui) fn fill(contours: &Contours, rule: FillRule, tolerance: f32) -> Tessellation {
+    if let Some(corners) = contours.convex() {
+        return Tessellation::fan(corners);
+    }
+    // lyon refuses a tolerance under its own floor.
+    let (outlines, tolerance) = (|| contours.polygons(), tolerance.max(1e-8));
     let (corners, bounds) = (outlines().map(<[_]>::len).sum::<usize>(), Rect::around(outlines().flatten().copied()));
     let failed = |fault| Tessellation { fault: Some(fault), ..Tessellation::default() };
 
@@ -41,13 +46,13 @@ pub(super) fn fill(outlines: &[impl AsRef<[Vec2]>], rule: FillRule, tolerance: f
         let points = Vec::from_iter(outline.iter().map(|corner| (corner - origin).map(coarsen).to_array().into()));
         path.add_polygon(Polygon { points: &points, closed: true });
     }
-    let mut output = Output { triangles: Tessellation::default(), origin, max_points: corners + MAX_CROSSINGS };
+    let mut output = SweepOutput { triangles: Tessellation::default(), origin, max_points: corners + MAX_CROSSINGS };
     match FillTessellator::new().tessellate_path(&path.build(), &options, &mut output) {
         Ok(()) => output.triangles.wind_as_front_faces(),
         Err(TessellationError::GeometryBuilder(_)) => {
             failed(&Fault("a path", "crosses itself more than 250,000 times"))
         }
-        Err(_) => failed(&Fault("a path", "could not be cut into triangles")),
+        Err(_) => failed(&Fault("a path", "could not be cut into triangles; simplify it, or draw it smooth")),
     }
 }
 
@@ -58,19 +63,19 @@ fn coarsen(coordinate: f32) -> f32 {
 }
 
 /// Takes lyon's triangles, and stops it at a number of points.
-struct Output {
+struct SweepOutput {
     triangles: Tessellation,
     origin: Vec2,
     max_points: usize,
 }
 
-impl GeometryBuilder for Output {
+impl GeometryBuilder for SweepOutput {
     fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
         self.triangles.indices.extend([a.0, b.0, c.0]);
     }
 }
 
-impl FillGeometryBuilder for Output {
+impl FillGeometryBuilder for SweepOutput {
     fn add_fill_vertex(&mut self, vertex: tess::FillVertex) -> Result<VertexId, GeometryBuilderError> {
         let points = &mut self.triangles.points;
         if points.len() == self.max_points {
