@@ -85,3 +85,43 @@ fn a_map_is_baked_from_a_worlds_objects_even_if_mirrored() {
     }
     assert_eq!(map, Map::from_rows(&["......", ".@.@@.", ".@....", "......"]).unwrap());
 }
+
+/// Runs `embrasure sight`, and returns each row as `o` for a cell that is seen and `.` for another, and the messages.
+fn sight_of(scene: &str) -> (Vec<String>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.json"), scene).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_embrasure"));
+    let run = command.current_dir(&folder).args(["sight", "scene.json", "--out", "seen.png"]).output().unwrap();
+    let messages = String::from_utf8_lossy(&run.stderr).into_owned();
+    assert!(run.status.success(), "{messages}");
+    let picture = image::open(folder.path().join("seen.png")).unwrap().into_luma8();
+    (picture.rows().map(|row| row.map(|cell| if cell[0] > 0 { 'o' } else { '.' }).collect()).collect(), messages)
+}
+
+#[test]
+fn a_scenes_sight_passes_as_many_portals_as_it_says_with_its_radius_in_cells() {
+    // Cells are two units by a half. Each of three rooms leads east into the next, through the wall between them.
+    let scene = |depth| {
+        format!(
+            r#"{{"version": 1, "portals": [
+                {{"to": "b", "position": [4, 0, 0], "rotation": [-90, 0, 0], "size": [0.5, 2]}},
+                {{"name": "b", "position": [8, 0, 0], "rotation": [90, 0, 0], "size": [0.5, 2]}},
+                {{"to": "d", "position": [12, 0, 0], "rotation": [-90, 0, 0], "size": [0.5, 2]}},
+                {{"name": "d", "position": [16, 0, 0], "rotation": [90, 0, 0], "size": [0.5, 2]}}],
+            "fog": {{"rows": ["..@@..@@...."], "center": [12, 0], "size": [24, 0.5], "through_portals": {depth},
+                "viewers": [{{"cell": [0, 0], "radius": 5}}]}}}}"#
+        )
+    };
+    assert_eq!(
+        [0, 1, 2].map(|depth| sight_of(&scene(depth)).0),
+        [["ooo........."], ["ooo.ooo....."], ["ooo.ooo.oo.."]]
+    );
+}
+
+#[test]
+fn a_hash_in_a_scenes_rows_is_open_ground_and_is_warned_of() {
+    let (seen, messages) =
+        sight_of(r##"{"version": 1, "fog": {"rows": ["...", ".#."], "viewers": [{"cell": [0, 1], "radius": 5}]}}"##);
+    assert_eq!(seen, ["ooo", "ooo"]);
+    assert!(messages.contains("scene.json:1: fog.rows[1]") && messages.contains("write @ for a wall"), "{messages}");
+}

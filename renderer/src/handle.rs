@@ -20,6 +20,14 @@ pub(crate) struct RawHandle {
     key: DefaultKey,
 }
 
+#[cfg(feature = "vision")]
+impl RawHandle {
+    /// A number that no other live handle of its store has, and that is the same in every run.
+    pub fn slot(self) -> u32 {
+        slotmap::Key::data(&self.key).as_ffi() as u32
+    }
+}
+
 pub(crate) trait Handle: Copy {
     /// What errors call it.
     const KIND: &'static str;

@@ -26,6 +26,7 @@
 //! | `window` (default) | Presenting to any window that has a raw-window-handle |
 //! | `gltf` (default) | Loading glTF and GLB models |
 //! | `text` (default) | Shaped text on the canvas |
+//! | `vision` | Turning a world's portals into links for `embrasure-vision` |
 //! | `glsl` | Compiling custom shaders through shaderc |
 //! | `egui-038` | A backend for egui 0.38 |
 

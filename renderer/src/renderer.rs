@@ -24,14 +24,16 @@ use world::{PreparedWorld, Underlay};
 
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::fog::{self, FogMode, FogOverlay, ScreenFogInput};
 use crate::gpu::{Attached, DepthFormat, Encoder, ImageUse, Initially, Msaa, PassLayout};
 use crate::options::Options;
+use crate::pass::fog;
+use crate::pass::fog::screen::ScreenFogInput;
 use crate::pass::mesh::Shadows;
 use crate::pass::portal::Paints;
 use crate::plan::{Indices, PortalClip};
 use crate::profile::{FrameProfile, FrameStats, Profiler};
 use crate::resources::Resources;
+use crate::scene::fog::{FogMode, FogOverlay};
 use crate::scene::{Camera, Frame};
 use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
 
@@ -190,7 +192,7 @@ impl Renderer {
             extent: whole.target.area.extent.into(),
             layout: whole.target.layout(context, Blending::Linear, self.msaa, false)?,
         };
-        let fog = fog::prepare_screen(&mut self.resources, overlay, &input)?;
+        let fog = fog::screen::prepare(&mut self.resources.context, overlay.binding(&self.resources.fogs)?, &input)?;
         let opaque = |encoder: &Encoder| world.draw_opaque(encoder, &mut None, false);
         whole.draw(self.world_pass("world", Some(cleared(depth, frame)), opaque));
         let composite = self.world_pass("fog composite", None, move |encoder| fog.draw(encoder));
@@ -281,7 +283,7 @@ impl Renderer {
             extent: area.extent.into(),
             layout,
         };
-        let fog = fog::prepare_screen(&mut self.resources, overlay, &input)?;
+        let fog = fog::screen::prepare(&mut self.resources.context, overlay.binding(&self.resources.fogs)?, &input)?;
         self.count(None, CanvasCounts::default(), 1);
         Ok(PreparedFog { encoder, fog, area })
     }
@@ -303,7 +305,7 @@ impl Renderer {
         let encoder = unsafe { context.encoder(commands) }?;
         context.timeline.arm(&context.gpu, &encoder)?;
         context.flush_uploads(&encoder)?;
-        fog::record_pending(&mut self.resources, &encoder)?;
+        fog::blur::record(&mut self.resources.context, &mut self.resources.fogs, &encoder)?;
         Ok(encoder)
     }
 

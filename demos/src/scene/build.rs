@@ -40,7 +40,7 @@ pub(crate) fn build(scene: &SceneFile, stage: &mut Stage, resources: &mut Resour
     stage.background = scene.background.0;
     stage.canvas = (!scene.ui.is_empty()).then(|| ui::build_canvas(&scene.ui, &scene.source)).transpose()?;
     stage.reserved_stencil_bits = ui::reserved_stencil_bits(&scene.ui);
-    stage.fog = scene.fog.as_ref().map(|fog| fog.create(&scene.source, resources)).transpose()?;
+    stage.fog = scene.fog.as_ref().map(|fog| fog.create(scene, resources)).transpose()?;
 
     let (spaces, shapes, finishes, models) =
         ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
@@ -72,24 +72,8 @@ impl<'a> Builder<'a> {
     }
 
     fn portals(&mut self) -> Result<()> {
-        let (scene, mut ids) = (self.scene, Vec::new());
-        for (place, entry) in scene.portals.iter().enumerate() {
-            let portal = portal(entry).in_space(self.space(&entry.space));
-            ids.push(
-                self.stage
-                    .world
-                    .add_portal(portal)
-                    .map_err(|error| scene.source.error(&format!("portals[{place}]"), error))?,
-            );
-        }
-        let named: HashMap<_, _> =
-            scene.portals.iter().zip(&ids).filter_map(|(entry, &id)| Some((entry.name.as_ref()?, id))).collect();
-        for (entry, &id) in scene.portals.iter().zip(&ids) {
-            if let Some(&exit) = entry.to.as_ref().and_then(|name| named.get(name)) {
-                self.stage.world.set_link(id, Link::To(exit))?;
-            }
-        }
-        Ok(())
+        let spaces: Vec<Space> = self.scene.portals.iter().map(|entry| self.space(&entry.space)).collect();
+        add_portals(self.scene, &spaces, &mut self.stage.world)
     }
 
     fn object(&mut self, place: usize, entry: &'a ObjectEntry) -> Result<()> {
@@ -192,6 +176,23 @@ impl<'a> Builder<'a> {
 
 fn color_or(given: Option<HexColor>, default: Color) -> Color {
     given.map_or(default, |color| color.0)
+}
+
+/// `spaces` has each portal's space.
+pub(super) fn add_portals(scene: &SceneFile, spaces: &[Space], world: &mut World) -> Result<()> {
+    let mut ids = Vec::new();
+    for (place, (entry, &space)) in scene.portals.iter().zip(spaces).enumerate() {
+        let added = world.add_portal(portal(entry).in_space(space));
+        ids.push(added.map_err(|error| scene.source.error(&format!("portals[{place}]"), error))?);
+    }
+    let named: HashMap<_, _> =
+        scene.portals.iter().zip(&ids).filter_map(|(entry, &id)| Some((entry.name.as_ref()?, id))).collect();
+    for (entry, &id) in scene.portals.iter().zip(&ids) {
+        if let Some(&exit) = entry.to.as_ref().and_then(|name| named.get(name)) {
+            world.set_link(id, Link::To(exit))?;
+        }
+    }
+    Ok(())
 }
 
 fn portal(entry: &PortalEntry) -> Portal {

@@ -4,18 +4,19 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use embrasure::fog::{FogOverlay, FogResponse, FogSettings};
+use embrasure::fog::{FogOverlay, FogResponse, FogSettings, link_portals};
 use embrasure::glam::{IVec2, Vec2};
-use embrasure::{Extent, Resources};
-use embrasure_vision::{Error as SightError, Grid, Map, Team, Viewer, ViewerId, Vision};
+use embrasure::{Extent, Resources, Space, World};
+use embrasure_vision::{Error as SightError, Grid, LayerId, Map, Team, Viewer, ViewerId, Vision};
 use image::{ImageFormat, ImageReader};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::build::add_portals;
 use super::check::{Verdict, between, each, fault, not_negative, positive, require};
 use super::source::{read_bytes, read_text};
-use super::values::whole_pair;
-use super::{FogResponseEntry, HexColor, Source};
+use super::values::{whole, whole_pair};
+use super::{FogResponseEntry, HexColor, SceneFile, Source};
 
 /// The largest map, in UTF-16 and with two characters to end each line, fits in this.
 const MAX_MAP_BYTES: u64 = 129 << 20;
@@ -39,6 +40,12 @@ pub struct FogEntry {
     /// Whether two walls that touch only at a corner stop sight between them.
     #[serde(default)]
     pub seal_diagonals: bool,
+    /// How many of the scene's upright portals and mirrors a line of sight may pass, up to 255. With 0 sight ignores them.
+    #[serde(default, deserialize_with = "whole")]
+    pub through_portals: u32,
+    /// Whether the blur is kept from lightening a cell that is not seen.
+    #[serde(default)]
+    pub contain: bool,
     /// The Gaussian blur's sigma in cells, up to 16.
     #[serde(default = "default_blur")]
     pub blur: f32,
@@ -112,6 +119,7 @@ impl FogEntry {
         }
         positive("size", self.size.into_iter().flatten())?;
         between("blur", self.blur, 0.0, FogSettings::MAX_BLUR)?;
+        between("through_portals", self.through_portals, 0, u8::MAX.into())?;
         each("viewers", &self.viewers, |viewer| {
             not_negative("radius", viewer.radius)?;
             let Some(cone) = viewer.cone else { return Ok(()) };
@@ -121,18 +129,14 @@ impl FogEntry {
     }
 
     /// Reads the map and casts each viewer's sight. It needs no Vulkan.
-    pub fn seen_cells(&self, source: &Source) -> Result<SeenCells> {
-        let map = match &self.map {
-            Some(path) => {
-                read_map(&source.resolve(path)).map_err(|error| source.error("fog.map", format!("{error:#}")))?
-            }
-            None => Map::from_rows(self.rows.as_deref().unwrap_or_default())?,
-        };
-        // Radii are in cells whatever the map's size in the world, so sight is cast on cells of one unit.
-        let (grid, mut vision) = (*map.grid(), Vision::new(map.sealing_diagonals(self.seal_diagonals)));
+    pub fn seen_cells(&self, scene: &SceneFile) -> Result<SeenCells> {
+        let source = &scene.source;
+        let map = self.read_map(source)?.sealing_diagonals(self.seal_diagonals);
+        let mut vision = if self.through_portals == 0 { Vision::new(map) } else { self.among_portals(map, scene)? };
+        let grid = *vision.map().grid();
         let mut off_map = None;
         for (index, entry) in self.viewers.iter().enumerate() {
-            let (viewer, key) = (entry.viewer(), || format!("fog.viewers[{index}]"));
+            let (viewer, key) = (entry.viewer(&grid), || format!("fog.viewers[{index}]"));
             vision.set_viewer(ViewerId(index as u64), viewer).map_err(|error| source.error(&key(), error))?;
             off_map = off_map.or_else(|| grid.cell_at(viewer.position).is_none().then(key));
         }
@@ -143,13 +147,43 @@ impl FogEntry {
         Ok(SeenCells { width: grid.width(), height: grid.height(), cells: vision.sight(Team(0)).to_bytes() })
     }
 
+    fn read_map(&self, source: &Source) -> Result<Map> {
+        let Some(path) = &self.map else {
+            let rows = self.rows.as_deref().unwrap_or_default();
+            if let Some(row) = rows.iter().position(|row| row.contains('#')) {
+                let why = "has #, which is open ground; write @ for a wall";
+                log::warn!("{}", source.error(&format!("fog.rows[{row}]"), why));
+            }
+            return Ok(Map::from_rows(rows)?);
+        };
+        read_map(&source.resolve(path)).map_err(|error| source.error("fog.map", format!("{error:#}")))
+    }
+
+    /// The corner of least X and Z, and the size of a cell.
+    fn placement(&self, cells: Extent) -> (Vec2, Vec2) {
+        let size = self.size.map_or(cells.as_vec2(), Vec2::from);
+        (Vec2::from(self.center) - size / 2.0, size / cells.as_vec2())
+    }
+
+    /// Only portals make it matter to sight where the map lies.
+    fn among_portals(&self, map: Map, scene: &SceneFile) -> Result<Vision> {
+        let (origin, cell_size) = self.placement(Extent::new(map.grid().width(), map.grid().height()));
+        let mut vision = Vision::new(map.placed(origin, cell_size).map_err(|error| scene.source.error("fog", error))?);
+        vision.set_link_depth(u8::try_from(self.through_portals)?);
+        let mut world = World::new();
+        add_portals(scene, &vec![Space::default(); scene.portals.len()], &mut world)?;
+        link_portals(&world, &mut vision, |_, _| Some(LayerId::FIRST))
+            .map_err(|error| scene.source.error("fog.through_portals", error))?;
+        Ok(vision)
+    }
+
     /// Makes the fog, with no fade under way. Free it with `resources.destroy_fog(overlay.fog())`.
-    pub fn create(&self, source: &Source, resources: &mut Resources) -> Result<FogOverlay> {
-        let SeenCells { width, height, cells } = self.seen_cells(source)?;
+    pub fn create(&self, scene: &SceneFile, resources: &mut Resources) -> Result<FogOverlay> {
+        let SeenCells { width, height, cells } = self.seen_cells(scene)?;
         let extent = Extent::new(width, height);
-        let size = self.size.map_or(extent.as_vec2(), Vec2::from);
-        let settings = FogSettings::new(extent).placed(Vec2::from(self.center) - size / 2.0, size / extent.as_vec2());
-        let fog = resources.create_fog(settings.blur(self.blur)).map_err(|error| source.error("fog", error))?;
+        let (origin, cell_size) = self.placement(extent);
+        let settings = FogSettings::new(extent).placed(origin, cell_size).blur(self.blur).contain(self.contain);
+        let fog = resources.create_fog(settings).map_err(|error| scene.source.error("fog", error))?;
         resources.update_fog(fog, &cells)?;
         let overlay = FogOverlay::new(fog);
         let overlay = self.colors.unexplored.map_or(overlay, |color| overlay.unexplored(color.0));
@@ -158,8 +192,10 @@ impl FogEntry {
 }
 
 impl ViewerEntry {
-    fn viewer(&self) -> Viewer {
-        let viewer = Viewer::new(Team(0), IVec2::from(self.cell).as_vec2() + 0.5, self.radius);
+    fn viewer(&self, grid: &Grid) -> Viewer {
+        let position =
+            Vec2::from(grid.origin()) + (IVec2::from(self.cell).as_vec2() + 0.5) * Vec2::from(grid.cell_size());
+        let viewer = Viewer::new(Team(0), position, self.radius).in_cells();
         let viewer = self.cone.map_or(viewer, |cone| viewer.with_cone(cone.facing, cone.angle.to_radians()));
         if self.over_walls { viewer.over_walls() } else { viewer }
     }

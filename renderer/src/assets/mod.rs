@@ -1,5 +1,6 @@
 //! The stores of meshes, materials, textures and shaders.
 
+pub(crate) mod fog;
 mod material;
 mod mesh;
 mod mesh_data;

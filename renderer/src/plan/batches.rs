@@ -7,7 +7,6 @@ use glam::{Vec3A, Vec4};
 
 use crate::assets::AlphaMode;
 use crate::error::{Result, check_limit};
-use crate::fog::{FogMode, FogOverlay};
 use crate::plan::frustum::Frustum;
 use crate::plan::index::WorldIndex;
 use crate::plan::index::item::{BatchKey, Instance, Item};
@@ -15,6 +14,7 @@ use crate::plan::visibility::samples::{Footprint, SampleGrid};
 use crate::plan::visibility::specks::{self as occlusion, Occlusion};
 use crate::plan::{Part, Screen, ViewNode, ViewTree};
 use crate::resources::Resources;
+use crate::scene::fog::{FogMode, FogOverlay};
 use crate::scene::{Frame, Space};
 use crate::stencil::ColorMask;
 
@@ -113,7 +113,7 @@ impl<'a, 'r> DrawList<'a, 'r> {
     }
 
     fn is_revealed(&self, item: &Item) -> bool {
-        self.fog.is_none_or(|fog| self.resources.fogs.shows(fog, item.fog, item.anchor.into()))
+        self.fog.is_none_or(|fog| fog.shows(&self.resources.fogs, item.fog, item.anchor.into()))
     }
 
     /// Appends `items` in their order, joining neighbours of one kind.

@@ -1,10 +1,11 @@
 //! The public face of all that lives on the device between frames. It only delegates.
 
 mod assets;
+mod fog;
 
 use crate::assets::Assets;
+use crate::assets::fog::Fogs;
 use crate::error::Result;
-use crate::fog::Fogs;
 use crate::gpu::Context;
 use crate::ui::pass::CanvasStore;
 

@@ -1,9 +1,9 @@
 //! The description of one picture.
 
+use super::fog::FogOverlay;
 use super::{Camera, World};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit};
-use crate::fog::FogOverlay;
 use crate::stencil::StencilBits;
 use crate::ui::Canvas;
 

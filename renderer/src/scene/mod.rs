@@ -1,6 +1,7 @@
 //! What a program describes: a camera, objects, lights, portals and the frame that shows them. No Vulkan.
 
 mod camera;
+pub(crate) mod fog;
 mod frame;
 mod light;
 mod object;

@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
+use super::fog::FogResponse;
 use crate::assets::{Material, Mesh};
 use crate::bounds::Bounds;
 use crate::color::Color;
 use crate::error::{Result, check_finite};
-use crate::fog::FogResponse;
 use crate::handle::handle;
 use crate::stencil::{ColorMask, StencilState};
 

@@ -58,6 +58,36 @@ fn with_no_blur_each_cell_is_one_exact_texel() {
 }
 
 #[test]
+fn a_contained_blur_lightens_no_cell_and_is_the_gaussian_where_that_darkens_from_afar() {
+    let (mut gpu, mut rng, extent) = (gpu(Msaa::X1), Rng::with_seed(3), Extent::new(97, 70));
+    for (sigma, upscale) in [(1.5, 1), (1.5, 2), (1.5, 4), (0.0, 4), (6.0, 2)] {
+        let settings = FogSettings::new(extent).blur(sigma).upscale(upscale).contain(true);
+        let (fog, mut cells) = (gpu.resources().create_fog(settings).unwrap(), random_cells(&mut rng, extent));
+        gpu.resources().update_fog(fog, &cells).unwrap();
+        brightness(&mut gpu, fog);
+        // On a tile's last column, so that the next tile has to be redone with it.
+        cells.iter_mut().skip(31).step_by(97).for_each(|cell| *cell = 0);
+        gpu.resources().update_fog(fog, &cells).unwrap();
+        let got = brightness(&mut gpu, fog);
+
+        let afresh = gpu.resources().create_fog(settings).unwrap();
+        gpu.resources().update_fog(afresh, &cells).unwrap();
+        assert!(got == brightness(&mut gpu, afresh), "sigma {sigma}, upscale {upscale}: an update left a stale tile");
+        let state = |x: i32, y: i32| cells[(y.clamp(0, 69) * 97 + x.clamp(0, 96)) as usize];
+        let blurred = gaussian(&cells, extent, f64::from(sigma).max(0.05), upscale);
+        for (texel, (got, blurred)) in (0..).zip(got.into_iter().map(f64::from).zip(blurred)) {
+            let [x, y] = [texel % (97 * upscale), texel / (97 * upscale)].map(|texel| (texel / upscale) as i32);
+            let place = format!("sigma {sigma}, upscale {upscale}, cell {x}, {y}");
+            assert!(got <= f64::from(state(x, y)) * 127.5 + 0.5, "{place} shows at {got}");
+            if (0..9).all(|near| state(x + near % 3 - 1, y + near / 3 - 1) == VISIBLE) {
+                assert!((got - blurred).abs() <= 2.0, "{place} shows at {got}, not {blurred}");
+            }
+        }
+    }
+    gpu.close().unwrap();
+}
+
+#[test]
 fn a_diagonal_edge_shows_no_staircase() {
     let (mut gpu, side) = (gpu(Msaa::X1), 32);
     let cells: Vec<u8> = (0..side * side).map(|index| u8::from(index % side > index / side) * VISIBLE).collect();

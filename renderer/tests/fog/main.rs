@@ -2,6 +2,8 @@
 
 mod blur;
 mod host;
+#[cfg(feature = "vision")]
+mod portals;
 mod updates;
 mod world;
 

@@ -1,13 +1,11 @@
 //! Fog of war over all the places. What the player could see by turning round is explored, and what is in the field
 //! of view is visible. Both go on through portals.
 
-use std::f32::consts::PI;
-
 use anyhow::Result;
-use embrasure::fog::{EXPLORED, Fog, FogSettings, VISIBLE};
-use embrasure::glam::{Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
-use embrasure::{Extent, Link, Resources, World};
-use embrasure_vision::{Grid, Map, Team, Viewer, ViewerId, Vision};
+use embrasure::fog::{EXPLORED, Fog, FogSettings, VISIBLE, link_portals};
+use embrasure::glam::{Vec2, Vec3Swizzles, vec2, vec3};
+use embrasure::{Extent, Resources, World};
+use embrasure_vision::{Grid, LayerId, Map, Team, Viewer, ViewerId, Vision};
 
 use crate::level::Level;
 use crate::physics::{Player, Solid};
@@ -50,41 +48,13 @@ impl Survey {
     }
 
     pub fn look(&mut self, player: &Player, world: &World, resources: &mut Resources) -> Result<()> {
-        let (viewers, before) = (viewers(player, world)?, self.vision.viewers().len());
-        for stale in viewers.len()..before {
-            self.vision.remove_viewer(ViewerId(stale as u64));
-        }
-        for (id, viewer) in (0..).zip(viewers) {
-            self.vision.set_viewer(ViewerId(id), viewer)?;
-        }
+        let (eye, heading) = (player.eye.pose.position.xz(), player.heading().xz());
+        link_portals(world, &mut self.vision, |_, _| Some(LayerId::FIRST))?;
+        self.vision.set_viewer(ViewerId(0), Viewer::new(ALL_ROUND, eye, SIGHT).elevated(1))?;
+        self.vision.set_viewer(ViewerId(1), Viewer::new(AHEAD, eye, SIGHT).with_cone(heading, FIELD_OF_VIEW))?;
         self.vision.update();
         let [all_round, ahead] = [ALL_ROUND, AHEAD].map(|team| self.vision.sight(team).to_bytes());
         let state = |(all_round, ahead): (u8, u8)| if ahead == VISIBLE { VISIBLE } else { all_round.min(EXPLORED) };
         Ok(resources.update_fog(self.fog, &all_round.into_iter().zip(ahead).map(state).collect::<Vec<_>>())?)
     }
-}
-
-/// Sight that enters a portal goes on from its exit, with the range that is left.
-fn viewers(player: &Player, world: &World) -> Result<Vec<Viewer>> {
-    let (eye, heading) = (player.eye.pose.position, player.heading().xz());
-    let mut viewers = vec![
-        Viewer::new(ALL_ROUND, eye.xz(), SIGHT).elevated(1),
-        Viewer::new(AHEAD, eye.xz(), SIGHT).with_cone(heading, FIELD_OF_VIEW),
-    ];
-    for (_, entry) in world.portals().filter(|(_, portal)| portal.space == player.eye.space) {
-        let (way, Link::To(exit)) = (entry.pose.position - eye, entry.link) else { continue };
-        if way.dot(entry.pose.rotation * Vec3::Z) > 0.0 || way.length() >= SIGHT {
-            continue;
-        }
-        let (exit, range) = (world.portal(exit)?.pose, SIGHT - way.length());
-        let threshold = (exit.position + exit.rotation * Vec3::Z * CELL).xz();
-        viewers.push(Viewer::new(ALL_ROUND, threshold, range).elevated(1));
-        let onward = exit.rotation * Quat::from_rotation_y(PI) * entry.pose.rotation.inverse() * way;
-        let in_view = heading.angle_to(way.xz()).abs() < FIELD_OF_VIEW / 2.0;
-        if let Some(onward) = onward.xz().try_normalize().filter(|_| in_view) {
-            let width = 2.0 * entry.pose.scale.atan2(way.length());
-            viewers.push(Viewer::new(AHEAD, threshold, range).with_cone(onward, width.min(FIELD_OF_VIEW)));
-        }
-    }
-    Ok(viewers)
 }

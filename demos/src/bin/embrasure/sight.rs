@@ -21,7 +21,7 @@ impl Sight {
         let scene = scene::read(&self.scene)?;
         let fog =
             scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
-        let mut seen = fog.seen_cells(&scene.source)?;
+        let mut seen = fog.seen_cells(&scene)?;
         seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
         let mut out = Output::create(&self.out)?;
         out.write_png(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;

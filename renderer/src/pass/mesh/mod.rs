@@ -14,7 +14,6 @@ use self::programs::{Program, Programs, Usage, feature};
 pub(crate) use self::shadows::Shadows;
 use self::shadows::{Contents, ShadowAtlas};
 use crate::error::Result;
-use crate::fog::{self, FogMode};
 use crate::gpu::{Binding, DepthTest, Encoder, ImageUse, PassLayout, Slice};
 use crate::pass::mesh::uniforms::ViewUniform;
 use crate::plan::batches::{Batch, DrawList, DrawOrder, ViewBatches};
@@ -24,6 +23,7 @@ use crate::plan::index::item::BatchKey;
 use crate::plan::shadow_layout::ShadowLayout;
 use crate::plan::{Part, Screen, ViewTree};
 use crate::resources::Resources;
+use crate::scene::fog::FogMode;
 use crate::scene::{Camera, Frame, World};
 use crate::stencil::{StencilFace, StencilState};
 
@@ -116,7 +116,7 @@ impl MeshPass {
         }
         let DrawList { instances, batches, .. } = list;
 
-        let fog = frame.fog.as_ref().map(|overlay| fog::binding(resources, overlay)).transpose()?;
+        let fog = frame.fog.as_ref().map(|overlay| overlay.binding(&resources.fogs)).transpose()?;
         let fog_texture =
             fog.as_ref().map_or(resources.assets.white.binding(), |fog| Binding::texture(fog.view, fog.sampler));
         let context = &mut resources.context;

@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
 
 use crate::assets::{Material, Mesh};
 use crate::bounds::Bounds;
-use crate::fog::FogResponse;
+use crate::scene::fog::FogResponse;
 use crate::scene::{Object, ShownIn, Space};
 use crate::stencil::{ColorMask, StencilState};
 

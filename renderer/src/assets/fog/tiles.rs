@@ -7,10 +7,10 @@ use glam::UVec2;
 use crate::extent::Extent;
 
 /// The side of a tile, in cells. The blur's shaders assume it too.
-pub(super) const TILE: u32 = 32;
+pub(crate) const TILE: u32 = 32;
 
 #[derive(Clone, Debug)]
-pub(super) struct TileSet {
+pub(crate) struct TileSet {
     count: UVec2,
     members: Vec<bool>,
 }

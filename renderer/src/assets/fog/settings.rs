@@ -11,12 +11,13 @@ const AUTOMATIC_TEXELS: usize = 1024 * 1024;
 /// How to make a [`Fog`](super::Fog).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FogSettings {
-    pub(super) cells: Extent,
-    pub(super) origin: Vec2,
-    pub(super) cell_size: Vec2,
-    pub(super) sigma: f32,
+    pub(crate) cells: Extent,
+    pub(crate) origin: Vec2,
+    pub(crate) cell_size: Vec2,
+    pub(crate) sigma: f32,
     upscale: Option<u32>,
-    pub(super) fade_seconds: f32,
+    pub(crate) fade_seconds: f32,
+    pub(crate) contained: bool,
 }
 
 impl FogSettings {
@@ -27,32 +28,44 @@ impl FogSettings {
 
     /// Columns along X by rows along Z, a unit each from the world's origin, with a blur of 1.5 and no fade.
     pub fn new(cells: Extent) -> Self {
-        Self { cells, origin: Vec2::ZERO, cell_size: Vec2::ONE, sigma: 1.5, upscale: None, fade_seconds: 0.0 }
+        let (origin, cell_size) = (Vec2::ZERO, Vec2::ONE);
+        Self { cells, origin, cell_size, sigma: 1.5, upscale: None, fade_seconds: 0.0, contained: false }
     }
 
     /// Sets the grid's corner of least X and Z, and the size of a cell.
+    #[must_use]
     pub fn placed(self, origin: impl Into<Vec2>, cell_size: impl Into<Vec2>) -> Self {
         Self { origin: origin.into(), cell_size: cell_size.into(), ..self }
     }
 
     /// Sets the Gaussian blur's sigma, in cells. With 0 the cells are only blended bilinearly.
+    #[must_use]
     pub fn blur(self, sigma: f32) -> Self {
         Self { sigma, ..self }
     }
 
     /// Sets the texels along each side of a cell: 1, 2 or 4. By default it is 1 with no blur or a sigma of 4 or more,
     /// and otherwise as many as help, up to a million texels in all.
+    #[must_use]
     pub fn upscale(self, upscale: u32) -> Self {
         Self { upscale: Some(upscale), ..self }
     }
 
     /// Sets the seconds in which a cell goes from one state to another. Time passes only in
     /// [`advance_fog`](crate::Resources::advance_fog).
+    #[must_use]
     pub fn fade(self, seconds: f32) -> Self {
         Self { fade_seconds: seconds, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// Says whether the blur is kept from lightening a cell, so that nothing shows through a wall. The edge of sight
+    /// then fades on its seen side alone.
+    #[must_use]
+    pub fn contain(self, contained: bool) -> Self {
+        Self { contained, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
         if self.cells.area() == 0 {
             return Err(Error::ZeroExtent("a fog"));
         }
@@ -75,7 +88,7 @@ impl FogSettings {
         Ok(())
     }
 
-    pub(super) fn texels_per_cell(&self, max_side: u32) -> u32 {
+    pub(crate) fn texels_per_cell(&self, max_side: u32) -> u32 {
         // From four texels a sigma, bilinear filtering follows the Gaussian to within a byte.
         let helps = |upscale: u32| self.sigma > 0.0 && self.sigma * (upscale as f32) < 8.0;
         let fits = |upscale: u32| {
@@ -85,11 +98,11 @@ impl FogSettings {
         self.upscale.or([4, 2].into_iter().find(|&upscale| helps(upscale) && fits(upscale))).unwrap_or(1)
     }
 
-    pub(super) fn size(&self) -> Vec2 {
+    pub(crate) fn size(&self) -> Vec2 {
         self.cells.as_vec2() * self.cell_size
     }
 
-    pub(super) fn cell_at(&self, position: Vec3) -> Option<UVec2> {
+    pub(crate) fn cell_at(&self, position: Vec3) -> Option<UVec2> {
         let cell = (position.xz().as_dvec2() - self.origin.as_dvec2()) / self.cell_size.as_dvec2();
         let inside =
             (0.0..self.cells.width.into()).contains(&cell.x) && (0.0..self.cells.height.into()).contains(&cell.y);

@@ -5,7 +5,7 @@ const RUN: usize = 8;
 /// A run's own cells and three of the largest sigma to either side.
 const MAX_TAPS: usize = 104;
 
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     /// Texels along each side of a cell.
     pub upscale: u32,
     /// How many cells to either side count. It is even, because cells are read in pairs.

@@ -2,9 +2,9 @@
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
-use super::{Fog, FogSettings};
+use crate::assets::fog::{EXPLORED, Fog, FogEntry, FogSettings, Fogs, VISIBLE};
 use crate::color::Color;
 use crate::error::{Result, check_finite};
 
@@ -54,16 +54,19 @@ impl FogOverlay {
     }
 
     /// Sets the colour over cells that were never seen, and over all that lies outside the map.
+    #[must_use]
     pub fn unexplored(self, unexplored: Color) -> Self {
         Self { unexplored, ..self }
     }
 
     /// Sets the colour over cells that were seen before but are not now.
+    #[must_use]
     pub fn explored(self, explored: Color) -> Self {
         Self { explored, ..self }
     }
 
     /// Sets where the fog is computed.
+    #[must_use]
     pub fn mode(self, mode: FogMode) -> Self {
         Self { mode, ..self }
     }
@@ -71,6 +74,21 @@ impl FogOverlay {
     /// The fog that it shows.
     pub fn fog(&self) -> Fog {
         self.fog
+    }
+
+    /// Whether an object at `position` is drawn. It follows the cells' states, not their fade, so nothing lingers.
+    pub(crate) fn shows(&self, fogs: &Fogs, response: FogResponse, position: Vec3) -> bool {
+        let needed = match response {
+            FogResponse::Fogged | FogResponse::Exempt => return true,
+            FogResponse::HiddenUnlessVisible => VISIBLE,
+            FogResponse::ShownOnceExplored => EXPLORED,
+        };
+        fogs.get(self.fog).is_ok_and(|fog| fog.state_at(position) >= needed)
+    }
+
+    pub(crate) fn binding(&self, fogs: &Fogs) -> Result<FogBinding> {
+        let FogEntry { settings, images, sampler, .. } = fogs.get(self.fog)?;
+        Ok(FogBinding { view: images.blurred.view(), sampler: *sampler, uniform: FogUniform::new(settings, self)? })
     }
 }
 
@@ -89,7 +107,7 @@ pub struct FogUniform {
 }
 
 impl FogUniform {
-    pub(super) fn new(settings: &FogSettings, overlay: &FogOverlay) -> Result<Self> {
+    fn new(settings: &FogSettings, overlay: &FogOverlay) -> Result<Self> {
         check_finite("a fog's colour", overlay.unexplored.is_finite() && overlay.explored.is_finite())?;
         let premultiplied = |color: Color| color.to_linear().with_w(1.0) * color.alpha().clamp(0.0, 1.0);
         Ok(Self {

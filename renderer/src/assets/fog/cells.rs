@@ -8,14 +8,20 @@ use std::ops::Range;
 use glam::UVec2;
 
 use super::tiles::{TILE, TileSet};
-use super::{EXPLORED, VISIBLE};
 use crate::error::{Error, Result};
 use crate::extent::Extent;
+
+/// A cell that was never seen.
+pub const UNEXPLORED: u8 = 0;
+/// A cell that was seen before, but is not now.
+pub const EXPLORED: u8 = 1;
+/// A cell that is seen now.
+pub const VISIBLE: u8 = 2;
 
 /// How visible and how explored a cell shows, from 0 to 255.
 type Shade = [u8; 2];
 
-pub(super) struct Cells {
+pub(crate) struct FogCells {
     extent: Extent,
     states: Vec<u8>,
     shades: Vec<Shade>,
@@ -27,7 +33,7 @@ pub(super) struct Cells {
     pub changed: TileSet,
 }
 
-impl Cells {
+impl FogCells {
     pub fn unexplored(extent: Extent) -> Self {
         let (states, shades) = (vec![0; extent.area()], vec![[0; 2]; extent.area()]);
         Self { extent, states, shades, fading: TileSet::new(extent), spare_steps: 0.0, changed: TileSet::new(extent) }
@@ -134,14 +140,14 @@ mod tests {
 
     const ONE: Extent = Extent::new(1, 1);
 
-    fn set(cells: &mut Cells, x: u32, y: u32, state: u8) {
+    fn set(cells: &mut FogCells, x: u32, y: u32, state: u8) {
         cells.write(UVec2::new(x, y), ONE, &[state]).unwrap();
     }
 
     #[test]
     fn only_the_tiles_that_differ_are_uploaded() {
         let extent = Extent::new(100, 70);
-        let (mut cells, mut states) = (Cells::unexplored(extent), vec![0; extent.area()]);
+        let (mut cells, mut states) = (FogCells::unexplored(extent), vec![0; extent.area()]);
         states[40 * 100 + 99] = VISIBLE;
         states[31] = EXPLORED;
         cells.write(UVec2::ZERO, extent, &states).unwrap();
@@ -157,7 +163,7 @@ mod tests {
     #[test]
     fn a_fade_takes_its_time_however_short_the_frames_are() {
         for frames in [2, 30, 2000] {
-            let mut cells = Cells::unexplored(ONE);
+            let mut cells = FogCells::unexplored(ONE);
             set(&mut cells, 0, 0, VISIBLE);
             (0..frames / 2).for_each(|_| cells.advance(1.0 / frames as f32));
             assert_eq!(cells.shades[0], [127, 127], "{frames} frames");
@@ -166,7 +172,7 @@ mod tests {
 
     #[test]
     fn an_update_during_a_fade_neither_jumps_nor_replays() {
-        let mut cells = Cells::unexplored(Extent::new(2, 1));
+        let mut cells = FogCells::unexplored(Extent::new(2, 1));
         set(&mut cells, 0, 0, VISIBLE);
         cells.advance(0.4);
         set(&mut cells, 0, 0, VISIBLE);

@@ -5,13 +5,13 @@ use bytemuck::{Pod, Zeroable};
 use embrasure_shaders::fog as shaders;
 use glam::{DMat4, DVec3, IVec2, Vec4};
 
-use super::{FogOverlay, FogUniform, binding};
 use crate::error::{Result, check_finite};
 use crate::extent::Extent;
 use crate::gpu::{
-    Binding, BindingKind, Blend, Code, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey, Sampler,
+    Binding, BindingKind, Blend, Code, Context, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey,
+    Sampler,
 };
-use crate::resources::Resources;
+use crate::scene::fog::{FogBinding, FogUniform};
 use crate::stencil::ColorMask;
 
 const INTERFACE: Interface =
@@ -47,19 +47,13 @@ pub(crate) struct PreparedScreenFog {
     samples: u32,
 }
 
-pub(crate) fn prepare_screen(
-    resources: &mut Resources,
-    overlay: &FogOverlay,
-    input: &ScreenFogInput,
-) -> Result<PreparedScreenFog> {
-    let fog = binding(resources, overlay)?;
+pub(crate) fn prepare(context: &mut Context, fog: FogBinding, input: &ScreenFogInput) -> Result<PreparedScreenFog> {
     let push = push_constants(fog.uniform, input);
     check_finite("the fog's view and projection", push.rows.iter().all(|row| row.is_finite()))?;
     let (samples, fragment) = match input.layout.msaa {
         Msaa::X1 => (1, &shaders::SCREEN_FRAG),
         Msaa::X4 => (4, &shaders::SCREEN_MSAA_FRAG),
     };
-    let context = &mut resources.context;
     let pipeline = context.pipeline(&PipelineKey {
         name: "screen fog",
         interface: INTERFACE,
