@@ -23,6 +23,32 @@ pub fn generated_map(side: u32) -> Result<Map> {
     Ok(map)
 }
 
+/// What is behind a gate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    OnWalls,
+    InTheOpen,
+}
+
+/// A gate four cells wide at a random place, if that has open ground before it and the right thing behind.
+fn try_gate(map: &Map, standing: Standing, rng: &mut Rng) -> Option<Opening> {
+    const WIDTH: u32 = 4;
+    let first = Cell::new(rng.u32(..map.grid().width()), rng.u32(..map.grid().height()));
+    let (side, [x, y]) = rng.choice([
+        (CellSide::North, [0, -1]),
+        (CellSide::East, [1, 0]),
+        (CellSide::South, [0, 1]),
+        (CellSide::West, [-1, 0]),
+    ])?;
+    let fits = |step: u32| {
+        let front =
+            if x == 0 { Cell::new(first.column + step, first.row) } else { Cell::new(first.column, first.row + step) };
+        let behind = Cell::new(front.column.wrapping_add_signed(x), front.row.wrapping_add_signed(y));
+        !map.is_wall(front) && map.grid().contains(behind) && map.is_wall(behind) == (standing == Standing::OnWalls)
+    };
+    (0..WIDTH).all(fits).then_some(Opening::edges(first, side, WIDTH))
+}
+
 /// Viewers of one team on open ground.
 #[derive(Clone)]
 pub struct Army {
@@ -46,21 +72,11 @@ impl Army {
         Ok(army)
     }
 
-    /// The same army, with pairs of gates four cells wide that stand on open ground, each facing any way.
-    pub fn with_gates(&self, pairs: u64, depth: u8) -> Result<Self> {
-        const WIDTH: u32 = 4;
+    /// The same army, with pairs of gates that each face any way.
+    pub fn with_gates(&self, pairs: u64, depth: u8, standing: Standing) -> Result<Self> {
         let (map, mut rng, mut army) = (self.vision.map(), Rng::with_seed(3), self.clone());
-        let sides = [CellSide::North, CellSide::East, CellSide::South, CellSide::West];
-        let mut gate = || {
-            let anywhere =
-                std::iter::repeat_with(|| Cell::new(rng.u32(..map.grid().width()), rng.u32(..map.grid().height())));
-            let is_open = |first: &Cell| {
-                (0..WIDTH * WIDTH)
-                    .all(|step| !map.is_wall(Cell::new(first.column + step % WIDTH, first.row + step / WIDTH)))
-            };
-            let first = anywhere.take(100_000).find(is_open).context("the map has no room for a gate")?;
-            anyhow::Ok(Opening::edges(first, sides[rng.usize(..4)], WIDTH))
-        };
+        let mut gate =
+            || (0..1_000_000).find_map(|_| try_gate(map, standing, &mut rng)).context("the map has no room for a gate");
         for id in 0..pairs {
             army.vision.set_link(LinkId(id), SightLink::between(gate()?, gate()?))?;
         }

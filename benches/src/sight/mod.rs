@@ -12,7 +12,7 @@ use embrasure_demos::scene::fog::read_map;
 use embrasure_vision::{CellState, Map, SightReceiver, SightSender};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use self::army::{Army, TEAM, generated_map};
+use self::army::{Army, Standing, TEAM, generated_map};
 use self::peers::{Peer, PeerSight};
 use crate::Settings;
 
@@ -32,7 +32,9 @@ pub fn run(settings: &Settings, table: &mut Table) -> Result<()> {
     }
     for (name, map) in &maps {
         speed(name, map, settings.rounds, table)?;
-        table.add(through_links(name, map, settings.rounds)?);
+        for standing in [Standing::OnWalls, Standing::InTheOpen] {
+            table.add(through_links(name, map, standing, settings.rounds)?);
+        }
         table.add(delta_size(name, map)?);
     }
     table.add(memory()?);
@@ -126,12 +128,14 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
     Ok(())
 }
 
-fn through_links(name: &str, map: &Map, rounds: usize) -> Result<Row> {
+fn through_links(name: &str, map: &Map, standing: Standing, rounds: usize) -> Result<Row> {
     let army = Army::new(map.clone(), VIEWERS, RADIUS)?;
-    let (mut plain, mut linked) = (Runner::new(&army, 1, VIEWERS)?, Runner::new(&army.with_gates(64, 2)?, 1, VIEWERS)?);
+    let (mut plain, mut linked) =
+        (Runner::new(&army, 1, VIEWERS)?, Runner::new(&army.with_gates(64, 2, standing)?, 1, VIEWERS)?);
     interleave(rounds, [&mut || plain.turn(), &mut || linked.turn()])?;
     ensure!(visible(&linked.army) == visible(&linked.army.rebuilt()?), "updates differ from a rebuild");
-    let work = format!("Sight, {name}, with 64 linked pairs, two deep");
+    let place = if standing == Standing::OnWalls { "on walls" } else { "in the open" };
+    let work = format!("Sight, {name}, with 64 linked pairs {place}, two deep");
     let row = Row::cost(work, "no links", linked.timing(), plain.timing());
     Ok(row.goal(Goal::AtMost(2.0)).check("the bits of a rebuild"))
 }

@@ -19,8 +19,7 @@ pub(crate) use self::eye::Eye;
 use self::patch::Patch;
 use self::sweep::{Cuts, Sweep};
 pub(crate) use self::terrain::Terrain;
-pub(crate) use self::through::Trail;
-use self::through::{Outlook, Tracer, WordLayout};
+use self::through::{Outlook, Tracer, Trail, WordLayout};
 use crate::bits::in_plane;
 use crate::grid::{Area, Cell, Grid};
 
@@ -29,8 +28,7 @@ use crate::grid::{Area, Cell, Grid};
 pub(crate) struct Footprint {
     /// In that plane, about the viewer.
     pub patch: Patch,
-    /// `None` until the viewer first comes near a link.
-    pub trail: Option<Box<Trail>>,
+    pub trail: Trail,
 }
 
 /// Working memory, reused from one viewer to the next.
@@ -48,7 +46,7 @@ impl Caster {
     pub fn cast(&mut self, terrain: &Terrain, eye: &Eye, plane: usize, footprint: &mut Footprint) {
         let (map, has_links) = (terrain.map(eye.layer), !terrain.faces.is_empty());
         let Footprint { patch: seen, trail } = footprint;
-        trail.iter_mut().for_each(|trail| trail.clear());
+        trail.clear();
         // Through links, sight can go farther than the map is long.
         let farthest = if has_links { [Grid::MAX_SIDE - 1; 2] } else { [map.grid.width(), map.grid.height()] };
         self.outline.trace(eye.ellipse, farthest);
@@ -80,7 +78,7 @@ impl Caster {
         sweep.run(&mut self.outline, seen, &mut self.cuts, &mut self.sweep);
 
         if self.own_brush.fill(terrain, eye) {
-            self.own_brush.fill_through_links(terrain, eye, trail.get_or_insert_default());
+            self.own_brush.fill_through_links(terrain, eye, trail);
         }
         if higher.is_some() || !map.brush.is_empty() {
             let hidden = &mut self.ground;
@@ -103,13 +101,7 @@ impl Caster {
         }
         if !self.cuts.pieces.is_empty() {
             let outlook = Outlook { terrain, eye, outline: &self.outline, own_brush: &self.own_brush };
-            self.tracer.follow(
-                &outlook,
-                eye_level,
-                &mut self.cuts,
-                &mut self.sweep.narrow,
-                trail.get_or_insert_default(),
-            );
+            self.tracer.follow(&outlook, eye_level, &mut self.cuts, &mut self.sweep.narrow, trail);
         }
     }
 }

@@ -67,15 +67,12 @@ fn cast_and_paint(terrain: &Terrain, jobs: &mut [Vec<Job>; 2], layers: &mut [Tea
                 for job in &*batch {
                     paint((job.eye.layer, job.team, plane), &mut |own| job.footprint.patch.paint(&mut own.cells));
                 }
-                let trails = || batch.iter().filter_map(|job| Some((job.team, job.footprint.trail.as_deref()?)));
-                for plane in [plane, 1 - plane] {
-                    for (team, trail) in trails() {
-                        for visit in trail.lit().filter(|visit| visit.plane == plane) {
-                            paint((visit.layer, team, plane), &mut |own| {
-                                trail.paint(visit, &mut own.cells);
-                                own.reached.push(visit.area);
-                            });
-                        }
+                for job in &*batch {
+                    for visit in job.footprint.trail.visits().filter(|visit| visit.lit_any()) {
+                        paint((visit.layer, job.team, visit.plane), &mut |own| {
+                            visit.paint(&mut own.cells);
+                            own.reached.push(visit.area);
+                        });
                     }
                 }
             }

@@ -60,8 +60,7 @@ impl Slot {
 
     /// Where its sight went through links when it was last cast.
     fn beyond_links(&self) -> impl Iterator<Item = (LayerId, Area)> {
-        let trails = self.footprints.iter().filter_map(|footprint| footprint.trail.as_deref());
-        trails.flat_map(|trail| &trail.visits).map(|visit| (visit.layer, visit.area))
+        self.footprints.iter().flat_map(|footprint| footprint.trail.visits()).map(|visit| (visit.layer, visit.area))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The rules that hide a cell which a line of sight does reach.
 
 use super::leg::Leg;
-use super::strokes::{Stroke, Strokes};
+use super::trail::{Stroke, Trail};
 use crate::bits::{bits_of, in_plane};
 use crate::cast::brush::Flood;
 use crate::cast::ellipse::Outline;
@@ -19,16 +19,16 @@ pub(in crate::cast) struct Outlook<'a> {
     pub own_brush: &'a Flood,
 }
 
-/// Takes high ground, others' brush and what is outside the cone out of a leg's strokes, which are those from `start` on.
+/// Takes high ground, others' brush and what is outside the cone out of the visit under way.
 #[inline]
-pub(super) fn hide(outlook: &Outlook, leg: &Leg, strokes: &mut Strokes, start: usize) {
+pub(super) fn hide(outlook: &Outlook, leg: &Leg, trail: &mut Trail) {
     let (map, plane) = (outlook.terrain.map(leg.layer), leg.quarter.plane);
     let (higher, wedge) = (map.higher_than(leg.eye_level), outlook.eye.wedge);
     if higher.is_none() && map.brush.is_empty() && wedge.is_none() {
         return;
     }
     let [step, _] = leg.steps_at_home();
-    for Stroke { line, column, words } in strokes.since(start) {
+    for Stroke { line, column, words } in trail.open_strokes() {
         for (line, word) in (line..).zip(words) {
             let read = |cells: &CellSet| cells.planes[plane].word_at(line.into(), column.into());
             let cell = |bit| in_plane(Cell::new(column + bit, line), plane);

@@ -12,7 +12,6 @@ mod seams;
 mod spans;
 mod square;
 mod stretch;
-mod strokes;
 mod trail;
 
 use std::ops::Range;
@@ -32,7 +31,7 @@ use super::eye::Eye;
 use super::sweep::{Beams, Cuts, Piece};
 use super::terrain::Terrain;
 use crate::bits::in_plane;
-use crate::grid::Area;
+use crate::grid::{Area, Cell};
 use crate::plane::{greater, lesser};
 
 /// No more links are entered for one plane of a viewer that has this many legs or lit words, as in a hall of mirrors.
@@ -48,6 +47,7 @@ pub(super) struct Tracer {
     legs: Vec<(Leg, Range<usize>)>,
     windows: Vec<Slopes>,
     near: Vec<usize>,
+    in_quarters: [Vec<usize>; 2],
     spans: Spans,
     words: SquareWords,
     rays: Vec<Ray>,
@@ -65,25 +65,22 @@ impl Tracer {
         words: Option<WordLayout>,
         cuts: &mut Cuts,
     ) {
-        let (center, half_widths) = (in_plane(eye.cell, plane), &outline.half_widths[plane]);
-        let is_in_view = |area: Area| {
-            let [min, max] = [in_plane(area.min, plane), in_plane(area.max, plane)];
-            let aside = min.column.saturating_sub(center.column).max(center.column.saturating_sub(max.column));
-            let nearest = min.row.saturating_sub(center.row).max(center.row.saturating_sub(max.row)) as usize;
-            let farthest = center.row.saturating_sub(min.row).max(max.row.saturating_sub(center.row));
-            (aside <= farthest)
-                & (aside as i32 <= half_widths[nearest.min(half_widths.len() - 1)])
-                & (nearest < half_widths.len())
-        };
-        terrain.faces.find(eye.layer, eye.area, &mut self.near);
-        keep_unpredictably(&mut self.near, |place| is_in_view(terrain.faces.faces[place].area));
         self.cut_spans.clear();
-        if self.near.is_empty() {
-            return;
+        terrain.faces.find(eye.layer, eye.area, &mut self.near);
+        let (faces, count) = (&terrain.faces.faces, self.near.len());
+        let (center, half_widths) = (in_plane(eye.cell, plane), &outline.half_widths[plane]);
+        // Which quarters a face is in cannot be predicted, so it is written down for both and then kept or not.
+        let mut kept = [0; 2];
+        self.in_quarters.iter_mut().filter(|list| list.len() < count).for_each(|list| list.resize(count, 0));
+        for &place in &self.near {
+            for (half, is_in) in quarters_of(faces[place].area, center, plane, half_widths).into_iter().enumerate() {
+                self.in_quarters[half][kept[half]] = place;
+                kept[half] += usize::from(is_in);
+            }
         }
-        for quarter in Quarter::both_of(plane) {
-            let leg = Leg::first(eye, 0, quarter);
-            self.spans.find_faces(&leg, Slopes::WHOLE, &terrain.faces.faces, &self.near);
+        for quarter in Quarter::both_of(plane).into_iter().filter(|quarter| kept[quarter.half()] > 0) {
+            let (leg, half) = (Leg::first(eye, 0, quarter), quarter.half());
+            self.spans.find_faces(&leg, Slopes::WHOLE, faces, &self.in_quarters[half][..kept[half]]);
             self.add_cuts(terrain, &leg, words, cuts);
         }
     }
@@ -105,7 +102,7 @@ impl Tracer {
         let first = Leg::first(outlook.eye, eye_level, self.cut_spans[0].0);
         self.finish_pieces(outlook, &first, outlook.eye.area, &mut cuts.pieces, trail);
         let mut next = 0;
-        while let Some((leg, windows)) = self.legs.get(next).cloned().filter(|_| trail.strokes.end() < MAX_WORDS) {
+        while let Some((leg, windows)) = self.legs.get(next).cloned().filter(|_| trail.len() < MAX_WORDS) {
             next += 1;
             self.follow_leg(outlook, &leg, windows, cuts, beams, trail);
         }
@@ -138,10 +135,9 @@ impl Tracer {
             cuts.clear();
             self.cut_spans.clear();
             self.add_cuts(terrain, leg, Some(WordLayout::BEYOND_A_LINK), cuts);
-            let lit_before = trail.strokes.end();
             square.sweep(&self.windows[windows], !eye.sees_over_walls, &mut self.words, cuts, beams);
-            square.add_strokes(&self.words, &mut trail.strokes);
-            hide(outlook, leg, &mut trail.strokes, lit_before);
+            square.add_strokes(&self.words, trail);
+            hide(outlook, leg, trail);
             trail.end_visit(leg.layer, area, leg.quarter.plane);
             return self.finish_pieces(outlook, leg, area, &mut cuts.pieces, trail);
         }
@@ -196,10 +192,9 @@ impl Tracer {
         let face = span.face.map(|place| &terrain.faces.faces[place]);
         let stretch = Stretch::new(leg, span, face, terrain.map(leg.layer), range, !eye.sees_over_walls);
         self.rays.extend(windows.filter_map(|(window, done)| Some(stretch.ray(span.slopes.within(window)?, done))));
-        let lit_before = trail.strokes.end();
         self.passed.clear();
-        stretch.cast(&mut self.rays, &mut trail.strokes, &mut self.passed);
-        hide(outlook, leg, &mut trail.strokes, lit_before);
+        stretch.cast(&mut self.rays, trail, &mut self.passed);
+        hide(outlook, leg, trail);
     }
 
     /// Starts legs for the directions that have reached a span's face.
@@ -235,13 +230,13 @@ impl Tracer {
     }
 }
 
-/// As `Vec::retain`, with no branch to guess wrong.
+/// Whether an area may have cells in range in each of a plane's quarters about `center`.
 #[inline(always)]
-fn keep_unpredictably(places: &mut Vec<usize>, wanted: impl Fn(usize) -> bool) {
-    let mut kept = 0;
-    for index in 0..places.len() {
-        places[kept] = places[index];
-        kept += usize::from(wanted(places[index]));
-    }
-    places.truncate(kept);
+fn quarters_of(area: Area, center: Cell, plane: usize, half_widths: &[i32]) -> [bool; 2] {
+    let (min, max) = (in_plane(area.min, plane), in_plane(area.max, plane));
+    let aside = min.column.saturating_sub(center.column).max(center.column.saturating_sub(max.column)) as i32;
+    let nearest = min.row.saturating_sub(center.row).max(center.row.saturating_sub(max.row)) as usize;
+    let in_range = aside <= half_widths[nearest.min(half_widths.len() - 1)];
+    let farthest = [center.row as i32 - min.row as i32, max.row as i32 - center.row as i32];
+    [in_range & (aside <= farthest[0]), in_range & (aside <= farthest[1])]
 }

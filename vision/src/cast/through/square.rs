@@ -6,7 +6,7 @@ use super::leg::Leg;
 use super::quarter::Slopes;
 use super::spans::Span;
 use super::stretch::Bound;
-use super::strokes::Strokes;
+use super::trail::Trail;
 use crate::bits::bits_between;
 use crate::cast::ellipse::CENTER;
 use crate::cast::sweep::{Beams, Cut, Cuts, Lines, MAX_LINES, fixed_slopes};
@@ -134,16 +134,16 @@ impl<'a> SquareLeg<'a> {
         lines.sweep_windows(windows.iter().map(|window| window.0), passed, planned, &mut cuts.pieces, beams);
     }
 
-    pub fn add_strokes(&self, words: &SquareWords, strokes: &mut Strokes) {
+    pub fn add_strokes(&self, words: &SquareWords, trail: &mut Trail) {
         let ([passed, deepest], shown) = (self.depths, self.on_map() & self.columns);
         let lit = words.seen[passed + 1..=deepest].iter().map(|word| word & shown);
         if shown == 0 || passed == deepest {
             return;
         }
         if self.leg.quarter.sign > 0.0 {
-            strokes.push(self.line_at(passed + 1), self.corner[0], lit);
+            trail.stroke(self.line_at(passed + 1), self.corner[0], lit);
         } else {
-            strokes.push(self.line_at(deepest), self.corner[0], lit.rev());
+            trail.stroke(self.line_at(deepest), self.corner[0], lit.rev());
         }
     }
 

@@ -6,7 +6,7 @@
 use super::leg::{Leg, LegRange};
 use super::quarter::{Nearness, Slopes};
 use super::spans::Span;
-use super::strokes::Strokes;
+use super::trail::Trail;
 use crate::bits::{BitGrid, bits_between, bits_where};
 use crate::link::Face;
 use crate::map::Map;
@@ -133,8 +133,8 @@ impl<'a> Stretch<'a> {
         Ray { line: if self.sign > 0.0 { first.max(-1) } else { (-first).min(self.size[1]) }, slopes }
     }
 
-    /// Casts the `rays`, adding what they light to `strokes` and the directions that reach its end to `passed`.
-    pub fn cast(&self, rays: &mut Vec<Ray>, strokes: &mut Strokes, passed: &mut Vec<Slopes>) {
+    /// Casts the `rays`, adding what they light to `trail` and the directions that reach its end to `passed`.
+    pub fn cast(&self, rays: &mut Vec<Ray>, trail: &mut Trail, passed: &mut Vec<Slopes>) {
         while let Some(Ray { mut line, mut slopes }) = rays.pop() {
             loop {
                 let depth = self.sign * (line as f64 - self.apex[1]);
@@ -142,7 +142,7 @@ impl<'a> Stretch<'a> {
                     passed.extend(self.ended_by(slopes, depth));
                     break;
                 }
-                let Some(next) = self.cross(line, depth, slopes, rays, strokes) else { break };
+                let Some(next) = self.cross(line, depth, slopes, rays, trail) else { break };
                 (line, slopes) = (line + self.sign as i64, next);
             }
         }
@@ -164,7 +164,7 @@ impl<'a> Stretch<'a> {
         depth: f64,
         mut slopes: Slopes,
         rays: &mut Vec<Ray>,
-        strokes: &mut Strokes,
+        trail: &mut Trail,
     ) -> Option<Slopes> {
         let [start, mut end] = self.edges(slopes, depth);
         let [first_touched, mut end_touched] = touched([start, end]);
@@ -192,7 +192,7 @@ impl<'a> Stretch<'a> {
         }
         lit &= touched & in_range & on_map;
         if lit != 0 {
-            strokes.push(line, column, [lit].into_iter());
+            trail.stroke(line, column, [lit].into_iter());
         }
 
         let stopped = touched & (word.blocking | closed);
