@@ -6,4 +6,4 @@ mod timing;
 
 pub use compare::differing_share;
 pub use table::{Goal, Row, Table};
-pub use timing::{Side, Timing, interleave};
+pub use timing::{Side, Timing, WARM_UP, interleave};

@@ -1,9 +1,11 @@
 //! Runs the benchmarks that need no wgpu. `scripts/bench` runs these and the peers'.
 
 mod blur;
+mod levels;
 mod masks;
 mod portals;
 mod raw;
+mod rooms;
 mod sight;
 
 use std::path::PathBuf;
@@ -15,6 +17,7 @@ use embrasure_benches::Table;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
+    Levels,
     Portals,
     Masks,
     Blur,
@@ -26,12 +29,15 @@ enum Suite {
 struct Settings {
     /// The suites to run [default: all]
     suites: Vec<Suite>,
-    /// A scene file for the portal suite, in place of the generated ones; may be repeated
+    /// A scene file for the level and portal suites, in place of the generated ones; may be repeated
     #[arg(long = "scene", value_name = "FILE")]
     scenes: Vec<PathBuf>,
     /// A MovingAI map for the sight suite, in place of the generated ones; may be repeated
     #[arg(long = "map", value_name = "FILE")]
     maps: Vec<PathBuf>,
+    /// The seed of the generated levels
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
     /// How many times each side is timed
     #[arg(long, default_value_t = 21)]
     rounds: usize,
@@ -52,8 +58,13 @@ impl Settings {
 /// Measures, and adds its rows.
 type Run = fn(&Settings, &mut Table) -> anyhow::Result<()>;
 
-const SUITES: &[(Suite, Run)] =
-    &[(Suite::Portals, portals::run), (Suite::Masks, masks::run), (Suite::Blur, blur::run), (Suite::Sight, sight::run)];
+const SUITES: &[(Suite, Run)] = &[
+    (Suite::Levels, levels::run),
+    (Suite::Portals, portals::run),
+    (Suite::Masks, masks::run),
+    (Suite::Blur, blur::run),
+    (Suite::Sight, sight::run),
+];
 
 fn main() -> ExitCode {
     let settings = Settings::parse();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 /// Rounds that are run first and not counted, while pipelines compile and caches fill.
-const WARM_UP: usize = 3;
+pub const WARM_UP: usize = 3;
 
 /// One side of a comparison. Each call does the work once, and waits for it.
 pub type Side<'a> = &'a mut dyn FnMut() -> Result<()>;

@@ -72,6 +72,9 @@ pub struct DrawFlags {
     /// Whether materials apply the fog, or a pass over the screen
     #[arg(long, default_value = "surface", ignore_case = true)]
     fog_mode: Fog,
+    /// Draw the portals and objects that others hide, too
+    #[arg(long)]
+    pub no_occlusion: bool,
     /// Run the validation layer with synchronization checks, and fail on any error
     #[arg(long)]
     validate: bool,

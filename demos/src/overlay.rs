@@ -94,7 +94,7 @@ impl Overlay {
 
     /// Paints it above all else on the canvas, in the canvas's current units. It takes no hits and uses no stencil.
     pub fn draw(&self, canvas: &mut Canvas) {
-        let height = 2.0 * PADDING + 28.0 + GRAPH_HEIGHT + ROW_HEIGHT * (self.rows.len() as f32 + 3.6);
+        let height = 2.0 * PADDING + 28.0 + GRAPH_HEIGHT + ROW_HEIGHT * (self.rows.len() as f32 + 5.4);
         let screen = canvas.visible_rect();
         let panel = Rect::new(screen.max.x - WIDTH - MARGIN, screen.min.y + MARGIN, WIDTH, height);
         let Rect { min, max } = panel.inset(PADDING);
@@ -120,9 +120,13 @@ impl Overlay {
             let gpu = times.gpu.map_or("n/a".into(), |gpu| format!("{gpu:.2}"));
             columns(canvas, line, [(&name, INK), (&format!("{:.2}", times.cpu), INK), (&gpu, INK)]);
         }
-        let FrameStats { views, draw_calls, triangles, gpu_bytes, .. } = self.stats;
+        let FrameStats {
+            views, draw_calls, triangles, hidden_portals, hidden_objects, lamps, beams, gpu_bytes, ..
+        } = self.stats;
         let counts = format!(
-            "views {views} · draws {draw_calls} · triangles {triangles}\n{} MiB of GPU memory",
+            "views {views} · draws {draw_calls} · triangles {triangles}\nhidden: portals {hidden_portals} · objects {hidden_objects}\n\
+             lamps {lamps} · beams {beams} · shadow maps drawn {}\n{} MiB of GPU memory",
+            self.stats.shadow_maps_drawn,
             gpu_bytes >> 20
         );
         canvas.fill(Text::new(counts, 12.0).at(row(self.rows.len() as f32 + 1.4).min), FAINT_INK);

@@ -60,6 +60,8 @@ pub struct Stage {
     pub limits: PortalLimits,
     /// The sky.
     pub background: Color,
+    /// Whether what is hidden is left out.
+    pub occlusion: bool,
     pub(crate) fog: Option<FogOverlay>,
     pub(crate) reserved_stencil_bits: u8,
     pub(crate) meshes: Vec<Mesh>,
@@ -77,6 +79,7 @@ impl Stage {
             canvas,
             limits,
             background: Color::WHITE,
+            occlusion: true,
             fog,
             reserved_stencil_bits,
             meshes,
@@ -123,6 +126,7 @@ impl Stage {
         let frame = self.camera.map_or_else(Frame::default, |camera| Frame::new(camera).world(&self.world));
         let frame = frame
             .background(self.background)
+            .occlusion(self.occlusion)
             .portal_limits(self.limits)
             .reserve_stencil_bits(self.reserved_stencil_bits);
         self.fog.map_or(frame, |fog| frame.fog(fog))

@@ -54,6 +54,20 @@ impl Bounds {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// The box around a sphere.
+    pub(crate) fn of_sphere(center: glam::DVec3, radius: f64) -> Self {
+        Self { min: (center - radius).as_vec3(), max: (center + radius).as_vec3() }
+    }
+
+    /// What is in both.
+    pub(crate) fn overlap(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub(crate) fn distance(self, point: Vec3) -> f32 {
+        (self.min - point).max(point - self.max).max(Vec3::ZERO).length()
+    }
+
     /// Corner `i` is at the high end of axis `k` where bit `k` of `i` is set.
     pub(crate) fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))

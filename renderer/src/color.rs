@@ -66,6 +66,16 @@ impl Color {
     }
 }
 
+/// The colour that stands for a portal level. Neighbouring levels are far apart in hue.
+pub(crate) fn level_color(level: u8) -> Color {
+    if level == 0 {
+        return Color::hex(0x30343c);
+    }
+    let hue = (f32::from(level - 1) * 0.381_966 + 0.55) * std::f32::consts::TAU;
+    let channel = |third: f32| 0.6 + 0.35 * (hue - third * std::f32::consts::TAU / 3.0).cos();
+    Color::srgb(channel(0.0), channel(1.0), channel(2.0), 1.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -133,6 +133,14 @@ pub(crate) fn check_positive(what: impl Display, value: f32) -> Result<()> {
     Err(Error::invalid(what, format_args!("must be finite and above zero, not {value}")))
 }
 
+/// Fails unless `value` is finite and zero or more.
+pub(crate) fn check_not_negative(what: impl Display, value: f32) -> Result<()> {
+    if value >= 0.0 && value.is_finite() {
+        return Ok(());
+    }
+    Err(Error::invalid(what, format_args!("must be finite and not negative, not {value}")))
+}
+
 /// Gives a Vulkan result the name of what was being done.
 pub(crate) trait Doing<T> {
     fn doing(self, what: &str) -> Result<T>;

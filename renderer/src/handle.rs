@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use slotmap::{DefaultKey, SlotMap};
+use slotmap::{DefaultKey, Key, SlotMap};
 
 use crate::error::{Error, Result};
 
@@ -14,7 +14,7 @@ pub(crate) fn unique_id() -> u64 {
 }
 
 /// A slot map accepts another map's keys, so a handle carries its store's id as well.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct RawHandle {
     store: u64,
     key: DefaultKey,
@@ -25,6 +25,13 @@ impl RawHandle {
     /// A number that no other live handle of its store has, and that is the same in every run.
     pub fn slot(self) -> u32 {
         slotmap::Key::data(&self.key).as_ffi() as u32
+    }
+}
+
+impl std::fmt::Debug for RawHandle {
+    /// The slot, and how often it has been used.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}", self.key.data())
     }
 }
 
@@ -56,40 +63,53 @@ macro_rules! handle {
 pub(crate) use handle;
 
 /// The values that handles of type `H` stand for.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Store<H, T> {
     id: u64,
-    slots: SlotMap<DefaultKey, T>,
+    /// Each value, with the store that issued its handle. A clone knows the handles from before it was made, and from
+    /// then on issues its own.
+    slots: SlotMap<DefaultKey, (u64, T)>,
+    ancestors: Vec<u64>,
     handle: PhantomData<H>,
 }
 
 impl<H, T> Default for Store<H, T> {
     fn default() -> Self {
-        Self { id: unique_id(), slots: SlotMap::new(), handle: PhantomData }
+        Self { id: unique_id(), slots: SlotMap::new(), ancestors: Vec::new(), handle: PhantomData }
+    }
+}
+
+impl<H, T: Clone> Clone for Store<H, T> {
+    fn clone(&self) -> Self {
+        /// The handles of remoter ancestors still work. Only their errors say "foreign" where "stale" is meant.
+        const REMEMBERED: usize = 8;
+        let ancestors = [self.id].into_iter().chain(self.ancestors.iter().copied()).take(REMEMBERED).collect();
+        Self { slots: self.slots.clone(), ancestors, ..Self::default() }
     }
 }
 
 impl<H: Handle, T> Store<H, T> {
     pub fn insert(&mut self, value: T) -> H {
-        H::wrap(RawHandle { store: self.id, key: self.slots.insert(value) })
-    }
-
-    fn key(&self, handle: H) -> Result<DefaultKey> {
-        let RawHandle { store, key } = handle.raw();
-        if store == self.id { Ok(key) } else { Err(Error::ForeignHandle(H::KIND)) }
+        H::wrap(RawHandle { store: self.id, key: self.slots.insert((self.id, value)) })
     }
 
     pub fn get(&self, handle: H) -> Result<&T> {
-        self.slots.get(self.key(handle)?).ok_or(Error::StaleHandle(H::KIND))
+        let RawHandle { store, key } = handle.raw();
+        match self.slots.get(key) {
+            Some((issuer, value)) if *issuer == store => Ok(value),
+            None if store == self.id || self.ancestors.contains(&store) => Err(Error::StaleHandle(H::KIND)),
+            _ => Err(Error::ForeignHandle(H::KIND)),
+        }
     }
 
     pub fn get_mut(&mut self, handle: H) -> Result<&mut T> {
-        let key = self.key(handle)?;
-        self.slots.get_mut(key).ok_or(Error::StaleHandle(H::KIND))
+        self.get(handle)?;
+        Ok(&mut self.slots[handle.raw().key].1)
     }
 
     pub fn remove(&mut self, handle: H) -> Result<T> {
-        self.slots.remove(self.key(handle)?).ok_or(Error::StaleHandle(H::KIND))
+        self.get(handle)?;
+        self.slots.remove(handle.raw().key).map(|(_, value)| value).ok_or(Error::StaleHandle(H::KIND))
     }
 
     pub fn len(&self) -> usize {
@@ -97,10 +117,10 @@ impl<H: Handle, T> Store<H, T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (H, &T)> {
-        self.slots.iter().map(|(key, value)| (H::wrap(RawHandle { store: self.id, key }), value))
+        self.slots.iter().map(|(key, &(store, ref value))| (H::wrap(RawHandle { store, key }), value))
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.slots.values_mut()
+        self.slots.values_mut().map(|(_, value)| value)
     }
 }

@@ -5,4 +5,5 @@
 
 pub use crate::assets::HostTexture;
 pub use crate::gpu::{DeviceFeatures, MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest, PassLayout};
+pub use crate::pass::mesh::{LampBinding, LampUniform, LightInView};
 pub use crate::renderer::{HostDepth, HostDevice, Phase, Prepared, PreparedFog, Renderer, Target, View};

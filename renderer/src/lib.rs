@@ -71,9 +71,9 @@ pub use crate::options::Options;
 pub use crate::plan::{Pick, Picked, PortalClip};
 pub use crate::resources::Resources;
 pub use crate::scene::{
-    Camera, Crossing, DepthOrder, Frame, Lighting, Link, Object, ObjectId, Outline, Piece, PointLight, Portal,
-    PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Space, Split, Sun, Traveller, World, WorldCanvas,
-    WorldCanvasId,
+    Camera, Crossing, DepthOrder, Frame, Lamp, LampId, LightLimits, Lighting, Link, Object, ObjectId, Outline, Piece,
+    PointLight, Portal, PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Space, Split, Spot, Sun, Traveller, World,
+    WorldCanvas, WorldCanvasId,
 };
 pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
 pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};

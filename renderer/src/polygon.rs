@@ -56,7 +56,7 @@ pub(crate) fn clip(polygon: &[DVec2], lines: &[DVec3]) -> Vec<DVec2> {
 
 /// Triangles for a convex polygon, by cutting off every other corner until none is left. A fan's long slivers would
 /// each touch far more pixel blocks than they cover.
-pub(crate) fn triangles(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 3]> {
+pub(crate) fn triangles<Point: Copy>(polygon: &[Point]) -> impl Iterator<Item = [Point; 3]> {
     let count = polygon.len();
     let strides =
         std::iter::successors(Some(1), |stride| Some(stride * 2)).take_while(move |stride| 2 * stride < count);

@@ -9,6 +9,7 @@ mod target;
 mod view;
 mod whole_frame;
 mod world;
+mod world_memory;
 
 use ash::vk;
 use glam::IVec2;
@@ -21,6 +22,7 @@ pub use target::Target;
 pub use view::{Phase, View};
 use whole_frame::{PicturePass, WholeFrame};
 use world::{PreparedWorld, Underlay};
+use world_memory::WorldMemory;
 
 use crate::error::{Error, Result};
 use crate::extent::Extent;
@@ -28,9 +30,8 @@ use crate::gpu::{Attached, DepthFormat, Encoder, ImageUse, Initially, Msaa, Pass
 use crate::options::Options;
 use crate::pass::fog;
 use crate::pass::fog::screen::ScreenFogInput;
-use crate::pass::mesh::Shadows;
 use crate::pass::portal::Paints;
-use crate::plan::{Indices, PortalClip};
+use crate::plan::PortalClip;
 use crate::profile::{FrameProfile, FrameStats, Profiler};
 use crate::resources::Resources;
 use crate::scene::fog::{FogMode, FogOverlay};
@@ -44,8 +45,7 @@ use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
 /// the order in which they were recorded.
 pub struct Renderer {
     resources: Resources,
-    indices: Indices,
-    shadows: Shadows,
+    worlds: WorldMemory,
     attachments: Attachments,
     profiler: Profiler,
     msaa: Msaa,
@@ -66,9 +66,8 @@ impl Renderer {
         let mut context = unsafe { host.into_context(options.depth_format) }?;
         let portal_clip = PortalClip::choose(options.portal_clip, context.gpu.facts.enabled.shader_clip_distance)?;
         Ok(Self {
-            shadows: Shadows::new(&mut context, options.shadow_map_side)?,
+            worlds: WorldMemory::new(&mut context, options.shadow_map_side)?,
             resources: Resources::new(context)?,
-            indices: Indices::default(),
             attachments: Attachments::default(),
             profiler: Profiler::new(),
             msaa: options.msaa,
@@ -90,7 +89,7 @@ impl Renderer {
     pub unsafe fn begin_frame(&mut self, current: u64, completed: Option<u64>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.resources.context.begin_frame(current, completed) }?;
-        self.shadows.begin_frame();
+        self.worlds.begin_frame(current);
         self.attachments.begin_frame(current);
         Ok(())
     }
@@ -127,7 +126,7 @@ impl Renderer {
         }
         let ui = self.list_ui(&mut whole, &encoder, frame, &depth)?;
         let passes = whole.finish(&mut self.resources.context, &mut self.attachments, |layout| {
-            let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
+            let paints = Paints { background: frame.background, level_tint: frame.tint(), layout };
             paints.output(frame.background, 0).to_array()
         })?;
         self.resources.context.flush_uploads(&encoder)?;
@@ -336,6 +335,7 @@ impl Renderer {
         let context = &self.resources.context;
         let memory = context.gpu.memory_use();
         (stats.gpu_bytes, stats.attachment_bytes) = (memory.bytes, self.attachments.bytes());
+        stats.shadow_bytes = self.worlds.shadow_bytes();
         (stats.allocations_made, stats.pipelines_made) = (memory.allocations_made, context.pipelines_made());
         self.profiler.note(context.frame(), stats);
         stats

@@ -46,7 +46,12 @@ pub const INCLUDES: &[(&str, &str)] = includes![
     "embrasure/v1/canvas_vertex.glsl",
     "embrasure/v1/color.glsl",
     "embrasure/v1/fog.glsl",
+    "embrasure/v1/lamps.glsl",
     "embrasure/v1/mesh.glsl",
+    "embrasure/private/mesh.glsl",
+    "embrasure/private/mesh_shade.glsl",
+    "embrasure/private/mesh_surface.glsl",
+    "embrasure/private/mesh_vertex.glsl",
     "embrasure/v1/mesh_fragment.glsl",
     "embrasure/v1/mesh_vertex.glsl",
     "embrasure/v1/portal.glsl"

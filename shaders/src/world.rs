@@ -7,12 +7,18 @@ pub static FLAT_VERT: Spirv = spirv!("portal/flat.vert");
 /// Paints them in one colour.
 pub static FLAT_FRAG: Spirv = spirv!("portal/flat.frag");
 
-/// Meshes with textures or vertex colours.
+/// Meshes with vertex colours or tangents.
 pub static FULL_VERT: Spirv = spirv!("mesh/full.vert");
 /// The same with no clip distances.
 pub static FULL_UNCLIPPED_VERT: Spirv = spirv!("mesh/full_unclipped.vert");
 /// Their fragment stage.
 pub static FULL_FRAG: Spirv = spirv!("mesh/full.frag");
+/// Meshes with only textures.
+pub static MAPPED_VERT: Spirv = spirv!("mesh/mapped.vert");
+/// The same with no clip distances.
+pub static MAPPED_UNCLIPPED_VERT: Spirv = spirv!("mesh/mapped_unclipped.vert");
+/// Their fragment stage.
+pub static MAPPED_FRAG: Spirv = spirv!("mesh/mapped.frag");
 /// Meshes of one colour.
 pub static PLAIN_VERT: Spirv = spirv!("mesh/plain.vert");
 /// The same with no clip distances.

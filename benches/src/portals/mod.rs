@@ -2,18 +2,17 @@
 //!
 //! Each side plans, records and submits its frame afresh, and ends when the device has finished it.
 
-mod rooms;
 mod textures;
 
 use std::cell::RefCell;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use embrasure::Standalone;
-use embrasure_benches::{Goal, Row, Table, Timing, differing_share, interleave};
+use embrasure_benches::{Goal, Row, Table, differing_share, interleave};
 
-use self::rooms::Workload;
 use self::textures::{Culling, RenderTextures};
 use crate::Settings;
+use crate::rooms::{self, Workload, cpu_times};
 
 /// The baseline's surfaces stand off their walls, and its depth is coarser, so a few edges differ.
 const MOST_DIFFERING: f64 = 0.005;
@@ -33,9 +32,7 @@ pub fn run(settings: &Settings, table: &mut Table) -> Result<()> {
 }
 
 fn draw(gpu: &RefCell<Standalone>, workload: &Workload) -> Result<()> {
-    let mut gpu = gpu.borrow_mut();
-    gpu.render_offscreen(workload.size, &workload.frame())?;
-    Ok(gpu.wait_idle()?)
+    rooms::draw(gpu, workload.size, &workload.frame())
 }
 
 fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, table: &mut Table) -> Result<()> {
@@ -71,21 +68,22 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
 }
 
 fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, table: &mut Table) -> Result<()> {
-    let (name, crowded, mut recording) = (&workload.name, workload.crowded(), Vec::new());
+    let (name, crowded) = (&workload.name, workload.crowded());
     let mut profiled = || {
         let gpu = &mut *gpu.borrow_mut();
         gpu.renderer().set_profiling(true);
         gpu.render_offscreen(workload.size, &workload.frame())?;
         gpu.renderer().set_profiling(false);
         gpu.wait_idle()?;
-        recording.push(gpu.renderer().take_profiles().pop().context("the frame has no profile")?.cpu_time());
+        gpu.renderer().take_profiles();
         Ok(())
     };
     let [plain, with_profiler, with_crowd] =
         interleave(rounds, [&mut || draw(gpu, workload), &mut profiled, &mut || draw(gpu, &crowded)])?;
     let within_spread = Goal::AtMost(1.0 + plain.spread + with_profiler.spread);
     table.add(Row::cost(format!("{name}, profiler on"), "profiler off", with_profiler, plain).goal(within_spread));
-    let cpu = Row::cost(format!("{name}, planning and recording"), "its whole frame", Timing::of(recording), plain);
+    let [recording] = cpu_times(gpu, rounds, [workload])?;
+    let cpu = Row::cost(format!("{name}, planning and recording"), "its whole frame", recording, plain);
     table.add(cpu.goal(Goal::AtMost(0.1)));
 
     let picture = |workload: &Workload| gpu.borrow_mut().render_to_image(workload.size, &workload.frame());

@@ -16,8 +16,8 @@ use embrasure::{
 };
 use embrasure_shaders::example::SCREEN_TEXTURE_FRAG;
 
-use super::rooms::Workload;
 use crate::raw::Objects;
+use crate::rooms::Workload;
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
 /// How far a portal's surface stands off its wall.

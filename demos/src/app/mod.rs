@@ -115,6 +115,7 @@ struct Session<D> {
     capture_pointer: bool,
     overlay: Overlay,
     show_overlay: bool,
+    occlusion: bool,
     trace: Option<Trace>,
     stats: FrameStats,
     frames_drawn: u64,
@@ -133,6 +134,7 @@ impl<D: Demo> Session<D> {
             capture_pointer,
             overlay,
             show_overlay,
+            occlusion: !flags.draw.no_occlusion,
             trace,
             stats,
             frames_drawn,
@@ -169,7 +171,7 @@ impl<D: Demo> Session<D> {
         if self.show_overlay {
             self.overlay.draw(&mut canvas);
         }
-        let drawn = match draw(&mut self.gpu, &self.demo.frame().ui(&canvas)) {
+        let drawn = match draw(&mut self.gpu, &self.demo.frame().occlusion(self.occlusion).ui(&canvas)) {
             Ok(drawn) => drawn,
             Err(error) => self.demo.failed(error).map(|()| None)?,
         };

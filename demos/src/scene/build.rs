@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
-use embrasure::glam::{Affine3A, Vec2, Vec3};
+use embrasure::glam::{Affine3A, Vec2};
 use embrasure::{
-    Camera, Color, Lighting, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, PointLight, Portal,
-    PortalLimits, Pose, Resources, ShownIn, Space, Sun, World,
+    Camera, Color, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, Portal, PortalLimits, Pose,
+    Resources, ShownIn, Space, World,
 };
 
-use super::{CameraEntry, HexColor, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui};
+use super::{CameraEntry, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui};
 use crate::stage::Stage;
 
 /// The sides of a sphere or a cylinder.
@@ -93,6 +93,7 @@ impl<'a> Builder<'a> {
             ShownInEntry::All => ShownIn::All,
             ShownInEntry::Main => ShownIn::Main,
             ShownInEntry::Nested => ShownIn::Nested,
+            ShownInEntry::Held => ShownIn::Held,
         };
         for part in parts {
             let object = part
@@ -100,6 +101,7 @@ impl<'a> Builder<'a> {
                 .stretched(entry.scale.into())
                 .in_space(space)
                 .color(entry.color.0)
+                .pivot(entry.pivot.into())
                 .unlit(entry.unlit);
             self.stage.world.add(
                 object.travels(entry.travels).shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow),
@@ -131,7 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(&mut self, entry: &ObjectEntry) -> Result<Material> {
-        let emissive = color_or(entry.emissive, Color::BLACK);
+        let emissive = entry.emissive.map_or(Color::BLACK, |color| color.0);
         let key = ([entry.metallic, entry.roughness].map(f32::to_bits), emissive.to_rgba8());
         if !self.finishes.contains_key(&key) {
             let material = self.resources.create_material(
@@ -145,37 +147,21 @@ impl<'a> Builder<'a> {
 
     /// Every space has the scene's sun and ambient light, and its own lamps.
     fn lights(&mut self) -> Result<()> {
-        let (lights, mut shared) = (&self.scene.lights, Lighting::default());
-        if let Some(ambient) = &lights.ambient {
-            shared.ambient = color_or(ambient.color, shared.ambient);
-            shared.ambient_intensity = ambient.intensity.unwrap_or(shared.ambient_intensity);
+        let SceneFile { lights, source, .. } = self.scene;
+        for (key, entries, are_spots) in [("points", &lights.points, false), ("spots", &lights.spots, true)] {
+            for (place, entry) in entries.iter().enumerate() {
+                let lamp = entry.lamp(self.space(&entry.space), are_spots);
+                self.stage
+                    .world
+                    .add_lamp(lamp)
+                    .map_err(|error| source.error(&format!("lights.{key}[{place}]"), error))?;
+            }
         }
-        if let Some(entry) = &lights.sun {
-            let sun = entry.direction.map_or_else(Sun::default, |direction| Sun::new(direction.into()));
-            shared.sun = Some(
-                sun.color(color_or(entry.color, sun.color), entry.intensity.unwrap_or(sun.intensity))
-                    .shadows(entry.shadows.unwrap_or(false)),
-            );
-        }
-        for (&name, &space) in &self.spaces {
-            let lamps = lights.points.iter().filter(|lamp| lamp.space.as_deref() == name).map(|lamp| {
-                let position = Vec3::from(lamp.position.unwrap_or_default());
-                PointLight::new(
-                    position,
-                    color_or(lamp.color, Color::WHITE),
-                    lamp.intensity.unwrap_or(4.0),
-                    lamp.range.unwrap_or(10.0),
-                )
-            });
-            let lighting = lamps.fold(shared.clone(), Lighting::point);
-            self.stage.world.set_lighting(space, lighting).map_err(|error| self.scene.source.error("lights", error))?;
-        }
-        Ok(())
+        let mut spaces = self.spaces.values();
+        spaces
+            .try_for_each(|&space| self.stage.world.set_lighting(space, lights.lighting()))
+            .map_err(|error| source.error("lights", error))
     }
-}
-
-fn color_or(given: Option<HexColor>, default: Color) -> Color {
-    given.map_or(default, |color| color.0)
 }
 
 /// `spaces` has each portal's space.
@@ -204,6 +190,7 @@ fn portal(entry: &PortalEntry) -> Portal {
     };
     let mut portal =
         Portal::new(pose(entry.position, entry.rotation).scaled(entry.scale), outline).two_sided(entry.two_sided);
+    portal.relief = entry.relief;
     portal.link = if entry.mirror { Link::Mirror } else { Link::ExitOnly };
     portal.end_color = entry.end_color.map(|color| color.0);
     portal.rim = entry.rim.filter(|rim| rim.width > 0.0).map(|rim| (rim.width, rim.color.0));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use embrasure::glam::{DVec3, Vec3};
 use embrasure::{Extent, PortalLimits};
 
-use super::{CameraEntry, LightsEntry, ObjectEntry, PortalEntry, PortalLimitsEntry, SceneFile};
+use super::{CameraEntry, ObjectEntry, PortalEntry, PortalLimitsEntry, SceneFile};
 
 const MAX_DEPTH: u32 = 255;
 
@@ -62,7 +62,7 @@ fn check_all(scene: &SceneFile) -> Verdict {
     scene.size.iter().try_for_each(|&side| between("size", side, 1, Extent::MAX_SIDE))?;
     inside("camera", scene.camera.as_ref().map_or(Ok(()), camera))?;
     each("objects", &scene.objects, object)?;
-    inside("lights", lights(&scene.lights))?;
+    inside("lights", scene.lights.check())?;
     each("portals", &scene.portals, portal)?;
     links(&scene.portals)?;
     inside("portal_limits", portal_limits(&scene.portal_limits))?;
@@ -91,17 +91,6 @@ fn object(object: &ObjectEntry) -> Verdict {
     between("roughness", object.roughness, 0.0, 1.0)
 }
 
-fn lights(lights: &LightsEntry) -> Verdict {
-    not_negative("ambient.intensity", lights.ambient.as_ref().and_then(|ambient| ambient.intensity))?;
-    if let Some(sun) = &lights.sun {
-        not_negative("sun.intensity", sun.intensity)?;
-        require(sun.direction != Some([0.0; 3]), "sun.direction", "must not be zero")?;
-    }
-    each("points", &lights.points, |light| {
-        not_negative("intensity", light.intensity).and(positive("range", light.range))
-    })
-}
-
 fn portal(portal: &PortalEntry) -> Verdict {
     positive("scale", [portal.scale])?;
     match (&portal.outline, portal.size, portal.shape) {
@@ -110,6 +99,7 @@ fn portal(portal: &PortalEntry) -> Verdict {
         (Some(outline), None, None) => require(outline.len() >= 3, "outline", "needs at least three points")?,
         (Some(_), ..) => fault("outline", "cannot be given with size or shape")?,
     }
+    not_negative("relief", portal.relief)?;
     not_negative("rim.width", portal.rim.map(|rim| rim.width))?;
     require(!portal.mirror || portal.to.is_none(), "to", "cannot be given with mirror")
 }

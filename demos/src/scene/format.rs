@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fog::FogEntry;
+use super::lights::LightsEntry;
 use super::ui::UiNode;
 use super::values::{scale, scale_schema, whole, whole_pair};
 use super::{HexColor, Source};
@@ -116,6 +117,9 @@ pub struct ObjectEntry {
     /// Whether it is sliced by a portal and shown at both ends.
     #[serde(default)]
     pub travels: bool,
+    /// The point, in its own coordinates, that must be in front of a portal for it to be sliced there.
+    #[serde(default)]
+    pub pivot: [f32; 3],
     /// The name of the space that it is in.
     pub space: Option<String>,
     /// The views that draw it; all by default.
@@ -124,7 +128,7 @@ pub struct ObjectEntry {
     /// What fog does to it; `fogged` by default.
     #[serde(default)]
     pub fog: FogResponseEntry,
-    /// Whether it blocks the sun, where that has shadows.
+    /// Whether it blocks the light that has shadows.
     #[serde(default = "yes")]
     pub casts_shadow: bool,
 }
@@ -154,6 +158,8 @@ pub enum ShownInEntry {
     Main,
     /// Only those through portals and mirrors.
     Nested,
+    /// Only the camera's own, over all of the world: a thing in hand, which no wall or portal cuts.
+    Held,
 }
 
 /// What fog does to an object.
@@ -169,59 +175,6 @@ pub enum FogResponseEntry {
     HiddenUnlessVisible,
     /// Drawn only where its origin is explored.
     ShownOnceExplored,
-}
-
-/// The lights. A key that is left out keeps its default.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LightsEntry {
-    /// Light from all round.
-    pub ambient: Option<AmbientEntry>,
-    /// Light from one direction.
-    pub sun: Option<SunEntry>,
-    /// Lamps.
-    #[serde(default)]
-    pub points: Vec<PointLightEntry>,
-}
-
-/// Light from all round.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AmbientEntry {
-    /// Its colour.
-    pub color: Option<HexColor>,
-    /// Its strength; 0 turns it off.
-    pub intensity: Option<f32>,
-}
-
-/// Light from one direction.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SunEntry {
-    /// The way that its light travels.
-    pub direction: Option<[f32; 3]>,
-    /// Its colour.
-    pub color: Option<HexColor>,
-    /// Its strength; 0 turns it off.
-    pub intensity: Option<f32>,
-    /// Whether objects cast shadows.
-    pub shadows: Option<bool>,
-}
-
-/// A lamp.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PointLightEntry {
-    /// Where it is.
-    pub position: Option<[f32; 3]>,
-    /// Its colour.
-    pub color: Option<HexColor>,
-    /// Its strength.
-    pub intensity: Option<f32>,
-    /// The distance at which its light ends.
-    pub range: Option<f32>,
-    /// The name of the space that it is in.
-    pub space: Option<String>,
 }
 
 /// A portal or a mirror. It lies in its own XY plane and faces +Z. With neither `to` nor `mirror` it is only an exit.
@@ -257,6 +210,9 @@ pub struct PortalEntry {
     /// Whether it can be entered from behind too.
     #[serde(default)]
     pub two_sided: bool,
+    /// How far the wall that it is set in may stand out in front of it, in its own units.
+    #[serde(default)]
+    pub relief: f32,
     /// The name of the space that it is in.
     pub space: Option<String>,
 }

@@ -6,6 +6,7 @@ mod build;
 mod check;
 pub mod fog;
 mod format;
+mod lights;
 mod parse;
 mod scan;
 mod source;

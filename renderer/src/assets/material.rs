@@ -1,11 +1,13 @@
 //! Materials: glTF's metallic-roughness model, or a custom shader.
 
+use std::sync::LazyLock;
+
 use glam::Affine2;
 
 use super::{Assets, Shader, Texture};
 use crate::color::Color;
 use crate::error::{Result, check_finite, check_limit};
-use crate::handle::handle;
+use crate::handle::{handle, unique_id};
 
 handle!(
     /// How a surface looks.
@@ -99,7 +101,7 @@ impl Default for MaterialData {
 }
 
 impl MaterialData {
-    /// The most bytes of parameters. They are copied for every frame that draws the material.
+    /// The most bytes of parameters. They are copied to the device whenever they change.
     pub const MAX_PARAMETER_BYTES: usize = 16 << 20;
 
     /// A matte, opaque material of one colour.
@@ -165,11 +167,11 @@ impl MaterialData {
         Self { shader: Some(shader), parameters: parameters.to_vec(), ..self }
     }
 
-    /// The maps in the order of their bindings.
     pub(crate) fn is_matte(&self) -> bool {
         self.roughness >= 1.0 && self.metallic <= 0.0 && self.metallic_roughness_map.is_none() && self.shader.is_none()
     }
 
+    /// The maps in the order of their bindings.
     pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
         [self.base_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
     }
@@ -189,15 +191,38 @@ impl MaterialData {
     }
 }
 
+pub(crate) struct MaterialEntry {
+    pub data: MaterialData,
+    /// Differs after every update.
+    pub stamp: u64,
+}
+
+impl MaterialEntry {
+    fn new(data: &MaterialData) -> Self {
+        Self { data: data.clone(), stamp: unique_id() }
+    }
+}
+
 impl Assets {
+    /// An object's material, or the white one that stands in for none.
+    pub fn material_or_default(&self, material: Option<Material>) -> Result<&MaterialEntry> {
+        static DEFAULT: LazyLock<MaterialEntry> = LazyLock::new(|| MaterialEntry::new(&MaterialData::default()));
+        material.map_or(Ok(&DEFAULT), |material| self.materials.get(material))
+    }
+
     pub fn create_material(&mut self, data: &MaterialData) -> Result<Material> {
         data.check(self)?;
-        Ok(self.materials.insert(data.clone()))
+        Ok(self.materials.insert(MaterialEntry::new(data)))
     }
 
     pub fn update_material(&mut self, material: Material, data: &MaterialData) -> Result<()> {
         data.check(self)?;
-        self.materials.get_mut(material)?.clone_from(data);
+        let entry = self.materials.get_mut(material)?;
+        if entry.data == *data {
+            return Ok(());
+        }
+        self.revisions.bounds += u64::from(entry.data.shader != data.shader);
+        *entry = MaterialEntry::new(data);
         self.revisions.looks += 1;
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! Meshes on the device.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Assets, MeshData};
+use super::{Assets, MeshData, Occluder};
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::gpu::{Buffer, Context, MemoryLocation, Slice};
-use crate::handle::handle;
+use crate::handle::{handle, unique_id};
 
 handle!(
     /// Triangles on the device.
@@ -33,7 +33,12 @@ pub(crate) struct MeshEntry {
     pub has_colors: bool,
     pub has_tangents: bool,
     pub extras: u32,
-    /// Kept for picking.
+    /// Differs after every update.
+    pub stamp: u64,
+    /// The frame of its last update, if it has had one.
+    updated_in: Option<u64>,
+    occluder: OnceLock<Occluder>,
+    /// Kept for picking and occlusion.
     pub positions: Vec<Vec3>,
     pub indices: Vec<u32>,
 }
@@ -43,6 +48,18 @@ impl MeshEntry {
 
     pub fn detail_stride(extras: u32) -> u32 {
         16 * (3 + extras)
+    }
+
+    pub fn triangles(&self) -> u32 {
+        self.indices.len() as u32 / 3
+    }
+
+    /// Chosen on first use. A large mesh that keeps changing has none, since choosing would cost more than it saves.
+    pub fn occluder(&self, frame: u64) -> Option<&Occluder> {
+        const ALWAYS_AFFORDABLE: u32 = 1024;
+        let changing = self.updated_in.is_some_and(|updated| frame <= updated + 2);
+        (!changing || self.triangles() <= ALWAYS_AFFORDABLE)
+            .then(|| self.occluder.get_or_init(|| Occluder::new(&self.positions, &self.indices)))
     }
 
     fn new(context: &mut Context, data: &MeshData) -> Result<Self> {
@@ -94,6 +111,9 @@ impl MeshEntry {
             has_colors: !drawn.colors.is_empty(),
             has_tangents: !drawn.tangents.is_empty(),
             extras,
+            stamp: unique_id(),
+            updated_in: None,
+            occluder: OnceLock::new(),
             positions: data.positions.clone(),
             indices: data.indices.clone(),
         })
@@ -108,6 +128,7 @@ impl Assets {
     pub fn update_mesh(&mut self, context: &mut Context, mesh: Mesh, data: &MeshData) -> Result<()> {
         let entry = self.meshes.get_mut(mesh)?;
         let old = std::mem::replace(entry, MeshEntry::new(context, data)?);
+        entry.updated_in = Some(context.frame());
         self.revisions.bounds += u64::from(old.bounds != entry.bounds);
         self.revisions.looks += 1;
         Ok(())

@@ -6,7 +6,7 @@ use super::Assets;
 use super::spirv::{Reflection, Stage};
 use crate::error::{Error, Result};
 use crate::gpu::{Code, Context, CustomCode, DeviceFeatures, Interface};
-use crate::handle::handle;
+use crate::handle::{handle, unique_id};
 
 handle!(
     /// A custom fragment stage, vertex stage, or both. It can be replaced while frames are in flight.
@@ -83,6 +83,8 @@ pub(crate) struct CustomStage {
 pub(crate) struct ShaderEntry {
     pub vertex: Option<CustomStage>,
     pub fragment: Option<CustomStage>,
+    /// Differs after every replacement.
+    pub stamp: u64,
 }
 
 impl ShaderEntry {
@@ -93,7 +95,16 @@ impl ShaderEntry {
         let build = |source: &Option<StageSource>, stage| {
             source.as_ref().map(|source| source.build(stage, enabled)).transpose()
         };
-        Ok(Self { vertex: build(&source.vertex, Stage::Vertex)?, fragment: build(&source.fragment, Stage::Fragment)? })
+        Ok(Self {
+            vertex: build(&source.vertex, Stage::Vertex)?,
+            fragment: build(&source.fragment, Stage::Fragment)?,
+            stamp: unique_id(),
+        })
+    }
+
+    /// Whether its fragments choose their own depth, so that nothing can be known to hide them.
+    pub fn replaces_depth(&self) -> bool {
+        self.fragment.as_ref().is_some_and(|stage| stage.reflection.replaces_depth)
     }
 
     fn stages(&self) -> impl Iterator<Item = &CustomStage> {
@@ -153,6 +164,7 @@ impl Assets {
         let new = ShaderEntry::new(source, context.gpu.facts.enabled)?;
         let old = std::mem::replace(self.shaders.get_mut(shader)?, new);
         self.revisions.looks += 1;
+        self.revisions.bounds += 1;
         old.stages().for_each(|stage| context.forget_pipelines(&stage.code));
         Ok(())
     }

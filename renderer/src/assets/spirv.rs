@@ -22,13 +22,18 @@ pub(crate) struct Reflection {
     /// The same for outputs.
     pub outputs: u32,
     pub pushes_constants: bool,
+    pub replaces_depth: bool,
 }
 
 const HEADER_WORDS: usize = 5;
+const DEPTH_REPLACING: u32 = 12;
+const BUFFER_DIMENSION: u32 = 5;
 
 mod op {
     pub const ENTRY_POINT: u32 = 15;
+    pub const EXECUTION_MODE: u32 = 16;
     pub const CAPABILITY: u32 = 17;
+    pub const TYPE_IMAGE: u32 = 25;
     pub const TYPE_SAMPLED_IMAGE: u32 = 27;
     pub const TYPE_POINTER: u32 = 32;
     pub const FUNCTION_END: u32 = 56;
@@ -56,8 +61,8 @@ fn check_capability(capability: u32, enabled: DeviceFeatures) -> Result<()> {
         if enabled { Ok(()) } else { Err(Error::MissingFeature { feature, needed_for: "a custom shader" }) }
     };
     match capability {
-        // Matrix, Shader, ImageQuery and DerivativeControl need no feature.
-        0 | 1 | 50 | 51 => Ok(()),
+        // Matrix, Shader, SampledBuffer, ImageQuery and DerivativeControl need no feature.
+        0 | 1 | 46 | 50 | 51 => Ok(()),
         32 => needs("shaderClipDistance", enabled.shader_clip_distance),
         35 | 52 => needs("sampleRateShading", enabled.sample_rate_shading),
         _ => Err(Error::Shader(format!(
@@ -71,7 +76,7 @@ impl Reflection {
         let cut_short = || Error::Shader("the SPIR-V is cut short".into());
         let (mut decorations, mut pointees) = (FxHashMap::default(), FxHashMap::default());
         let (mut textures, mut found) = (FxHashSet::default(), Self::default());
-        let (mut has_main, mut last_op) = (false, 0);
+        let (mut has_main, mut last_op, mut texel_buffers) = (false, 0, FxHashSet::default());
         let mut rest = words.get(HEADER_WORDS..).ok_or_else(cut_short)?;
         while let Some(&first) = rest.first() {
             let (instruction, after) = rest.split_at_checked((first as usize >> 16).max(1)).ok_or_else(cut_short)?;
@@ -80,6 +85,11 @@ impl Reflection {
                 (op::CAPABILITY, &[capability]) => check_capability(capability, enabled)?,
                 (op::ENTRY_POINT, &[model, _, name, 0, ..]) => {
                     has_main |= model == stage as u32 && name.to_le_bytes() == *b"main"
+                }
+                (op::EXECUTION_MODE, &[_, DEPTH_REPLACING]) => found.replaces_depth = true,
+                (op::TYPE_IMAGE, &[id, _, BUFFER_DIMENSION, _, _, _, 1, ..]) => _ = texel_buffers.insert(id),
+                (op::TYPE_SAMPLED_IMAGE, &[id, image]) if texel_buffers.contains(&image) => {
+                    _ = texel_buffers.insert(id)
                 }
                 (op::DECORATE, &[id, kind, ref value @ ..]) => {
                     decorations.insert((id, kind), value.first().copied().unwrap_or(0));
@@ -101,6 +111,7 @@ impl Reflection {
                             continue;
                         }
                         storage::UNIFORM_CONSTANT if textures.contains(&pointee) => BindingKind::Texture,
+                        storage::UNIFORM_CONSTANT if texel_buffers.contains(&pointee) => BindingKind::Texels,
                         storage::UNIFORM_CONSTANT => BindingKind::StorageImage,
                         storage::UNIFORM if decorated(pointee, decoration::BUFFER_BLOCK).is_none() => {
                             BindingKind::Uniform

@@ -9,7 +9,7 @@ use super::Assets;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Binding, Context, Image, ImageInfo, Owned, Sampler, color_views};
-use crate::handle::handle;
+use crate::handle::{handle, unique_id};
 
 handle!(
     /// An image on the device.
@@ -112,6 +112,10 @@ pub(crate) struct TextureEntry {
     pub sampler: vk::Sampler,
     /// None for a host's image.
     pub image: Option<Arc<Image>>,
+    /// Differs after every change to its pixels. None where they may change unannounced, as a host's and a fog's do.
+    pub stamp: Option<u64>,
+    /// Set while other textures may show the same image, which an update must then leave alone.
+    pub shared: bool,
 }
 
 impl TextureEntry {
@@ -142,6 +146,8 @@ impl TextureEntry {
             layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
             sampler: context.sampler(sampling)?,
             image: Some(image.clone()),
+            stamp: (image.info.usage.contains(USAGE) && color_views(format).is_some()).then(unique_id),
+            shared: false,
         })
     }
 
@@ -193,6 +199,8 @@ impl Assets {
             layout: host.layout,
             sampler: context.sampler(host.sampler)?,
             image: None,
+            stamp: None,
+            shared: false,
         }))
     }
 
@@ -217,8 +225,20 @@ impl Assets {
         if end.x > entry.extent.width || end.y > entry.extent.height {
             return Err(Error::invalid("a texture update", "reaches outside the texture"));
         }
+        let image = if entry.shared { self.unshare(context, texture, &image.clone())? } else { image.clone() };
+        context.uploads.write(&image, extent.at(origin.as_ivec2()), pixels.to_vec());
+        self.note_new_pixels(texture)
+    }
+
+    pub fn destroy_texture(&mut self, texture: Texture) -> Result<()> {
+        self.revisions.images += 1;
+        self.textures.remove(texture).map(drop)
+    }
+
+    /// Says that a texture shows something else from now on.
+    pub fn note_new_pixels(&mut self, texture: Texture) -> Result<()> {
+        self.textures.get_mut(texture)?.stamp = Some(unique_id());
         self.revisions.looks += 1;
-        context.uploads.write(image, extent.at(origin.as_ivec2()), pixels.to_vec());
         Ok(())
     }
 }

@@ -73,17 +73,21 @@ impl File {
         bytes.ok_or_else(|| format!("buffer view {} is out of range for its buffer", view.index()))
     }
 
-    /// An image's size and RGBA bytes.
-    pub fn image(&self, index: usize) -> Result<(Extent, Vec<u8>), String> {
+    /// An image as it is stored.
+    pub fn image_file(&self, index: usize) -> Result<Cow<'_, [u8]>, String> {
         // `gltf::Image::source` panics on an image that lacks a field.
         let image = &self.document.as_json().images[index];
         let view = image.buffer_view.and_then(|view| self.document.views().nth(view.value()));
-        let bytes = match (view, &image.uri) {
+        Ok(match (view, &image.uri) {
             (Some(view), _) => Cow::Borrowed(self.view(&view)?),
             (None, Some(uri)) => Cow::Owned(self.fetch(uri)?),
             (None, None) => return Err(format!("image {index} has neither a URI nor a buffer view")),
-        };
-        let name = image
+        })
+    }
+
+    /// The size and RGBA bytes of that file.
+    pub fn decode_image(&self, index: usize, bytes: &[u8]) -> Result<(Extent, Vec<u8>), String> {
+        let name = self.document.as_json().images[index]
             .uri
             .as_deref()
             .filter(|uri| !uri.starts_with("data:"))

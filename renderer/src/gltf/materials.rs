@@ -123,10 +123,14 @@ impl<'a> Loader<'a> {
         let (image, sampler) = (reference.texture.source(), reference.texture.sampler());
         let key = (image.index(), sampler.index(), space);
         if !self.textures.contains_key(&key) {
-            let (extent, pixels) = self.file.image(image.index())?;
-            let data = TextureData::new(extent, pixels).name(image.name().unwrap_or("glTF texture")).color_space(space);
+            let file = self.file.image_file(image.index())?;
             let mipmaps = !matches!(sampler.min_filter(), Some(MinFilter::Nearest | MinFilter::Linear));
-            let texture = resources.create_texture(&data.mipmaps(mipmaps).sampler(sampling(&sampler)))?;
+            let decode = || -> Result<_, Fault> {
+                let (extent, pixels) = self.file.decode_image(image.index(), &file)?;
+                Ok(TextureData::new(extent, pixels).name(image.name().unwrap_or("glTF texture")))
+            };
+            let Resources { assets, context, .. } = resources;
+            let texture = assets.share_texture(context, (&file, space, mipmaps), sampling(&sampler), decode)?;
             model.textures.push(texture);
             self.textures.insert(key, texture);
         }

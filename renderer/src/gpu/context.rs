@@ -1,5 +1,7 @@
 //! The device with its caches and per-frame allocators: what a pass needs while it prepares.
 
+use std::sync::Arc;
+
 use ash::vk;
 use bytemuck::Pod;
 use embrasure_shaders::Spirv;
@@ -7,14 +9,15 @@ use rustc_hash::FxHashMap;
 
 use super::descriptors::Descriptors;
 use super::pipeline::Pipelines;
+use super::shelf::OpenShelf;
 use super::stream::Stream;
 use super::timestamps::Timeline;
 use super::upload::Uploads;
 use super::{
     Binding, Code, Encoder, Gpu, Interface, Msaa, Owned, PassLayout, Pipeline, PipelineKey, RenderPass, RenderPassKey,
-    Sampler, Slice,
+    Sampler, Shelf, Slice,
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
 
 pub(crate) struct Context {
@@ -23,6 +26,7 @@ pub(crate) struct Context {
     pub timeline: Timeline,
     stream: Stream,
     descriptors: Descriptors,
+    shelf: Option<OpenShelf>,
     pipelines: Pipelines,
     samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
     render_passes: FxHashMap<RenderPassKey, Owned<vk::RenderPass>>,
@@ -30,6 +34,7 @@ pub(crate) struct Context {
     /// Whether a frame has begun and has not been submitted.
     recording: bool,
     abandoned_frames: u64,
+    frames_begun: u64,
 }
 
 impl Context {
@@ -41,11 +46,13 @@ impl Context {
             timeline: Timeline::default(),
             stream: Stream::default(),
             descriptors: Descriptors::default(),
+            shelf: None,
             samplers: FxHashMap::default(),
             render_passes: FxHashMap::default(),
             frame: 0,
             recording: false,
             abandoned_frames: 0,
+            frames_begun: 0,
         })
     }
 
@@ -60,6 +67,7 @@ impl Context {
             self.uploads.requeue();
         }
         (self.frame, self.recording) = (current, true);
+        self.frames_begun += 1;
         self.stream.begin_frame(current, completed);
         self.descriptors.begin_frame(&self.gpu, current, completed);
         self.timeline.begin_frame(&self.gpu, current, completed);
@@ -77,6 +85,11 @@ impl Context {
     /// The current frame's number.
     pub fn frame(&self) -> u64 {
         self.frame
+    }
+
+    /// Differs after each beginning of a frame, even of one with the same number.
+    pub fn recording_id(&self) -> u64 {
+        self.frames_begun
     }
 
     /// Rises whenever recorded commands were never run. Whoever keeps results on the GPU must then make them again.
@@ -104,17 +117,39 @@ impl Context {
         self.stream.push(&self.gpu, bytemuck::cast_slice(data))
     }
 
-    /// As [`Self::stream`], for values that lie apart.
-    pub fn stream_each<T: Pod>(&mut self, values: &[&T]) -> Result<Slice> {
-        self.stream.push_with(&self.gpu, values.len() * size_of::<T>(), |mapped| {
-            let places = mapped.chunks_exact_mut(size_of::<T>());
-            places.zip(values).for_each(|(place, &value)| place.copy_from_slice(bytemuck::bytes_of(value)));
-        })
-    }
-
     /// A set for this frame, whose layout is the kinds of `bindings` in order.
     pub fn descriptor_set(&mut self, name: &str, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
         self.descriptors.set(&self.gpu, name, bindings)
+    }
+
+    /// A set for each of the `blocks`, which `bind` describes once they are stored. The sets last as long as the shelf.
+    pub fn lasting_sets<const N: usize>(
+        &mut self,
+        blocks: [&[u8]; N],
+        bind: impl FnOnce([Slice; N]) -> [Vec<Binding>; N],
+    ) -> Result<([vk::DescriptorSet; N], Arc<Shelf>)> {
+        let open = OpenShelf::with_room(self.shelf.take(), &self.gpu, &blocks)?;
+        let (open, mut sets) = (self.shelf.insert(open), [vk::DescriptorSet::null(); N]);
+        for (set, bindings) in sets.iter_mut().zip(bind(blocks.map(|block| open.store(block)))) {
+            *set = open.set(&self.gpu, &mut self.descriptors, &bindings)?;
+        }
+        Ok((sets, open.shelf.clone()))
+    }
+
+    /// As [`Self::stream`], for at least one texel of `format`. `what` names their number in an error.
+    pub fn stream_texels<T: Pod>(
+        &mut self,
+        what: &'static str,
+        format: vk::Format,
+        texels: &[T],
+    ) -> Result<vk::BufferView> {
+        check_limit(what, texels.len(), self.gpu.facts.limits.max_texel_buffer_elements as usize)?;
+        let Slice { buffer, offset, .. } = self.stream(texels)?;
+        let info = vk::BufferViewCreateInfo::default().buffer(buffer).format(format).offset(offset);
+        // SAFETY: the range was just filled, at an offset that suits any device, and outlives the frame.
+        let created = unsafe { self.gpu.device.create_buffer_view(&info.range(size_of_val(texels) as u64), None) };
+        // Retired at once, so it lasts just this frame.
+        Ok(self.gpu.own(what, created)?.raw())
     }
 
     pub fn pipeline(&mut self, key: &PipelineKey) -> Result<Pipeline> {

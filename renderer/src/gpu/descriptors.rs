@@ -1,7 +1,7 @@
 //! Descriptor sets and their layouts.
 //!
-//! Every set lives for one frame. Writing the few that a frame uses costs less than tracking which of them a
-//! destroyed texture or a resized buffer has spoilt.
+//! Most sets live for one frame. Writing the few that a frame uses costs less than tracking which of them a destroyed
+//! texture or a resized buffer has spoilt. Materials are many, so theirs are kept on a [`Shelf`](super::Shelf).
 
 use ash::vk;
 use rustc_hash::FxHashMap;
@@ -10,8 +10,8 @@ use super::recycler::Recycler;
 use super::{Gpu, Owned, Slice};
 use crate::error::{Doing, Result};
 
-const SETS_PER_POOL: u32 = 256;
-const MAX_BINDINGS: usize = 8;
+pub(super) const SETS_PER_POOL: u32 = 256;
+const MAX_BINDINGS: usize = 12;
 /// The stages that see every binding and push constant.
 pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw()
@@ -27,10 +27,12 @@ pub(crate) enum BindingKind {
     Storage,
     Texture,
     StorageImage,
+    Texels,
 }
 
 impl BindingKind {
-    const ALL: [Self; 5] = [Self::Uniform, Self::DynamicUniform, Self::Storage, Self::Texture, Self::StorageImage];
+    const ALL: [Self; 6] =
+        [Self::Uniform, Self::DynamicUniform, Self::Storage, Self::Texture, Self::StorageImage, Self::Texels];
 
     /// The kind that a shader declares for this slot: it cannot tell that an offset is dynamic.
     pub fn in_shaders(self) -> Self {
@@ -44,6 +46,7 @@ impl BindingKind {
             Self::Storage => vk::DescriptorType::STORAGE_BUFFER,
             Self::Texture => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
             Self::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+            Self::Texels => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
         }
     }
 }
@@ -57,6 +60,7 @@ pub(crate) enum Binding {
     Texture(vk::ImageView, vk::Sampler, vk::ImageLayout),
     /// In the `GENERAL` layout.
     StorageImage(vk::ImageView),
+    Texels(vk::BufferView),
 }
 
 impl Binding {
@@ -80,6 +84,7 @@ impl Binding {
             Self::StorageImage(view) => {
                 image(BindingKind::StorageImage, view, vk::Sampler::null(), vk::ImageLayout::GENERAL)
             }
+            Self::Texels(_) => (BindingKind::Texels, Default::default(), Default::default()),
         }
     }
 }
@@ -150,10 +155,22 @@ impl Descriptors {
     /// `name` is for errors alone. A debug name on a set outlives the pool's reset, and so would leak in every frame
     /// (seen with Mesa 22.3).
     pub fn set(&mut self, gpu: &Gpu, name: &str, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+        let pool = self.pool(gpu)?;
+        self.set_in(gpu, pool, name, bindings)
+    }
+
+    /// As [`Self::set`], from a pool that has room.
+    pub fn set_in(
+        &mut self,
+        gpu: &Gpu,
+        pool: vk::DescriptorPool,
+        name: &str,
+        bindings: &[Binding],
+    ) -> Result<vk::DescriptorSet> {
         assert!(bindings.len() <= MAX_BINDINGS, "pools are sized for {MAX_BINDINGS} bindings a set");
         let described: Vec<_> = bindings.iter().map(|binding| binding.describe()).collect();
         let layouts = [self.set_layout(gpu, &described.iter().map(|(slot, ..)| *slot).collect::<Vec<_>>())?];
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool(gpu)?).set_layouts(&layouts);
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
         // SAFETY: the pool has room.
         let set = unsafe { gpu.device.allocate_descriptor_sets(&info) }.doing(name)?[0];
         let writes: Vec<_> = (0..)
@@ -161,8 +178,9 @@ impl Descriptors {
             .map(|(index, (slot, buffer, image))| {
                 let write =
                     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(slot.to_vk());
-                match slot {
-                    BindingKind::Texture | BindingKind::StorageImage => write.image_info(std::slice::from_ref(image)),
+                match &bindings[index as usize] {
+                    Binding::Texels(view) => write.texel_buffer_view(std::slice::from_ref(view)),
+                    Binding::Texture(..) | Binding::StorageImage(_) => write.image_info(std::slice::from_ref(image)),
                     _ => write.buffer_info(std::slice::from_ref(buffer)),
                 }
             })
@@ -173,10 +191,10 @@ impl Descriptors {
     }
 }
 
-fn new_pool(gpu: &Gpu) -> Result<Owned<vk::DescriptorPool>> {
+pub(super) fn new_pool(gpu: &Gpu) -> Result<Owned<vk::DescriptorPool>> {
     let descriptor_count = SETS_PER_POOL * MAX_BINDINGS as u32;
     let sizes = BindingKind::ALL.map(|slot| vk::DescriptorPoolSize { ty: slot.to_vk(), descriptor_count });
     let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
     // SAFETY: every count is above zero.
-    gpu.own("frame descriptors", unsafe { gpu.device.create_descriptor_pool(&info, None) })
+    gpu.own("descriptors", unsafe { gpu.device.create_descriptor_pool(&info, None) })
 }

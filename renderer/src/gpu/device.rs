@@ -132,26 +132,27 @@ impl Drop for Shared {
 /// # Safety
 /// `raw` is a live object of that kind on `device`, and nothing uses it any more.
 unsafe fn destroy(device: &ash::Device, kind: vk::ObjectType, raw: u64) {
-    use vk::ObjectType as Kind;
+    use vk::ObjectType as Type;
     // SAFETY: the caller's promise.
     unsafe {
         match kind {
-            Kind::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
-            Kind::IMAGE => device.destroy_image(Handle::from_raw(raw), None),
-            Kind::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
-            Kind::SAMPLER => device.destroy_sampler(Handle::from_raw(raw), None),
-            Kind::FRAMEBUFFER => device.destroy_framebuffer(Handle::from_raw(raw), None),
-            Kind::RENDER_PASS => device.destroy_render_pass(Handle::from_raw(raw), None),
-            Kind::SHADER_MODULE => device.destroy_shader_module(Handle::from_raw(raw), None),
-            Kind::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),
-            Kind::PIPELINE_CACHE => device.destroy_pipeline_cache(Handle::from_raw(raw), None),
-            Kind::PIPELINE_LAYOUT => device.destroy_pipeline_layout(Handle::from_raw(raw), None),
-            Kind::DESCRIPTOR_POOL => device.destroy_descriptor_pool(Handle::from_raw(raw), None),
-            Kind::DESCRIPTOR_SET_LAYOUT => device.destroy_descriptor_set_layout(Handle::from_raw(raw), None),
-            Kind::QUERY_POOL => device.destroy_query_pool(Handle::from_raw(raw), None),
-            Kind::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
-            Kind::SEMAPHORE => device.destroy_semaphore(Handle::from_raw(raw), None),
-            Kind::FENCE => device.destroy_fence(Handle::from_raw(raw), None),
+            Type::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
+            Type::BUFFER_VIEW => device.destroy_buffer_view(Handle::from_raw(raw), None),
+            Type::IMAGE => device.destroy_image(Handle::from_raw(raw), None),
+            Type::IMAGE_VIEW => device.destroy_image_view(Handle::from_raw(raw), None),
+            Type::SAMPLER => device.destroy_sampler(Handle::from_raw(raw), None),
+            Type::FRAMEBUFFER => device.destroy_framebuffer(Handle::from_raw(raw), None),
+            Type::RENDER_PASS => device.destroy_render_pass(Handle::from_raw(raw), None),
+            Type::SHADER_MODULE => device.destroy_shader_module(Handle::from_raw(raw), None),
+            Type::PIPELINE => device.destroy_pipeline(Handle::from_raw(raw), None),
+            Type::PIPELINE_CACHE => device.destroy_pipeline_cache(Handle::from_raw(raw), None),
+            Type::PIPELINE_LAYOUT => device.destroy_pipeline_layout(Handle::from_raw(raw), None),
+            Type::DESCRIPTOR_POOL => device.destroy_descriptor_pool(Handle::from_raw(raw), None),
+            Type::DESCRIPTOR_SET_LAYOUT => device.destroy_descriptor_set_layout(Handle::from_raw(raw), None),
+            Type::QUERY_POOL => device.destroy_query_pool(Handle::from_raw(raw), None),
+            Type::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
+            Type::SEMAPHORE => device.destroy_semaphore(Handle::from_raw(raw), None),
+            Type::FENCE => device.destroy_fence(Handle::from_raw(raw), None),
             _ => unreachable!("nothing owns a {kind:?}"),
         }
     }

@@ -17,6 +17,7 @@ mod pipeline;
 mod recycler;
 mod render_pass;
 mod sampler;
+mod shelf;
 mod stream;
 mod timestamps;
 mod tracked;
@@ -38,6 +39,7 @@ pub(crate) use pass_list::{Attached, DeclaredPass, Framebuffer, Initially, PassL
 pub(crate) use pipeline::{Blend, Code, CustomCode, Pipeline, PipelineKey, VertexStream};
 pub(crate) use render_pass::{Attachment, RenderPass, RenderPassKey};
 pub use sampler::{Filter, Sampler, Wrap};
+pub(crate) use shelf::Shelf;
 pub(crate) use stream::Slice;
 pub(crate) use timestamps::{RawFrame, RawScope};
 pub(crate) use tracked::Tracked;

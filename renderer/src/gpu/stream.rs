@@ -10,7 +10,7 @@ const SMALLEST_CHUNK: u64 = 1 << 20;
 /// Larger chunks stage one-off uploads, and are not kept.
 const LARGEST_KEPT_CHUNK: u64 = 64 << 20;
 /// No device asks more of a uniform or storage buffer's offset.
-const ALIGNMENT: u64 = 256;
+pub(super) const ALIGNMENT: u64 = 256;
 
 /// A range of a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,7 +71,13 @@ impl Chunk {
         let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
         let size =
             if at_least > LARGEST_KEPT_CHUNK { at_least } else { at_least.next_power_of_two().max(SMALLEST_CHUNK) };
-        let buffer = Buffer::new(gpu, "frame stream", size, usage | Usage::TRANSFER_SRC, MemoryLocation::Upload)?;
+        let buffer = Buffer::new(
+            gpu,
+            "frame stream",
+            size,
+            usage | Usage::UNIFORM_TEXEL_BUFFER | Usage::TRANSFER_SRC,
+            MemoryLocation::Upload,
+        )?;
         Ok(Self { buffer, used: 0 })
     }
 }

@@ -22,6 +22,11 @@ enum Upload {
         to: Arc<Image>,
         pixels: Option<Vec<u8>>,
     },
+    /// Fills a new image from another of the same kind.
+    Duplicate {
+        from: Arc<Image>,
+        to: Arc<Image>,
+    },
     Region {
         to: Arc<Image>,
         area: vk::Rect2D,
@@ -34,6 +39,7 @@ impl Upload {
         match self {
             Self::Buffer { bytes, .. } | Self::Region { pixels: bytes, .. } => bytes,
             Self::Initialize { pixels, .. } => pixels.as_deref().unwrap_or_default(),
+            Self::Duplicate { .. } => &[],
         }
     }
 }
@@ -55,6 +61,11 @@ impl Uploads {
     /// Gives a new image its first contents: `pixels`, or zeroes.
     pub fn initialize(&mut self, to: &Arc<Image>, pixels: Option<Vec<u8>>) {
         self.waiting.push(Upload::Initialize { to: to.clone(), pixels });
+    }
+
+    /// Gives a new image the contents of another, which has the `TRANSFER_SRC` usage.
+    pub fn duplicate(&mut self, from: &Arc<Image>, to: &Arc<Image>) {
+        self.waiting.push(Upload::Duplicate { from: from.clone(), to: to.clone() });
     }
 
     /// Overwrites part of an initialised image. Frames in flight still see the old pixels.
@@ -92,6 +103,14 @@ impl Uploads {
                         Some(_) => encoder.copy_to_image(from, to.raw(), whole),
                         None => encoder.clear_image(to.raw(), to.info.aspects()),
                     }
+                }
+                Upload::Duplicate { from, to } => {
+                    let whole = to.info.extent.at(glam::IVec2::ZERO);
+                    open.0.remove(&from.raw()).iter().for_each(|(image, _)| finish(encoder, image));
+                    open.before_write(encoder, to, whole, ImageUse::SAMPLED.discarded());
+                    encoder.transition(from.raw(), ImageUse::SAMPLED, ImageUse::COPY_FROM);
+                    encoder.copy_image(from.raw(), to.raw(), whole);
+                    encoder.transition(from.raw(), ImageUse::COPY_FROM, ImageUse::SAMPLED);
                 }
                 Upload::Region { to, area, .. } => {
                     open.before_write(encoder, to, *area, ImageUse::SAMPLED);

@@ -6,7 +6,7 @@ use ash::vk;
 use embrasure_shaders::world::{FLAT_FRAG, FLAT_VERT};
 use glam::{Vec3, Vec4};
 
-use crate::color::Color;
+use crate::color::{Color, level_color};
 use crate::error::Result;
 use crate::gpu::{
     Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice, VertexStream,
@@ -14,16 +14,6 @@ use crate::gpu::{
 use crate::plan::ViewTree;
 use crate::scene::DepthOrder;
 use crate::stencil::{ColorMask, Compare, StencilBits, StencilFace, StencilOp};
-
-/// The colour that stands for a portal level. Neighbouring levels are far apart in hue.
-pub(crate) fn level_color(level: u8) -> Color {
-    if level == 0 {
-        return Color::hex(0x30343c);
-    }
-    let hue = (f32::from(level - 1) * 0.381_966 + 0.55) * std::f32::consts::TAU;
-    let channel = |third: f32| 0.6 + 0.35 * (hue - third * std::f32::consts::TAU / 3.0).cos();
-    Color::srgb(channel(0.0), channel(1.0), channel(2.0), 1.0)
-}
 
 /// The flat colours of a frame.
 #[derive(Clone, Copy)]
@@ -126,7 +116,7 @@ impl PortalPass {
             let end = self.paints.output(aperture.end_color.unwrap_or(self.paints.background), level);
             encoder.push(self.blend, &(end * aperture.fade));
         }
-        self.draw(encoder, if fades { self.blend } else { self.mark }, Some(OVERWRITE), lower, &aperture.vertices);
+        self.draw(encoder, if fades { self.blend } else { self.mark }, Some(OVERWRITE), lower, &aperture.closing);
     }
 
     /// Paints a view's closed portals and rims.
@@ -227,15 +217,3 @@ fn draw_flat(
 }
 
 const OVERWRITE: DepthTest = DepthTest { compare: vk::CompareOp::ALWAYS, write: true };
-
-impl DepthOrder {
-    /// The depth of empty space.
-    pub(crate) fn far(self) -> f32 {
-        if self == Self::Reversed { 0.0 } else { 1.0 }
-    }
-
-    /// The test that nearer fragments pass.
-    pub(crate) fn nearer(self) -> vk::CompareOp {
-        if self == Self::Reversed { vk::CompareOp::GREATER } else { vk::CompareOp::LESS }
-    }
-}

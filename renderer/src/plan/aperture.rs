@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4Swizzles};
 
-use super::view::{Exit, PixelBox, ViewNode, bounding_box, sides};
-use super::view_tree::Screen;
+use super::screen::{PixelBox, Screen};
+use super::view::{Exit, ViewNode, bounding_box, sides};
+use super::walk::{facing, narrow};
 use crate::color::Color;
 use crate::polygon::signed_area;
 use crate::polygon::{clip, triangles};
@@ -23,6 +24,10 @@ const LEAN: f64 = 1e-4;
 pub(crate) struct Aperture {
     /// Its triangles among the plan's vertices; empty if only its rim shows.
     pub vertices: Range<u32>,
+    /// The same at its own depth, which it leaves when it closes. The others stand out by its relief.
+    pub closing: Range<u32>,
+    /// How far that is.
+    pub relief: f64,
     pub rim: Option<(Range<u32>, Color)>,
     pub end_color: Option<Color>,
     /// The view through it, if it is open.
@@ -51,15 +56,18 @@ pub(crate) struct Opening {
 impl Opening {
     pub fn exit(&self, passage: &Passage<'_>, eye: DVec3) -> Exit {
         let (center, plane) = (passage.exit.center(), passage.exit.plane());
-        Exit { center, plane, thickness: passage.exit.thickness(eye), overlap: self.displacement * passage.scale() }
+        let (thickness, overlap) = (passage.exit.thickness(eye), self.displacement * passage.scale());
+        let (relief, radius, portal) = (passage.exit.relief(), passage.exit.radius(), passage.exit.id);
+        Exit { center, plane, thickness, overlap, relief, radius, portal }
     }
 }
 
 /// A portal's plane as one view sees it.
+#[derive(Clone, Copy)]
 struct Projector<'a> {
     screen: &'a Screen,
     view: &'a ViewNode,
-    world_from_local: DMat4,
+    face: &'a Face<'a>,
     /// From a local (x, y, 1) to pixels, times `w`.
     screen_from_local: DMat3,
     /// The biased depth at a pixel's (x, y, 1), with near at 1.
@@ -67,7 +75,7 @@ struct Projector<'a> {
 }
 
 impl<'a> Projector<'a> {
-    fn new(screen: &'a Screen, view: &'a ViewNode, face: &Face<'_>, lean: f64) -> Self {
+    fn new(screen: &'a Screen, view: &'a ViewNode, face: &'a Face<'a>, lean: f64) -> Self {
         let world_from_local = DMat4::from(face.placed.world_from_local);
         let clip_from_local = view.clip_from_world * world_from_local;
         let ndc_from_local =
@@ -77,12 +85,7 @@ impl<'a> Projector<'a> {
         // Vertices snap to the rasteriser's grid, which tilts both the wall and the portal.
         nearness.z += (nearness.x.abs() + nearness.y.abs()) * screen.snap_bias() + screen.depth_bias;
         nearness *= 1.0 + 8.0 * f64::from(f32::EPSILON);
-        Self { screen, view, world_from_local, screen_from_local: screen.pixel_from_ndc() * ndc_from_local, nearness }
-    }
-
-    /// Where world planes cut the portal's.
-    fn lines(&self, planes: impl IntoIterator<Item = DVec4>) -> Vec<DVec3> {
-        planes.into_iter().map(|plane| (self.world_from_local.transpose() * plane).xyw()).collect()
+        Self { screen, view, face, screen_from_local: screen.pixel_from_ndc() * ndc_from_local, nearness }
     }
 
     fn planes_around(&self, pixels: PixelBox, margin: f64) -> impl Iterator<Item = DVec4> {
@@ -95,7 +98,8 @@ impl<'a> Projector<'a> {
 
     /// Appends the triangles of `pieces`. The stencil test cuts them to the view, so here they are cut only loosely.
     fn emit(&self, pieces: &Pieces, vertices: &mut Vec<Vec3>) -> Range<u32> {
-        let lines = self.lines(self.planes_around(self.view.scissor, 1.0).chain(self.view.ends().iter().copied()));
+        let planes = self.planes_around(self.view.scissor, 1.0).chain(self.view.ends().iter().copied());
+        let lines: Vec<_> = planes.map(|plane| self.face.line_of(plane)).collect();
         let start = vertices.len() as u32;
         // What is nearer than the near plane lies flat on it.
         let beyond_near = DVec3::Z - self.nearness;
@@ -112,10 +116,10 @@ impl<'a> Projector<'a> {
     }
 
     fn opening(&self, hull: &[DVec2], pieces: &Pieces, lean: f64) -> Option<Opening> {
-        let lines = self.lines(self.view.frustum.iter().copied());
-        let shown = clip(hull, &lines);
+        let in_view = |piece| narrow(self.face, piece, self.view.frustum.iter().copied());
+        let shown = in_view(hull);
         let window = self.project(&shown);
-        let area: f64 = pieces.iter().map(|piece| signed_area(&self.project(&clip(piece, &lines))).abs()).sum();
+        let area: f64 = pieces.iter().map(|piece| signed_area(&self.project(&in_view(piece))).abs()).sum();
         let (min, max) = bounding_box(&window);
         let scissor = Some(area)
             .filter(|&area| area > NO_AREA)
@@ -152,13 +156,7 @@ impl Aperture {
         let (portal, figure, eye) = (face.portal(), &face.placed.figure, view.position());
         let rim_width = portal.rim.map_or(0.0, |(width, _)| width.into());
         let perspective = view.eye.w != 0.0;
-        // Seen exactly edge on, a portal has no area and no depth plane.
-        let facing = if perspective { face.distance(eye) } else { face.normal.dot(view.eye.xyz()) };
-        if facing <= 1e-12
-            || !view.reaches(face.center(), figure.radius_with_rim(rim_width) * f64::from(portal.pose.scale))
-        {
-            return None;
-        }
+        let facing = facing(face, view.eye)?;
         let mut distance = (face.center().distance(eye) - face.radius()).max(face.distance(eye).abs());
         let mut lean = face.thickness(eye) + LEAN * distance;
         if perspective {
@@ -172,11 +170,22 @@ impl Aperture {
         }
         let pieces = figure.pieces(radius_in_pixels);
         let opening = projector.opening(&figure.hull, &pieces, lean);
+        let in_relief = (face.relief() > 0.0).then(|| match perspective && face.relief() >= facing / 2.0 {
+            // With the eye about as near as the relief, the opening clears all that lies before it.
+            true => Projector { nearness: DVec3::Z, ..projector },
+            false => Projector::new(screen, view, face, lean + face.relief()),
+        });
+        let outermost = in_relief.as_ref().unwrap_or(&projector);
         let rim =
-            portal.rim.map(|(_, color)| (projector.emit(&figure.rim(rim_width, radius_in_pixels), vertices), color));
+            portal.rim.map(|(_, color)| (outermost.emit(&figure.rim(rim_width, radius_in_pixels), vertices), color));
         let rim = rim.filter(|(triangles, _)| !triangles.is_empty());
+        let mut emit =
+            |projector: &Projector<'_>| if opening.is_some() { projector.emit(&pieces, vertices) } else { 0..0 };
+        let closing = emit(&projector);
         let aperture = Self {
-            vertices: if opening.is_some() { projector.emit(&pieces, vertices) } else { 0..0 },
+            vertices: in_relief.as_ref().map_or(closing.clone(), emit),
+            closing,
+            relief: face.relief(),
             end_color: portal.end_color,
             child: None,
             fade: 0.0,

@@ -1,229 +1,163 @@
-//! Turns the items that a view shows into sorted, instanced batches.
+//! Turns items into sorted, instanced batches.
 
 use std::ops::Range;
 
-use ash::vk;
-use glam::{Vec3A, Vec4};
+use glam::DVec4;
 
-use crate::assets::AlphaMode;
+use super::frustum::Frustum;
+use super::index::item::Item;
+use super::steps::Part;
+use super::stock::{DrawOrder, Stock};
+use super::view::Exit;
+use super::view_tree::ViewTree;
 use crate::error::{Result, check_limit};
-use crate::plan::frustum::Frustum;
-use crate::plan::index::WorldIndex;
-use crate::plan::index::item::{BatchKey, Instance, Item};
-use crate::plan::visibility::samples::{Footprint, SampleGrid};
-use crate::plan::visibility::specks::{self as occlusion, Occlusion};
-use crate::plan::{Part, Screen, ViewNode, ViewTree};
-use crate::resources::Resources;
-use crate::scene::fog::{FogMode, FogOverlay};
-use crate::scene::{Frame, Space};
-use crate::stencil::ColorMask;
 
-/// About 450 MB of instance data.
 const MAX_INSTANCES: usize = 4_000_000;
 
+/// What cuts a batch, beyond its view's exit and the one plane that each instance holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ExtraCuts {
+    /// What shows is in front of all these.
+    pub planes: Vec<DVec4>,
+    /// In a shadow map, the ends of a leg that it reaches across.
+    pub leg_ends: Vec<DVec4>,
+    /// Whether its triangles that lie within the exit's relief are dropped.
+    pub relief: bool,
+}
+
 pub(crate) struct Batch {
-    pub kind: u32,
+    pub key: u32,
+    /// A range of the list's places.
     pub instances: Range<u32>,
+    pub cuts: Option<Box<ExtraCuts>>,
 }
 
 /// One view's batches, as ranges of the list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ViewBatches {
     /// By [`Part`].
     pub opaque: [Range<usize>; 3],
     /// Back to front, with a break for each world canvas that comes between.
     pub blended: Vec<Range<usize>>,
+    /// The opaque ones first.
+    pub held: Range<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DrawOrder {
-    Opaque,
-    Late,
-    Blended,
-}
-
-impl DrawOrder {
-    pub fn of(kind: &BatchKey, resources: &Resources, fog: Option<&FogOverlay>) -> Self {
-        let material = kind.material.and_then(|material| resources.assets.materials.get(material).ok());
-        if kind.translucent || material.is_some_and(|material| material.alpha == AlphaMode::Blend) {
-            return Self::Blended;
-        }
-        let spared = kind.fog_exempt && fog.is_some_and(|fog| fog.mode == FogMode::Screen);
-        // What leaves no depth cannot keep a portal from opening over it, nor a wall from being drawn over it.
-        if spared || kind.stencil.is_some() || !kind.writes_depth { Self::Late } else { Self::Opaque }
-    }
-}
-
-/// What culling needs to know of a kind.
-#[derive(Clone, Copy)]
-struct Traits {
-    phase: DrawOrder,
-    /// Whether it fills its box, so that nothing behind that shows.
-    solid: bool,
-}
-
-impl Traits {
-    fn of(kind: &BatchKey, resources: &Resources, fog: Option<&FogOverlay>) -> Self {
-        let (phase, material) =
-            (DrawOrder::of(kind, resources, fog), kind.material.map(|id| resources.assets.materials.get(id)));
-        let whole =
-            material.is_none_or(|data| data.is_ok_and(|data| data.alpha == AlphaMode::Opaque && data.shader.is_none()));
-        let is_box = resources.assets.meshes.get(kind.mesh).is_ok_and(|mesh| mesh.is_box);
-        Self {
-            phase,
-            solid: phase == DrawOrder::Opaque && whole && is_box && !kind.sliced && kind.color_mask == ColorMask::ALL,
-        }
-    }
-}
-
-pub(crate) struct DrawList<'a, 'r> {
-    index: &'a WorldIndex,
-    resources: &'r Resources,
-    fog: Option<&'a FogOverlay>,
-    by_samples: bool,
-    occlusion: Option<Occlusion<(&'a Item, DrawOrder)>>,
-    traits: Vec<Option<Traits>>,
-    pub instances: Vec<&'a Instance>,
+#[derive(Default)]
+pub(crate) struct DrawList {
+    /// The place of each instance in the world's index.
+    pub places: Vec<u32>,
     pub batches: Vec<Batch>,
+    /// Zero for every key between uses.
+    counts: Vec<u32>,
 }
 
-/// Where a float goes in an order of integers.
-fn sortable(value: f32) -> u64 {
-    let bits = value.to_bits();
-    u64::from(if value.is_sign_negative() { !bits } else { bits | 1 << 31 })
-}
-
-impl<'a, 'r> DrawList<'a, 'r> {
-    pub fn new(index: &'a WorldIndex, resources: &'r Resources, frame: &'a Frame<'_>) -> Self {
-        Self {
-            index,
-            resources,
-            fog: frame.fog.as_ref(),
-            by_samples: !frame.frustum_only,
-            occlusion: (resources.context.gpu.facts.kind == vk::PhysicalDeviceType::CPU).then(Occlusion::new),
-            traits: vec![None; index.kinds.len()],
-            instances: Vec::new(),
-            batches: Vec::new(),
-        }
-    }
-
-    fn traits(&mut self, item: &Item) -> Traits {
-        let kind = item.kind as usize;
-        *self.traits[kind].get_or_insert_with(|| Traits::of(&self.index.kinds[kind], self.resources, self.fog))
-    }
-
-    fn is_revealed(&self, item: &Item) -> bool {
-        self.fog.is_none_or(|fog| fog.shows(&self.resources.fogs, item.fog, item.anchor.into()))
-    }
-
-    /// Appends `items` in their order, joining neighbours of one kind.
-    fn append(&mut self, items: &[(u64, &'a Item)]) -> Result<Range<usize>> {
-        check_limit(
-            "the number of objects drawn in a frame, over all its views",
-            self.instances.len() + items.len(),
-            MAX_INSTANCES,
-        )?;
+impl DrawList {
+    /// Appends `items` in their order, joining neighbours that can share a draw.
+    pub fn append(&mut self, items: &[&Item], cuts: impl Fn(&Item) -> Option<ExtraCuts>) -> Result<Range<usize>> {
+        let total = self.places.len() + items.len();
+        check_limit("the number of objects drawn in a frame, over all its views", total, MAX_INSTANCES)?;
         let start = self.batches.len();
-        for run in items.chunk_by(|(_, a), (_, b)| a.kind == b.kind) {
-            let first = self.instances.len() as u32;
-            self.instances.extend(run.iter().map(|&(_, item)| &item.instance));
-            self.batches.push(Batch { kind: run[0].1.kind, instances: first..self.instances.len() as u32 });
+        for item in items {
+            let (cuts, place) = (cuts(item), self.places.len() as u32);
+            self.places.push(item.place);
+            match self.batches[start..].last_mut() {
+                Some(batch) if batch.key == item.key && batch.cuts.as_deref() == cuts.as_ref() => {
+                    batch.instances.end += 1
+                }
+                _ => self.batches.push(Batch { key: item.key, instances: place..place + 1, cuts: cuts.map(Box::new) }),
+            }
         }
         Ok(start..self.batches.len())
     }
 
-    /// Calls `show` with each item that may colour a sample of `view`.
-    fn cull(&mut self, view: &ViewNode, screen: &Screen, mut show: impl FnMut(&'a Item, DrawOrder)) {
-        let (grid, depth_plane) = (SampleGrid::new(view, screen), view.depth_plane().as_vec4());
-        let uncut = Frustum::new(view.position(), view.cuts());
-        self.index.visit(view.space, &Frustum::new(view.position(), view.frustum.iter().copied()), |item| {
-            let footprint = grid.footprint(&item.volume).filter(|_| self.by_samples);
-            if footprint.as_ref().is_some_and(Footprint::is_empty)
-                || !item.shown_in.includes(view.level)
-                || !self.is_revealed(item)
-            {
-                return;
-            }
-            let Traits { phase, solid } = self.traits(item);
-            match (footprint, &mut self.occlusion) {
-                // Raw stencil state can act where the depth test fails.
-                (Some(footprint), Some(occlusion)) if phase != DrawOrder::Late && occlusion::is_small(&footprint) => {
-                    let (depth, reach) =
-                        (depth_of(depth_plane, item.volume.center), item.volume.reach(Vec3A::from_vec4(depth_plane)));
-                    occlusion.add(
-                        (item, phase),
-                        &grid,
-                        footprint,
-                        [depth - reach, depth + reach],
-                        solid && uncut.holds(&item.volume),
-                    );
-                }
-                _ => show(item, phase),
-            }
-        });
-        if let Some(occlusion) = &mut self.occlusion {
-            occlusion.drain_visible(&grid, |(item, phase)| show(item, phase));
+    /// Brings the items of each key together, and otherwise keeps their order, which is near to far: the depth test
+    /// then spares the hidden ones their shading.
+    pub fn group<'a>(&mut self, stock: &Stock<'_>, items: Vec<&'a Item>) -> Vec<&'a Item> {
+        self.counts.resize(stock.index.keys.len(), 0);
+        let mut keys = Vec::new();
+        for item in &items {
+            let count = &mut self.counts[item.key as usize];
+            keys.extend((*count == 0).then_some(item.key));
+            *count += 1;
         }
+        keys.sort_unstable_by_key(|&key| (stock.key(key).stencil.map_or(0, |(order, _)| order), key));
+        keys.iter().fold(0, |first, &key| first + std::mem::replace(&mut self.counts[key as usize], first));
+        let mut grouped = items.clone();
+        for item in items.into_iter().filter(|_| keys.len() > 1) {
+            let next = &mut self.counts[item.key as usize];
+            (grouped[*next as usize], *next) = (item, *next + 1);
+        }
+        keys.iter().for_each(|&key| self.counts[key as usize] = 0);
+        grouped
     }
 
     /// The batches of one view. `breaks` are the depths of its world canvases, farthest first.
-    pub fn add_view(&mut self, plan: &ViewTree, place: usize, screen: &Screen, breaks: &[f32]) -> Result<ViewBatches> {
-        let view = &plan.views[place];
-        let frustum = |planes: &[glam::DVec4]| Frustum::new(view.position(), planes.iter().copied());
-        let portals: Vec<_> = plan.children(place).map(|(aperture, _)| &plan.apertures[aperture]).collect();
-        let portals: Vec<_> =
-            portals.iter().map(|aperture| (frustum(&[aperture.front]), frustum(&aperture.footprint))).collect();
-        let (index, depth_plane) = (self.index, view.depth_plane().as_vec4());
-        let (mut opaque, mut blended) = ([const { Vec::new() }; 3], Vec::new());
-        self.cull(view, screen, |item, phase| {
-            let depth = sortable(depth_of(depth_plane, item.volume.center));
-            // Nearest first within a kind, so that the depth test spares the hidden ones their shading.
-            let by_kind = u64::from(item.kind) << 24 | depth >> 8;
-            match phase {
-                DrawOrder::Blended => blended.push((!depth, item)),
-                DrawOrder::Late => {
-                    let order = index.kinds[item.kind as usize].stencil.map_or(0, |(order, _)| order);
-                    opaque[Part::Late as usize].push((u64::from(order.abs_diff(i16::MIN)) << 48 | by_kind, item));
+    pub fn add_view(
+        &mut self,
+        stock: &Stock<'_>,
+        tree: &ViewTree,
+        place: usize,
+        items: &[&Item],
+        breaks: &[f32],
+    ) -> Result<ViewBatches> {
+        let view = &tree.views[place];
+        let frustum = |planes: &[DVec4]| Frustum::new(view.position(), planes.iter().copied());
+        let portals = tree.children(place).map(|(aperture, _)| &tree.apertures[aperture]);
+        let portals: Vec<_> = portals.map(|aperture| (aperture, frustum(&aperture.footprint))).collect();
+        let part_of = |item: &Item| {
+            let mut part = Part::Front;
+            for (aperture, _) in portals.iter().filter(|(_, footprint)| footprint.touches(&item.volume)) {
+                let [least, most] = item.volume.span(aperture.front);
+                if aperture.relief > 0.0 && !item.travels && least < aperture.relief && most > 0.0 {
+                    return Part::Front;
                 }
-                DrawOrder::Opaque => {
-                    let clear_of = |(front, footprint): &(Frustum, Frustum)| {
-                        front.holds(&item.volume) || !footprint.touches(&item.volume)
-                    };
-                    opaque[if portals.iter().all(clear_of) { Part::Front } else { Part::Rest } as usize]
-                        .push((by_kind, item));
+                if least < aperture.relief {
+                    part = Part::Rest;
                 }
             }
-        });
-        let mut batches = ViewBatches::default();
-        for (items, range) in opaque.iter_mut().zip(&mut batches.opaque) {
-            items.sort_unstable_by_key(|&(key, _)| key);
-            *range = self.append(items)?;
+            part
+        };
+        let (mut opaque, mut held, mut blended) = ([const { Vec::new() }; 3], Vec::new(), Vec::new());
+        for &item in items {
+            match stock.traits(item.key).map(|traits| traits.order) {
+                Some(DrawOrder::Blended) => blended.push(item),
+                _ if item.never_hidden && stock.key(item.key).held => held.push(item),
+                Some(DrawOrder::Late) => opaque[Part::Late as usize].push(item),
+                _ => opaque[part_of(item) as usize].push(item),
+            }
         }
-        blended.sort_by_key(|&(key, _)| key);
+        let cuts = |item: &Item| extra_cuts(stock, item, view.exit.as_ref());
+        let mut batches = ViewBatches::default();
+        for (items, range) in opaque.into_iter().zip(&mut batches.opaque) {
+            let grouped = self.group(stock, items);
+            *range = self.append(&grouped, cuts)?;
+        }
+        let plane = view.depth_plane();
+        let depth = |item: &Item| plane.dot(item.volume.center.as_dvec3().extend(1.0)) as f32;
+        blended.sort_unstable_by(|a, b| depth(b).total_cmp(&depth(a)).then(a.entry.cmp(&b.entry)));
+        held = self.group(stock, held);
+        held.extend(blended.extract_if(.., |item| stock.key(item.key).held));
         let mut rest = &blended[..];
-        for &depth in breaks.iter().chain(&[f32::NEG_INFINITY]) {
-            let (behind, nearer) = rest.split_at(rest.partition_point(|&(key, _)| key <= !sortable(depth)));
-            batches.blended.push(self.append(behind)?);
+        for &canvas in breaks.iter().chain(&[f32::NEG_INFINITY]) {
+            let (behind, nearer) = rest.split_at(rest.partition_point(|item| depth(item) >= canvas));
+            batches.blended.push(self.append(behind, cuts)?);
             rest = nearer;
         }
+        batches.held = self.append(&held, cuts)?;
         Ok(batches)
-    }
-
-    /// The batches of whatever blocks the sun within `frustum`.
-    pub fn add_casters(&mut self, space: Space, frustum: &Frustum) -> Result<Range<usize>> {
-        let mut casters = Vec::new();
-        self.index.visit(space, frustum, |item| {
-            let solid =
-                self.index.kinds[item.kind as usize].writes_depth && self.traits(item).phase != DrawOrder::Blended;
-            if item.casts_shadow && solid && self.is_revealed(item) {
-                casters.push((u64::from(item.kind), item));
-            }
-        });
-        casters.sort_unstable_by_key(|&(key, _)| key);
-        self.append(&casters)
     }
 }
 
-fn depth_of(plane: Vec4, point: Vec3A) -> f32 {
-    Vec3A::from_vec4(plane).dot(point) + plane.w
+/// What cuts an item in a view that comes out of `exit`.
+#[inline]
+pub(crate) fn extra_cuts(stock: &Stock<'_>, item: &Item, exit: Option<&Exit>) -> Option<ExtraCuts> {
+    if item.travels {
+        let planes: Vec<_> = stock.index.cuts(item).iter().skip(1).map(|&(_, plane)| plane).collect();
+        return (!planes.is_empty()).then_some(ExtraCuts { planes, ..ExtraCuts::default() });
+    }
+    // The exit is set in this object, which goes on far beyond the relief: a whole room in one mesh.
+    let holds_exit =
+        |exit: &Exit| exit.relief > 0.0 && f64::from(item.volume.distance(exit.center.as_vec3a())) <= exit.relief;
+    exit.is_some_and(holds_exit).then(|| ExtraCuts { relief: true, ..ExtraCuts::default() })
 }

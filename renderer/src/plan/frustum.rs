@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4, Mat4, Vec3A, Vec4};
 
-use crate::plan::index::item::Volume;
+use crate::plan::volume::Volume;
 
 /// Where a box is.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,15 +1,15 @@
 //! Finding what a ray hits, through portals and mirrors.
 
-use std::ops::Range;
+use std::cell::Cell;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, DVec4, Vec2, Vec3};
 
-use crate::assets::MeshEntry;
+use super::index::WorldIndex;
+use super::index::item::Item;
+use crate::assets::{Assets, MeshEntry};
 use crate::bounds::Bounds;
 use crate::error::Result;
-use crate::resources::Resources;
-use crate::scene::Segment;
-use crate::scene::{Object, ObjectId, Ray, Space, World, WorldCanvas, WorldCanvasId};
+use crate::scene::{ObjectId, PortalId, Ray, Segment, ShownIn, Space, World, WorldCanvas, WorldCanvasId};
 use crate::ui;
 
 /// What a ray hit.
@@ -42,58 +42,65 @@ pub struct Pick {
 struct Search {
     origin: DVec3,
     direction: DVec3,
-    span: Range<f64>,
-    found: Option<(Picked, DVec3)>,
+    start: f64,
+    /// Shrinks with each hit, while the tree is being searched.
+    end: Cell<f64>,
+    found: Cell<Option<(Picked, DVec3)>>,
 }
 
-impl Resources {
-    /// The first object or world canvas that a ray meets through at most `depth` portals and mirrors: what a picture
-    /// shows at the ray's pixel. It tests the triangles as they were given, whatever a texture, a shader or fog hides.
-    pub fn pick(&self, world: &World, ray: Ray, depth: u8) -> Result<Option<Pick>> {
-        for (level, segment) in (0..=depth).zip(world.trace(ray, f32::INFINITY, depth)?) {
-            let Segment { ray: Ray { origin, direction, space }, length, margins, .. } = segment;
-            let span = margins[0].into()..f64::from(length - margins[1]);
-            let mut search = Search { origin: origin.as_dvec3(), direction: direction.as_dvec3(), span, found: None };
-            for (id, object) in world.objects().filter(|(_, object)| object.shown_in.includes(level)) {
-                self.search_object(world, id, object, space, &mut search)?;
+/// The first thing that `wanted` accepts along a ray through at most `depth` portals and mirrors. With an object comes
+/// its item.
+pub(crate) fn pick(
+    (world, index): (&World, &WorldIndex),
+    assets: &Assets,
+    (ray, depth): (Ray, u8),
+    mut wanted: impl FnMut(Picked, Option<&Item>) -> bool,
+) -> Result<Option<Pick>> {
+    for (level, segment) in (0..=depth).zip(world.trace(ray, f32::INFINITY, depth)?) {
+        let Segment { ray: Ray { origin, direction, space }, length, margins, .. } = segment;
+        let (origin, direction, end) = (origin.as_dvec3(), direction.as_dvec3(), f64::from(length - margins[1]));
+        let search = Search { origin, direction, start: margins[0].into(), end: end.into(), found: None.into() };
+        let mut test = |item: &Item, search: &Search| -> Result<()> {
+            let (key, what) = (&index.keys[item.key as usize], Picked::Object(index.object_of(item)));
+            let there = item.shown_in.includes(level) && item.shown_in != ShownIn::Occluder;
+            // A portal clears the wall in its relief, at both ends.
+            let cleared =
+                !item.travels && segment.reliefs.iter().flatten().any(|&plane| item.volume.span(plane)[1] <= 0.0);
+            if there && !cleared && search.may_hit(item.volume.bounds()) && wanted(what, Some(item)) {
+                let (mesh, material) = (assets.meshes.get(key.mesh)?, assets.material_or_default(key.material)?);
+                let placed = index.instances.all[item.place as usize].placed().as_daffine3();
+                search.mesh(what, mesh, placed, index.cuts(item), material.data.double_sided);
             }
-            for (id, canvas) in world.canvases.iter().filter(|(_, canvas)| canvas.space == space) {
-                search.canvas(id, canvas);
-            }
-            if let Some((what, normal)) = search.found {
-                let position = search.at(search.span.end).as_vec3();
-                let normal = (normal * -normal.dot(search.direction).signum()).normalize().as_vec3();
-                return Ok(Some(Pick { what, position, normal, space, level }));
-            }
-        }
-        Ok(None)
-    }
-
-    fn search_object(
-        &self,
-        world: &World,
-        id: ObjectId,
-        object: &Object,
-        space: Space,
-        search: &mut Search,
-    ) -> Result<()> {
-        let mesh = self.assets.meshes.get(object.mesh)?;
-        let double_sided = object
-            .material
-            .map(|material| self.assets.materials.get(material))
-            .transpose()?
-            .is_some_and(|material| material.double_sided);
-        let split =
-            object.travels.then(|| world.split(object.body(mesh.bounds), object.transform, object.space)).flatten();
-        let pieces = match split {
-            Some(split) => [split.near, split.far].map(|piece| Some((piece.transform, piece.plane, piece.space))),
-            None => [Some((object.transform, Vec4::W, object.space)), None],
+            Ok(())
         };
-        for (transform, plane, _) in pieces.into_iter().flatten().filter(|piece| piece.2 == space) {
-            search.mesh(id, mesh, object.place_mesh(transform).as_daffine3(), plane, double_sided);
+        let (objects, is_held) = (index.space(space), |item: &&Item| item.shown_in == ShownIn::Held);
+        // What is held shows over everything, however far it reaches.
+        let beyond = search.end.replace(f64::INFINITY);
+        objects.loose.iter().filter(is_held).try_for_each(|item| test(item, &search))?;
+        if search.found.get().is_none() {
+            search.end.set(beyond);
+            let on_the_way = objects.tree.search(|node| {
+                search.may_hit(Bounds {
+                    min: (node.center - node.half_size).into(),
+                    max: (node.center + node.half_size).into(),
+                })
+            });
+            on_the_way
+                .flatten()
+                .chain(&objects.loose)
+                .filter(|item| !is_held(item))
+                .try_for_each(|item| test(item, &search))?;
+            for (id, canvas) in world.canvases.iter().filter(|(_, canvas)| canvas.space == space) {
+                search.canvas(id, canvas, |what| wanted(what, None));
+            }
         }
-        Ok(())
+        if let Some((what, normal)) = search.found.get() {
+            let position = search.at(search.end.get()).as_vec3();
+            let normal = (normal * -normal.dot(search.direction).signum()).normalize().as_vec3();
+            return Ok(Some(Pick { what, position, normal, space, level }));
+        }
     }
+    Ok(None)
 }
 
 impl Search {
@@ -101,14 +108,23 @@ impl Search {
         self.origin + self.direction * distance
     }
 
-    fn mesh(&mut self, id: ObjectId, mesh: &MeshEntry, placed: DAffine3, kept: Vec4, double_sided: bool) {
-        let Bounds { min, max } = mesh.bounds.transformed(placed.as_affine3a());
+    fn reaches(&self, distance: f64) -> bool {
+        (self.start..self.end.get()).contains(&distance)
+    }
+
+    fn may_hit(&self, Bounds { min, max }: Bounds) -> bool {
         let slack = f64::from(min.abs().max(max.abs()).max_element()) * 1e-6;
         let [low, high] =
             [min.as_dvec3() - slack, max.as_dvec3() + slack].map(|corner| (corner - self.origin) / self.direction);
-        if low.min(high).max_element().max(self.span.start) > low.max(high).min_element().min(self.span.end) {
-            return;
-        }
+        low.min(high).max_element().max(self.start) <= low.max(high).min_element().min(self.end.get())
+    }
+
+    fn hit(&self, distance: f64, what: Picked, normal: DVec3) {
+        self.end.set(distance);
+        self.found.set(Some((what, normal)));
+    }
+
+    fn mesh(&self, what: Picked, mesh: &MeshEntry, placed: DAffine3, cuts: &[(PortalId, DVec4)], double_sided: bool) {
         let handedness = placed.matrix3.determinant().signum();
         for triangle in mesh.indices.as_chunks::<3>().0 {
             let [a, b, c] =
@@ -119,20 +135,26 @@ impl Search {
             if sides.max_element() <= 0.0 || (double_sided && sides.min_element() >= 0.0) {
                 let normal = (b - a).cross(c - a);
                 let distance = normal.dot(a) / normal.dot(self.direction);
-                if self.span.contains(&distance) && kept.as_dvec4().dot(self.at(distance).extend(1.0)) >= 0.0 {
-                    (self.span.end, self.found) = (distance, Some((Picked::Object(id), normal)));
+                // Of two level faces the picture shows that of the object added first.
+                let ties = distance == self.end.get()
+                    && matches!((what, self.found.get()), (Picked::Object(a), Some((Picked::Object(b), _))) if a < b);
+                let kept = || cuts.iter().all(|(_, plane)| plane.dot(self.at(distance).extend(1.0)) >= 0.0);
+                if (self.reaches(distance) || ties) && kept() {
+                    self.hit(distance, what, normal);
                 }
             }
         }
     }
 
-    fn canvas(&mut self, id: WorldCanvasId, canvas: &WorldCanvas) {
+    fn canvas(&self, id: WorldCanvasId, canvas: &WorldCanvas, wanted: impl FnOnce(Picked) -> bool) {
         let placed = canvas.world_from_canvas();
         let distance = placed.z_axis.dot(placed.translation - self.origin) / placed.z_axis.dot(self.direction);
         let point = placed.inverse().transform_point3(self.at(distance)).truncate().as_vec2();
         let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(canvas.size.as_vec2()).all();
-        if let Some(hit) = (self.span.contains(&distance) && inside).then(|| canvas.canvas.hit_test(point)).flatten() {
-            (self.span.end, self.found) = (distance, Some((Picked::Canvas(id, hit), placed.z_axis)));
+        if let Some(hit) = (self.reaches(distance) && inside).then(|| canvas.canvas.hit_test(point)).flatten()
+            && wanted(Picked::Canvas(id, hit))
+        {
+            self.hit(distance, Picked::Canvas(id, hit), placed.z_axis);
         }
     }
 }

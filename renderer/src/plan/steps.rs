@@ -4,12 +4,12 @@
 //! front of the portals come first. A portal's pixels are then still untouched when it opens, so they need no
 //! clearing, and once it has closed its depth keeps the wall behind it from being shaded at all.
 
-use crate::plan::ViewTree;
+use super::view_tree::ViewTree;
 
 /// Which of a view's opaque objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Part {
-    /// Those that no open portal of the view can cover.
+    /// Those that no open portal of the view can cover, and the walls whose relief one must clear.
     Front,
     /// The others.
     Rest,
@@ -23,7 +23,7 @@ pub(crate) enum WorldStep {
     /// The views through one view's portals follow, at this level, up to the matching [`WorldStep::Ascend`].
     Descend(u8),
     Ascend,
-    /// Raises the stencil where `aperture` shows. `repaint` says that a sibling may have drawn there.
+    /// Raises the stencil where `aperture` shows. `repaint` says that a sibling or a wall may have drawn there.
     Open {
         view: usize,
         aperture: usize,
@@ -38,12 +38,15 @@ pub(crate) enum WorldStep {
     /// A view's closed portals and rims.
     Surfaces(usize),
     Blended(usize),
+    /// What the camera holds, over all the rest.
+    Held,
 }
 
 impl ViewTree {
     pub fn steps(&self) -> Vec<WorldStep> {
         let mut steps = Vec::with_capacity(self.views.len() * 9);
         self.push_steps(0, &mut steps);
+        steps.push(WorldStep::Held);
         steps
     }
 
@@ -54,9 +57,14 @@ impl ViewTree {
             steps.push(WorldStep::Descend(self.views[view].level + 1));
             for (index, &(aperture, child)) in children.iter().enumerate() {
                 let overlaps = |&(_, earlier): &(usize, usize)| {
-                    self.views[earlier].scissor.intersect(self.views[child].scissor).is_some()
+                    self.views[earlier].shown.intersect(self.views[child].shown).is_some()
                 };
-                steps.push(WorldStep::Open { view, aperture, child, repaint: children[..index].iter().any(overlaps) });
+                steps.push(WorldStep::Open {
+                    view,
+                    aperture,
+                    child,
+                    repaint: self.has_relief(view) || children[..index].iter().any(overlaps),
+                });
                 self.push_steps(child, steps);
                 steps.push(WorldStep::Close { view, aperture });
             }

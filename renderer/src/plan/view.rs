@@ -1,43 +1,16 @@
 //! One view of the tree: the camera as it would stand beyond a chain of portals.
 
-use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, IVec2, Vec4Swizzles};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
-use super::view_tree::{PortalClip, Screen};
+use super::screen::{PixelBox, PortalClip, Screen, unit};
 use crate::polygon::edges;
 use crate::polygon::signed_area;
 use crate::scene::{Camera, PortalId, Space};
 
 /// A window with more sides than this is bounded by its longest ones and its bounding box.
 const MAX_SIDES: usize = 8;
-
-/// Whole pixels from `min` up to, but not including, `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PixelBox {
-    pub min: IVec2,
-    pub max: IVec2,
-}
-
-impl PixelBox {
-    pub fn intersect(self, other: Self) -> Option<Self> {
-        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
-        min.cmplt(max).all().then_some(Self { min, max })
-    }
-
-    /// Its corners, `margin` pixels farther out.
-    pub fn corners(self, margin: f64) -> [DVec2; 4] {
-        corners(self.min.as_dvec2() - margin, self.max.as_dvec2() + margin)
-    }
-
-    /// As a scissor, in a picture whose top left is at `origin`.
-    pub fn to_vk(self, origin: IVec2) -> ash::vk::Rect2D {
-        let size = (self.max - self.min).as_uvec2();
-        crate::Extent::new(size.x, size.y).at(origin + self.min)
-    }
-}
-
-fn corners(min: DVec2, max: DVec2) -> [DVec2; 4] {
-    [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)]
-}
+/// How many of the screen's depth biases cover that of a portal and that of an object which yields.
+const YIELD_ALLOWANCE: f64 = 3.0;
 
 pub(crate) fn bounding_box(points: &[DVec2]) -> (DVec2, DVec2) {
     points.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(min, max), &point| (min.min(point), max.max(point)))
@@ -53,12 +26,21 @@ pub(crate) struct Exit {
     /// Surfaces that cross the plane go on this far behind it. The entry was drawn a little towards the eye, and
     /// would otherwise leave a crack where a floor runs through.
     pub overlap: f64,
+    /// How far the wall around it may stand out in front of it, and the portal's own radius.
+    pub relief: f64,
+    pub radius: f64,
+    pub portal: PortalId,
 }
 
 impl Exit {
     /// For `emb_clip_distance`.
     pub fn margins(&self) -> glam::Vec2 {
         DVec2::new(self.thickness, self.overlap).as_vec2()
+    }
+
+    /// The plane in front of which every surface is sure to show.
+    pub fn clear_plane(&self) -> DVec4 {
+        self.plane - DVec4::W * (2.0 * self.thickness + self.relief)
     }
 }
 
@@ -72,6 +54,8 @@ pub(crate) struct Standpoint {
     /// A convex polygon, in pixels, around all that the view shows.
     pub window: Vec<DVec2>,
     pub scissor: PixelBox,
+    /// The part of that which nothing hides.
+    pub shown: PixelBox,
     /// Nothing in the view is nearer than this, in view units.
     pub nearest: f64,
 }
@@ -88,7 +72,16 @@ pub(crate) struct ViewNode {
     pub projection: DMat4,
     pub clip_from_world: DMat4,
     pub exit: Option<Exit>,
+    /// The pixels around its window. Outlines are cut to these, so that what is hidden never moves a vertex.
     pub scissor: PixelBox,
+    /// The part of them that is drawn.
+    pub shown: PixelBox,
+    /// The planes around that part, where they are not those of the scissor.
+    narrowed: Vec<DVec4>,
+    /// Where its corners are on the near plane.
+    near_corners: [DVec3; 4],
+    /// The least gap between two depths that the attachment is sure to tell apart: `x + y · depth²`.
+    depth_grain: DVec2,
     /// World planes of unit normal that face inwards: the window's sides, then the `ends`.
     pub frustum: Vec<DVec4>,
     /// How many of them are not sides: the exit or the plane of the eye, and any far plane.
@@ -125,7 +118,14 @@ impl ViewNode {
             true => at.world_from_view.translation.extend(1.0),
             false => at.world_from_view.transform_vector3(plain.inverse().z_axis.xyz()).normalize().extend(0.0),
         };
-        let Standpoint { parent, level, space, world_from_view, exit, scissor, .. } = at;
+        let Standpoint { parent, level, space, world_from_view, exit, scissor, shown, .. } = at;
+        let narrowed = sides(&shown.corners(0.0)).into_iter().filter(|_| shown != scissor);
+        let (scale, steps) = (world_from_view.x_axis.length(), YIELD_ALLOWANCE * screen.depth_bias);
+        let depth_grain = match camera.is_perspective() {
+            true => DVec2::Y * steps / (plain.w_axis.z * scale).abs(),
+            false => DVec2::X * steps * scale / plain.z_axis.z.abs(),
+        };
+        let world_from_plain = DMat4::from(world_from_view) * plain.inverse();
         let ends = frustum.len() - side_count;
         Self {
             parent,
@@ -137,6 +137,12 @@ impl ViewNode {
             clip_from_world,
             exit,
             scissor,
+            shown,
+            narrowed: narrowed.map(|line| screen.plane_of(clip_from_world, line)).collect(),
+            near_corners: shown
+                .corners(1.0)
+                .map(|corner| world_from_plain.project_point3(screen.to_ndc(corner).extend(1.0))),
+            depth_grain,
             frustum,
             ends,
             eye,
@@ -163,9 +169,34 @@ impl ViewNode {
         &self.frustum[self.frustum.len() - self.ends..]
     }
 
-    /// The planes at which the GPU cuts objects open: the ends, and the near plane.
+    /// The planes at which the GPU may cut objects open: the ends, an exit's relief and the near plane.
     pub fn cuts(&self) -> impl Iterator<Item = DVec4> {
-        self.ends().iter().copied().chain([unit(self.clip_from_world.row(3) - self.clip_from_world.row(2))])
+        let first = self.exit.map_or(self.ends()[0], |exit| exit.clear_plane());
+        let near = unit(self.clip_from_world.row(3) - self.clip_from_world.row(2));
+        [first, near].into_iter().chain(self.ends()[1..].iter().copied())
+    }
+
+    /// The planes around all that it draws.
+    pub fn bounding_planes(&self) -> impl Iterator<Item = DVec4> {
+        self.frustum.iter().chain(&self.narrowed).copied()
+    }
+
+    /// The corners of a frustum around all that it draws, as far as `depth`.
+    pub fn corners_to(&self, depth: f64) -> [DVec3; 8] {
+        let plane = self.depth_plane();
+        let towards = |from: DVec3| if self.eye.w == 0.0 { -self.eye.xyz() } else { from - self.position() };
+        let [a, b, c, d] = self.near_corners;
+        let onwards =
+            |from: DVec3| from + towards(from) * (depth - plane.dot(from.extend(1.0))) / plane.xyz().dot(towards(from));
+        [a, b, c, d, onwards(a), onwards(b), onwards(c), onwards(d)]
+    }
+
+    /// Whatever is nearer than the result is sure to win the depth test against something at `depth`.
+    pub fn surely_before(&self, depth: f32) -> f32 {
+        /// Covers the rounding of vertices, and a portal's lean towards the eye.
+        const SHARE: f32 = 1e-3;
+        let grain = self.depth_grain.as_vec2();
+        depth - depth.abs() * SHARE - grain.x - grain.y * depth * depth
     }
 
     /// Whether a sphere may show.
@@ -178,10 +209,6 @@ impl ViewNode {
         let forward = if self.eye.w == 0.0 { -self.eye.xyz() } else { self.clip_from_world.row(3).xyz().normalize() };
         forward.extend(-forward.dot(self.position()))
     }
-}
-
-pub(crate) fn unit(plane: DVec4) -> DVec4 {
-    plane / plane.xyz().length()
 }
 
 /// The inward-facing lines that bound a convex polygon. Leaving some out only loosens the bound.

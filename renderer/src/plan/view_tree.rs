@@ -1,109 +1,26 @@
-//! The view tree: which portals open, and what each view may show. Plain functions, with no GPU.
+//! The view tree: which portals open, and what each view may show. Each view is searched from
+//! near to far as it is made, so a portal that is hidden is never opened.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, IVec2, Vec3};
+use glam::{DAffine3, IVec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::aperture::{Aperture, Opening};
-use super::view::{PixelBox, Standpoint, ViewNode, unit};
+use super::index::item::Item;
+use super::screen::{PixelBox, Screen};
+use super::stock::Stock;
+use super::view::{Standpoint, ViewNode};
+use super::visibility::{Coverage, Hidden, Sweep};
+use super::walk::Walk;
 use crate::bounds::Bounds;
-use crate::error::{Error, Result, check_limit};
-use crate::extent::Extent;
-use crate::gpu::Msaa;
-use crate::scene::{Camera, DepthOrder, Face, PortalLimits, Space, World};
+use crate::error::{Result, check_limit};
+use crate::scene::{Camera, Face, Passage, PortalLimits, Space, World};
 
 /// The eye is kept this many of a portal's thicknesses away from it.
 const EYE_CLEARANCE: f64 = 4.0;
-/// Past this growth or shrinkage single precision overflows, so the next portal stays closed.
-const SCALE_RANGE: std::ops::Range<f64> = 1e-12..1e12;
 /// About 200 MB. The view budget bounds open portals, but each view can show thousands of closed ones.
 const MAX_OUTLINE_VERTICES: usize = 16_000_000;
-
-/// How whatever lies between a view's eye and its exit is cut away.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PortalClip {
-    /// By a clip distance, which is exact and leaves the projection alone.
-    #[default]
-    Distance,
-    /// By an oblique near plane, for shaders that take only a matrix. It loses depth precision when the eye is within
-    /// centimetres of a portal.
-    Oblique,
-}
-
-impl PortalClip {
-    pub(crate) fn choose(wanted: Option<Self>, has_clip_distances: bool) -> Result<Self> {
-        match (wanted, has_clip_distances) {
-            (Some(Self::Distance), false) => {
-                Err(Error::MissingFeature { feature: "shaderClipDistance", needed_for: "clipping portals by distance" })
-            }
-            (None, false) => Ok(Self::Oblique),
-            (wanted, _) => Ok(wanted.unwrap_or_default()),
-        }
-    }
-}
-
-/// What the plan will be drawn on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Screen {
-    pub extent: Extent,
-    pub msaa: Msaa,
-    pub clip: PortalClip,
-    pub depth_order: DepthOrder,
-    /// A few of the depth attachment's steps.
-    pub depth_bias: f64,
-    /// The rasteriser's grid, in pixels.
-    pub snap: f64,
-}
-
-impl Screen {
-    pub fn pixel_from_ndc(&self) -> DMat3 {
-        let half = self.extent.as_vec2().as_dvec2() / 2.0;
-        DMat3::from_scale_angle_translation(half, 0.0, half)
-    }
-
-    pub fn to_ndc(self, pixel: DVec2) -> DVec2 {
-        pixel / self.extent.as_vec2().as_dvec2() * 2.0 - 1.0
-    }
-
-    /// The depth to store for a `nearness` from 0, far, to 1, near.
-    pub fn depth(&self, nearness: f64) -> f64 {
-        if self.depth_order == DepthOrder::Reversed { nearness } else { 1.0 - nearness }
-    }
-
-    /// The world plane that shows as a `line` in pixels.
-    pub(crate) fn plane_of(&self, clip_from_world: DMat4, line: DVec3) -> DVec4 {
-        let line = self.pixel_from_ndc().transpose() * line;
-        unit(clip_from_world.transpose() * DVec4::new(line.x, line.y, 0.0, line.z))
-    }
-
-    /// The pixels that have a sample between `min` and `max`.
-    pub(crate) fn covered(&self, min: DVec2, max: DVec2) -> PixelBox {
-        let reach = self.snap + if self.msaa == Msaa::X1 { 0.0 } else { 0.5 };
-        PixelBox { min: (min - 0.5 - reach).ceil().as_ivec2(), max: (max + 0.5 + reach).floor().as_ivec2() }
-    }
-
-    /// By how many pixels a portal's depth is shifted, to outweigh snapping.
-    pub(crate) fn snap_bias(&self) -> f64 {
-        2.0 * self.snap
-    }
-
-    /// The depth bias, in steps and in pixels, that puts a surface behind another in its plane.
-    pub fn yield_bias(&self) -> [f32; 2] {
-        // A float's steps are far finer than the error in a transformed vertex.
-        let steps = if self.depth_bias < 1e-9 { 16.0 } else { 2.0 };
-        let away = if self.depth_order == DepthOrder::Reversed { -1.0 } else { 1.0 };
-        [steps * away, self.snap_bias() as f32 * away]
-    }
-
-    /// How many pixels surfaces go on behind an exit. SwiftShader tests clip distances at pixel centres only, which
-    /// under MSAA would drop samples up to a pixel away.
-    pub(crate) fn overlap_pixels(&self) -> f64 {
-        6.0 * self.snap_bias() + if self.msaa == Msaa::X1 { 0.05 } else { 2.0 }
-    }
-}
+/// The most memory for the coverage of portals that wait to be opened. Any more open with all their samples.
+const MAX_WAITING_COVERAGE: usize = 64 << 20;
 
 /// The views of one frame. The camera's own is the first, and a parent comes before its children.
 #[derive(Debug, Default)]
@@ -112,59 +29,65 @@ pub(crate) struct ViewTree {
     pub apertures: Vec<Aperture>,
     /// The triangles of every outline, in normalised device coordinates.
     pub vertices: Vec<Vec3>,
+    pub hidden: Hidden,
 }
 
 /// A portal that could be opened.
-struct Candidate<'a> {
+struct Candidate {
     view: usize,
     aperture: usize,
-    face: Face<'a>,
     opening: Opening,
+    /// The pixels around what shows of it, and which of their samples do.
+    shown: PixelBox,
+    coverage: Option<Coverage>,
 }
 
-struct Planner<'a, B> {
-    world: &'a World,
+struct Planner<'a, 's> {
+    stock: &'s Stock<'a>,
     camera: &'a Camera,
     screen: &'a Screen,
     limits: PortalLimits,
-    bounds_of: B,
     faces: FxHashMap<Space, Vec<Face<'a>>>,
-    candidates: Vec<Option<Candidate<'a>>>,
-    /// By area, whose bits sort as it does, then by age.
-    largest: BinaryHeap<(u64, Reverse<usize>)>,
-    plan: ViewTree,
+    walk: Walk<'a, Candidate>,
+    waiting_coverage: usize,
+    tree: ViewTree,
+    items: Vec<Vec<&'a Item>>,
 }
 
 impl ViewTree {
-    /// `bounds_of` gives a box around each space's objects, which an orthographic camera must reach.
-    pub fn new(
-        world: &World,
-        camera: &Camera,
-        screen: &Screen,
+    /// The tree, and the items that each of its views may show, roughly from near to far.
+    pub fn new<'a>(
+        stock: &Stock<'a>,
+        camera: &'a Camera,
+        screen: &'a Screen,
         limits: PortalLimits,
-        bounds_of: impl Fn(Space) -> Bounds,
-    ) -> Result<Self> {
-        let (faces, candidates, largest, plan) = Default::default();
-        let mut planner = Planner { world, camera, screen, limits, bounds_of, faces, candidates, largest, plan };
+    ) -> Result<(Self, Vec<Vec<&'a Item>>)> {
+        let ((faces, waiting_coverage, tree, items), walk) = (Default::default(), Walk::new(stock.world));
+        let mut planner = Planner { stock, camera, screen, limits, faces, walk, waiting_coverage, tree, items };
         let scissor = PixelBox { min: IVec2::ZERO, max: screen.extent.as_vec2().as_ivec2() };
-        planner.add_view(Standpoint {
+        let standpoint = Standpoint {
             parent: None,
             level: 0,
             space: camera.space,
-            world_from_view: clear_of_portals(world, camera),
+            world_from_view: clear_of_portals(stock.world, camera),
             exit: None,
             window: scissor.corners(0.0).to_vec(),
             scissor,
+            shown: scissor,
             nearest: 0.0,
-        })?;
-        while planner.plan.views.len() < limits.views as usize
-            && let Some((_, Reverse(index))) = planner.largest.pop()
+        };
+        planner.add_view(standpoint, None)?;
+        while planner.tree.views.len() < limits.views as usize
+            && let Some((face, passage, candidate)) = planner.walk.pass()
         {
-            if let Some(candidate) = planner.candidates[index].take() {
-                planner.open(candidate)?;
-            }
+            planner.open(face, passage, candidate)?;
         }
-        Ok(planner.plan)
+        Ok((planner.tree, planner.items))
+    }
+
+    /// Whether any portal of a view clears a relief.
+    pub fn has_relief(&self, view: usize) -> bool {
+        self.apertures[self.views[view].apertures.clone()].iter().any(|aperture| aperture.relief > 0.0)
     }
 
     pub fn deepest_level(&self) -> u8 {
@@ -190,44 +113,64 @@ fn clear_of_portals(world: &World, camera: &Camera) -> DAffine3 {
     pose
 }
 
-impl<'a, B: Fn(Space) -> Bounds> Planner<'a, B> {
-    fn add_view(&mut self, at: Standpoint) -> Result<()> {
-        let faces = self.faces.entry(at.space).or_insert_with(|| self.world.faces(at.space).collect());
-        let farthest = if self.camera.is_perspective() { 0.0 } else { reach(&at, (self.bounds_of)(at.space), faces) };
+impl<'a> Planner<'a, '_> {
+    fn add_view(&mut self, at: Standpoint, coverage: Option<Coverage>) -> Result<()> {
+        let Stock { world, index, .. } = *self.stock;
+        let faces = self.faces.entry(at.space).or_insert_with(|| world.faces(at.space).collect());
+        let objects = index.space(at.space).extents.all;
+        let farthest = if self.camera.is_perspective() { 0.0 } else { reach(&at, objects, faces) };
         let mut view = ViewNode::new(self.camera, self.screen, at, farthest);
-        let vertices = &mut self.plan.vertices;
-        let mut found: Vec<_> =
-            faces.iter().filter_map(|face| Some((face, Aperture::find(self.screen, &view, face, vertices)?))).collect();
-        found.sort_by(|(_, (a, _)), (_, (b, _))| a.distance.total_cmp(&b.distance));
-        view.apertures = self.plan.apertures.len()..self.plan.apertures.len() + found.len();
-        for (&face, (aperture, opening)) in found {
+        let (mut sweep, mut found) = (Sweep::new(self.stock, &view, self.screen, faces, coverage), Vec::new());
+        while let Some(face) = sweep.next_portal() {
+            let Some((aperture, opening)) = Aperture::find(self.screen, &view, &face, &mut self.tree.vertices) else {
+                continue;
+            };
             let worthwhile =
                 |opening: &Opening| view.level < self.limits.depth && opening.area >= self.limits.min_pixels.into();
-            if let Some(opening) = opening.filter(worthwhile) {
-                self.largest.push((opening.area.to_bits(), Reverse(self.candidates.len())));
-                self.candidates.push(Some(Candidate {
-                    view: self.plan.views.len(),
-                    aperture: self.plan.apertures.len(),
-                    face,
-                    opening,
-                }));
-            }
-            self.plan.apertures.push(aperture);
+            let opening = opening.filter(worthwhile).map(|opening| {
+                let coverage =
+                    (self.waiting_coverage < MAX_WAITING_COVERAGE).then(|| sweep.open_in(&opening)).flatten();
+                self.waiting_coverage += coverage.as_ref().map_or(0, Coverage::bytes);
+                (opening, coverage)
+            });
+            found.push((face, aperture, opening));
         }
-        self.plan.views.push(view);
-        check_limit("the number of portal outline vertices in a frame", self.plan.vertices.len(), MAX_OUTLINE_VERTICES)
+        found.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance).then(a.0.id.cmp(&b.0.id)));
+        let apertures = self.tree.apertures.len()..self.tree.apertures.len() + found.len();
+        for (face, aperture, opening) in found {
+            if let Some((opening, mut coverage)) = opening {
+                match sweep.narrow(&aperture, &opening, coverage.as_mut()) {
+                    Some(shown) => {
+                        let weight = opening.area.min(shown.grown(1).size().element_product().into());
+                        let (place, aperture) = (self.tree.views.len(), self.tree.apertures.len());
+                        self.walk.reach(
+                            face,
+                            weight,
+                            view.scale(),
+                            Candidate { view: place, aperture, opening, shown, coverage },
+                        );
+                    }
+                    None => self.tree.hidden.portals += 1,
+                }
+            }
+            self.tree.apertures.push(aperture);
+        }
+        let (items, hidden) = sweep.finish();
+        self.items.push(items);
+        (self.tree.hidden, view.apertures) = (self.tree.hidden + hidden, apertures);
+        self.tree.views.push(view);
+        check_limit("the number of portal outline vertices in a frame", self.tree.vertices.len(), MAX_OUTLINE_VERTICES)
     }
 
-    fn open(&mut self, Candidate { view, aperture, face, opening }: Candidate<'a>) -> Result<()> {
-        let parent = &self.plan.views[view];
-        let passage =
-            self.world.passage(&face).filter(|passage| SCALE_RANGE.contains(&(parent.scale() * passage.scale())));
-        let Some(passage) = passage else { return Ok(()) };
+    fn open(&mut self, face: Face<'a>, passage: Passage<'a>, candidate: Candidate) -> Result<()> {
+        let Candidate { view, aperture, opening, shown, coverage } = candidate;
+        let parent = &self.tree.views[view];
         let (level, world_from_view) = (parent.level + 1, passage.far_from_near * parent.world_from_view);
-        let aperture = &mut self.plan.apertures[aperture];
-        aperture.child = Some(self.plan.views.len());
+        let aperture = &mut self.tree.apertures[aperture];
+        aperture.child = Some(self.tree.views.len());
         aperture.fade = fade(self.limits, level, opening.area);
-        self.add_view(Standpoint {
+        self.waiting_coverage -= coverage.as_ref().map_or(0, Coverage::bytes);
+        let standpoint = Standpoint {
             parent: Some((view, face.id)),
             level,
             space: passage.exit.portal().space,
@@ -236,8 +179,10 @@ impl<'a, B: Fn(Space) -> Bounds> Planner<'a, B> {
             // Each view has the whole depth range to itself, so a distant one loses no precision.
             nearest: opening.nearest / 2.0,
             scissor: opening.scissor,
+            shown,
             window: opening.window,
-        })
+        };
+        self.add_view(standpoint, coverage)
     }
 }
 

@@ -1,15 +1,17 @@
 //! What is ready to be drawn inside a host's pass.
 
 use ash::vk;
+use glam::DVec3;
 
 use super::world::PreparedWorld;
 use super::{Phase, View};
 use crate::error::Result;
 use crate::gpu::{Context, Encoder, PassLayout};
 use crate::pass::fog::screen::PreparedScreenFog;
+use crate::pass::mesh::{LampBinding, LightInView};
 use crate::pass::portal::StencilReset;
 use crate::profile::FrameStats;
-use crate::scene::Frame;
+use crate::scene::{Frame, Space};
 use crate::ui::pass::PreparedCanvas;
 
 /// A frame that is ready to be drawn inside a host's pass. Drawing cannot fail, and leaves the bound pipeline, sets,
@@ -46,6 +48,17 @@ impl Prepared {
     /// before its children.
     pub fn views(&self) -> &[View] {
         &self.views
+    }
+
+    /// What your own shaders need to be lit by the lamps and beams of `space`, with their shadows. Prepare the frame
+    /// with [`Frame::host_lighting`]. There is none without a world.
+    pub fn lamps(&self, space: Space) -> Option<LampBinding> {
+        Some(self.world.as_ref()?.lamps().binding(space, DVec3::ZERO))
+    }
+
+    /// The same lamps and beams, of every space in view, as plain data.
+    pub fn lights(&self) -> &[LightInView] {
+        self.world.as_ref().map_or(&[], |world| &world.lamps().lights)
     }
 
     /// What will be drawn.

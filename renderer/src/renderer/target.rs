@@ -131,7 +131,9 @@ impl Target {
                     image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
                 // It is only ever copied to, so that the frame can sample it meanwhile.
                 usage = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
-                (image.raw(), image.info.format, image.info.extent)
+                let described = (image.raw(), image.info.format, image.info.extent);
+                resources.assets.note_new_pixels(texture)?;
+                described
             }
         };
         extent.check("the target", resources.context.gpu.facts.max_side())?;

@@ -71,7 +71,7 @@ impl View {
             clip_from_world: (projection * view_from_world).as_mat4(),
             clip_plane: node.exit.map_or(Vec4::W, |exit| exit.plane.as_vec4()),
             clip_margins: node.exit.map_or(Vec2::ZERO, |exit| exit.margins()),
-            frustum: node.frustum.iter().map(|plane| plane.as_vec4()).collect(),
+            frustum: node.bounding_planes().map(|plane| plane.as_vec4()).collect(),
             viewport: vk::Viewport {
                 x: area.offset.x as f32,
                 y,
@@ -80,7 +80,7 @@ impl View {
                 min_depth: 0.0,
                 max_depth: 1.0,
             },
-            scissor: node.scissor.to_vk(super::origin(area)),
+            scissor: node.shown.at(super::origin(area)),
             front_face: if node.reverses_winding() {
                 vk::FrontFace::CLOCKWISE
             } else {

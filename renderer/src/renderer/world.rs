@@ -1,5 +1,7 @@
 //! Plans the world's views, and hands the plan's steps to the passes.
 
+use std::sync::PoisonError;
+
 use ash::vk;
 use glam::DMat4;
 
@@ -7,12 +9,18 @@ use super::canvases::WorldCanvases;
 use super::{Phase, Renderer, View};
 use crate::error::{Error, Result};
 use crate::gpu::{Encoder, PassLayout};
-use crate::pass::mesh::{MeshPass, MeshSetup};
+use crate::pass::mesh::{Lamps, MeshPass, MeshSetup};
 use crate::pass::portal::{Paints, PortalPass};
-use crate::plan::{Part, Screen, ViewTree, WorldStep};
+use crate::plan::index::item::Item;
+use crate::plan::light::LightRoom;
+use crate::plan::{Part, Screen, Stock, ViewTree, WorldPlan, WorldStep, near_plane};
 use crate::profile::FrameStats;
-use crate::scene::{Camera, DepthOrder, Frame, ShownIn, World};
+use crate::resources::Resources;
+use crate::scene::{Camera, DepthOrder, Frame, World};
 use crate::stencil::StencilBits;
+
+/// The longest side of a shadow atlas.
+const MAX_ATLAS_SIDE: u32 = 8192;
 
 /// What the attachments hold before the world is drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +48,7 @@ pub(super) struct PreparedWorld {
     underlay: Underlay,
     /// Whether each level has a sky of its own colour.
     tinted: bool,
+    stats: FrameStats,
 }
 
 impl Renderer {
@@ -59,44 +68,63 @@ impl Renderer {
             });
         }
         let planning = encoder.cpu_scope("plan views");
-        let (resources, bits) = (&mut self.resources, frame.stencil_bits());
-        let index = self.indices.update(world, resources)?;
-        let mut canvases = WorldCanvases::prepare(resources, frame, world, layout)?;
+        let mut canvases = WorldCanvases::prepare(&mut self.resources, frame, world, layout)?;
+        let fog = frame.fog.as_ref().map(|overlay| self.resources.fog_binding(overlay)).transpose()?;
+        let (Resources { context, assets, fogs, indices, .. }, bits) = (&mut self.resources, frame.stencil_bits());
+        let index = indices.get_mut().unwrap_or_else(PoisonError::into_inner).update(world, assets, context.frame())?;
+        index.faults().next().map_or(Ok(()), |fault| Err(fault.clone()))?;
+        let revealed = |item: &Item| frame.fog.as_ref().is_none_or(|fog| fog.shows(fogs, item.fog, item.anchor));
+        if world.has_lamps_or_shadows() {
+            index.note_other_changes(assets, revealed);
+        }
+        let instances = self.worlds.meshes.update_instances(context, index)?;
+        let (facts, index) = (&context.gpu.facts, &*index);
         let screen = Screen {
             extent: area.extent.into(),
             msaa: layout.msaa,
             clip: self.portal_clip,
             depth_order: camera.depth_order(),
             depth_bias: 3.0 * depth_step(layout.depth_stencil, camera.depth_order()),
-            snap: (-f64::from(resources.context.gpu.facts.limits.sub_pixel_precision_bits)).exp2(),
+            snap: (-f64::from(facts.limits.sub_pixel_precision_bits)).exp2(),
+            tests_specks: facts.kind == vk::PhysicalDeviceType::CPU,
         };
+        let room = LightRoom {
+            sun_map_side: self.worlds.sun_map_side,
+            max_atlas_side: facts.max_side().min(MAX_ATLAS_SIDE),
+            max_texel_buffer: facts.limits.max_texel_buffer_elements,
+        };
+        // A host's pass holds depths of its own, which must go on meaning what they did.
+        let fits_near = underlay != Underlay::Anything && layout.depth_stencil == vk::Format::D24_UNORM_S8_UINT;
+        let camera = if fits_near { near_plane::fitted(camera, screen.extent, world, index) } else { camera };
         // A view whose canvases could count past the last stencil value stays closed.
         let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
-        let mut plan = ViewTree::new(world, &camera, &screen, limits, |space| index.extents(space).all)?;
-        if plan.views.len() > 1 && !layout.has_stencil() {
+        let stock = Stock::new((world, index), assets, (frame, context.frame()), &revealed);
+        let (tree, items) = ViewTree::new(&stock, &camera, &screen, limits)?;
+        if !layout.has_stencil() && tree.views.len() > 1 {
             return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
         }
         if index.has_raw_stencil() {
             check_raw_stencil(world, frame, &layout, &canvases)?;
         }
-        let canvas_depths = &canvases.place(&plan, &camera);
+        let canvas_depths = canvases.place(&tree, &camera);
         drop(planning);
 
-        let setup =
-            MeshSetup { frame, world, camera: &camera, index, plan: &plan, screen: &screen, layout, canvas_depths };
-        let meshes = MeshPass::prepare(resources, &mut self.shadows, encoder, &setup)?;
-        let paints = Paints { background: frame.background, level_tint: frame.level_tint, layout };
-        let portals = PortalPass::prepare(
-            &mut resources.context,
-            &mut plan,
-            paints,
-            screen.depth_order,
-            bits,
-            meshes.scratch_bits,
-        )?;
+        let (batching, mut picture) = (encoder.cpu_scope("cull and batch"), self.worlds.take(context, index.id));
+        let mut plan =
+            WorldPlan::new(&stock, (camera, screen), (tree, items), &canvas_depths, (room, &mut picture.lights))?;
+        drop(batching);
+        let setup = MeshSetup { assets, stock: &stock, plan: &plan, layout, instances, fog };
+        let meshes = MeshPass::prepare(context, (&mut self.worlds.meshes, &mut picture.atlases), encoder, &setup)?;
+        self.worlds.put_back(picture);
+        let (paints, scratch_bits) = (
+            Paints { background: frame.background, level_tint: frame.tint(), layout },
+            MeshPass::scratch_bits(&stock, &plan),
+        );
+        let portals = PortalPass::prepare(context, &mut plan.tree, paints, screen.depth_order, bits, scratch_bits)?;
         Ok(Some(PreparedWorld {
-            steps: plan.steps(),
-            plan,
+            stats: plan.stats(),
+            steps: plan.tree.steps(),
+            plan: plan.tree,
             meshes,
             portals,
             canvases,
@@ -104,7 +132,7 @@ impl Renderer {
             area,
             bits,
             underlay,
-            tinted: frame.level_tint != 0.0,
+            tinted: frame.tint() != 0.0,
         }))
     }
 }
@@ -134,7 +162,7 @@ fn check_raw_stencil(world: &World, frame: &Frame<'_>, layout: &PassLayout, canv
             );
             return Err(Error::Stencil(why));
         }
-        if has_portals && object.shown_in != ShownIn::Main {
+        if has_portals && object.shown_in.includes(1) {
             raw.confined_to(1, bits)?;
         }
     }
@@ -170,14 +198,18 @@ impl PreparedWorld {
         let repaints =
             |step: &&WorldStep| matches!(**step, WorldStep::Open { view, repaint, .. } if self.repaints(view, repaint));
         let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
-        FrameStats {
-            views: self.plan.views.len() as u32,
-            deepest_level: self.plan.deepest_level(),
-            draw_calls: self.meshes.draw_calls() + outlines + self.steps.iter().filter(repaints).count() as u32,
+        let mut stats = FrameStats {
+            draw_calls: outlines + self.steps.iter().filter(repaints).count() as u32,
             ui_draw_calls: self.canvases.drawn().map(|canvas| canvas.draw_calls()).sum(),
-            triangles: self.meshes.triangles() + self.canvases.drawn().map(|canvas| canvas.triangles()).sum::<u64>(),
-            ..FrameStats::default()
-        }
+            triangles: self.canvases.drawn().map(|canvas| canvas.triangles()).sum(),
+            ..self.stats
+        };
+        self.meshes.count(&mut stats);
+        stats
+    }
+
+    pub fn lamps(&self) -> &Lamps {
+        &self.meshes.lamps
     }
 
     fn repaints(&self, view: usize, overlaps_sibling: bool) -> bool {
@@ -197,7 +229,7 @@ impl PreparedWorld {
 
     fn take(&self, encoder: &Encoder, host: &mut HostDraw<'_>, step: WorldStep) {
         let Self { plan, meshes, portals, canvases, .. } = self;
-        let enter = |view: usize| encoder.set_scissor(plan.views[view].scissor.to_vk(super::origin(self.area)));
+        let enter = |view: usize| encoder.set_scissor(plan.views[view].shown.at(super::origin(self.area)));
         let has_host = host.is_some();
         let mut ask_host = |view, phase| {
             if let Some(host) = host {
@@ -239,6 +271,7 @@ impl PreparedWorld {
                 }
                 meshes.draw_blended(encoder, view, canvases.count_in(view));
             }
+            WorldStep::Held => meshes.draw_held(encoder, self.area),
         }
     }
 }

@@ -47,7 +47,7 @@ impl Resources {
 
     /// A material's description.
     pub fn material(&self, material: Material) -> Result<&MaterialData> {
-        self.assets.materials.get(material)
+        Ok(&self.assets.materials.get(material)?.data)
     }
 
     /// Changes a material from the next prepared frame on. This is cheap enough for every frame.
@@ -92,7 +92,7 @@ impl Resources {
 
     /// Frees a texture once the frames that use it are complete.
     pub fn destroy_texture(&mut self, texture: Texture) -> Result<()> {
-        self.assets.textures.remove(texture).map(drop)
+        self.assets.destroy_texture(texture)
     }
 
     /// Makes a shader.

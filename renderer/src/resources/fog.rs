@@ -68,7 +68,7 @@ impl Resources {
     pub fn destroy_fog(&mut self, fog: Fog) -> Result<()> {
         if let Some(texture) = self.fogs.remove(fog)?.texture {
             // The program may have destroyed it already.
-            self.assets.textures.remove(texture).ok();
+            self.assets.destroy_texture(texture).ok();
         }
         Ok(())
     }

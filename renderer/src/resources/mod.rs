@@ -2,11 +2,15 @@
 
 mod assets;
 mod fog;
+mod pick;
+
+use std::sync::Mutex;
 
 use crate::assets::Assets;
 use crate::assets::fog::Fogs;
 use crate::error::Result;
 use crate::gpu::Context;
+use crate::plan::Indices;
 use crate::ui::pass::CanvasStore;
 
 /// A renderer's meshes, materials, textures, shaders and fogs.
@@ -17,12 +21,14 @@ pub struct Resources {
     pub(crate) context: Context,
     pub(crate) assets: Assets,
     pub(crate) fogs: Fogs,
+    /// Locked, because picking brings an index up to date through a shared reference.
+    pub(crate) indices: Mutex<Indices>,
     pub(crate) ui: CanvasStore,
 }
 
 impl Resources {
     pub(crate) fn new(mut context: Context) -> Result<Self> {
-        let (assets, (fogs, ui)) = (Assets::new(&mut context)?, Default::default());
-        Ok(Self { context, assets, fogs, ui })
+        let (assets, (fogs, indices, ui)) = (Assets::new(&mut context)?, Default::default());
+        Ok(Self { context, assets, fogs, indices, ui })
     }
 }

@@ -18,6 +18,18 @@ pub enum DepthOrder {
     Reversed,
 }
 
+impl DepthOrder {
+    /// The depth of empty space.
+    pub(crate) fn far(self) -> f32 {
+        if self == Self::Reversed { 0.0 } else { 1.0 }
+    }
+
+    /// The test that nearer fragments pass.
+    pub(crate) fn nearer(self) -> ash::vk::CompareOp {
+        if self == Self::Reversed { ash::vk::CompareOp::GREATER } else { ash::vk::CompareOp::LESS }
+    }
+}
+
 /// A half-line in one space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
@@ -56,7 +68,7 @@ pub struct Camera {
     /// Whether the host's projection has Y up, and relies on a viewport of negative height.
     pub(crate) flipped_viewport: bool,
     lens: Lens,
-    near: f32,
+    pub(crate) near: f32,
 }
 
 impl Camera {
@@ -152,6 +164,12 @@ impl Camera {
             Lens::Orthographic { .. } => false,
             Lens::Custom { projection, .. } => projection.row(3).xyz() != Vec3::ZERO,
         }
+    }
+
+    /// For Embrasure's own perspective lens, the least depth that it can show of something a unit away.
+    pub(crate) fn least_depth(&self, extent: Extent) -> Option<f32> {
+        let Lens::Perspective { fov_y } = self.lens else { return None };
+        Some((extent.as_vec2() / extent.height as f32 * (fov_y / 2.0).tan()).extend(1.0).length_recip())
     }
 
     pub(crate) fn depth_order(&self) -> DepthOrder {

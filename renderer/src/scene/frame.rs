@@ -1,7 +1,7 @@
 //! The description of one picture.
 
-use super::fog::FogOverlay;
-use super::{Camera, World};
+use super::fog::{FogMode, FogOverlay};
+use super::{Camera, LightLimits, World};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit};
 use crate::stencil::StencilBits;
@@ -65,6 +65,10 @@ pub struct Frame<'a> {
     pub(crate) level_tint: f32,
     pub(crate) show_masks: bool,
     pub(crate) frustum_only: bool,
+    pub(crate) occlusion: bool,
+    pub(crate) light_limits: LightLimits,
+    pub(crate) redraw_shadows: bool,
+    pub(crate) host_lighting: bool,
 }
 
 impl Default for Frame<'_> {
@@ -81,6 +85,10 @@ impl Default for Frame<'_> {
             level_tint: 0.0,
             show_masks: false,
             frustum_only: false,
+            occlusion: true,
+            light_limits: LightLimits::default(),
+            redraw_shadows: false,
+            host_lighting: false,
         }
     }
 }
@@ -129,13 +137,44 @@ impl<'a> Frame<'a> {
 
     /// Colours each pixel by its portal level and mask depth, in place of the picture.
     pub fn show_stencil(self, show: bool) -> Self {
-        Self { show_masks: show, ..self.tint_levels(f32::from(show)) }
+        Self { show_masks: show, ..self }
     }
 
     /// Draws every object in a view's frustum, even one that can colour none of the standard samples. A host needs
     /// this only if it moves the sample locations.
     pub fn cull_to_frustum_only(self, frustum_only: bool) -> Self {
         Self { frustum_only, ..self }
+    }
+
+    /// Says whether portals and objects that opaque ones hide are left out (they are). It changes no pixel, unless
+    /// hidden portals would use up the view budget.
+    pub fn occlusion(self, occlusion: bool) -> Self {
+        Self { occlusion, ..self }
+    }
+
+    /// Sets what may be spent on the shadows of lamps, and on light through portals.
+    pub fn light_limits(self, light_limits: LightLimits) -> Self {
+        Self { light_limits, ..self }
+    }
+
+    /// Draws every shadow in view again, even one that still holds: the worst case, for profiling.
+    pub fn redraw_shadows(self, redraw_shadows: bool) -> Self {
+        Self { redraw_shadows, ..self }
+    }
+
+    /// Says that a host lights surfaces of its own with [`Prepared::lamps`](crate::host::Prepared::lamps). Lamps and
+    /// beams are then prepared wherever a view reaches, not only where it shows one of the world's objects.
+    pub fn host_lighting(self, host_lighting: bool) -> Self {
+        Self { host_lighting, ..self }
+    }
+
+    pub(crate) fn has_screen_fog(&self) -> bool {
+        self.fog.is_some_and(|fog| fog.mode == FogMode::Screen)
+    }
+
+    /// How much of each level's colour is mixed in.
+    pub(crate) fn tint(&self) -> f32 {
+        if self.show_masks { 1.0 } else { self.level_tint }
     }
 
     pub(crate) fn stencil_bits(&self) -> StencilBits {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::Lamp;
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit, check_positive};
 
@@ -19,12 +20,14 @@ pub struct Sun {
     pub shadows: bool,
     /// Shadows are sharpest within this distance (24) of the camera and of each exit in view.
     pub shadow_range: f32,
+    /// How many portals and mirrors its light may pass (0).
+    pub through_portals: u8,
 }
 
 impl Sun {
     /// White light that travels along `direction`.
     pub fn new(direction: Vec3) -> Self {
-        Self { direction, color: Color::WHITE, intensity: 0.75, shadows: false, shadow_range: 24.0 }
+        Self { direction, color: Color::WHITE, intensity: 0.75, shadows: false, shadow_range: 24.0, through_portals: 0 }
     }
 
     /// Sets colour and brightness.
@@ -36,6 +39,11 @@ impl Sun {
     pub fn shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
     }
+
+    /// Sets how many portals and mirrors its light may pass.
+    pub fn through_portals(self, through_portals: u8) -> Self {
+        Self { through_portals, ..self }
+    }
 }
 
 impl Default for Sun {
@@ -44,7 +52,8 @@ impl Default for Sun {
     }
 }
 
-/// Light from one point. It casts no shadows and does not pass through portals.
+/// Light from one point. For one that moves, casts shadows or shines through portals, add a
+/// [`Lamp`](crate::Lamp) to the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PointLight {
@@ -87,7 +96,7 @@ impl Default for Lighting {
 
 impl Lighting {
     /// The most point lights in one space.
-    pub const MAX_POINT_LIGHTS: usize = 256;
+    pub const MAX_POINT_LIGHTS: usize = 16_384;
 
     /// Sets the ambient light.
     pub fn ambient(self, ambient: Color, ambient_intensity: f32) -> Self {
@@ -115,12 +124,6 @@ impl Lighting {
                 .try_normalize()
                 .ok_or_else(|| Error::invalid("the sun's direction", "is zero or not finite"))?;
         }
-        self.points.iter().try_for_each(|light| {
-            check_finite(
-                "a point light",
-                light.position.is_finite() && light.color.is_finite() && light.intensity.is_finite(),
-            )?;
-            check_positive("a point light's range", light.range)
-        })
+        self.points.iter().try_for_each(|&light| Lamp::from(light).check("a point light"))
     }
 }

@@ -3,6 +3,7 @@
 mod camera;
 pub(crate) mod fog;
 mod frame;
+mod lamp;
 mod light;
 mod object;
 mod outline;
@@ -16,6 +17,7 @@ mod world_canvas;
 
 pub use camera::{Camera, DepthOrder, Ray};
 pub use frame::{Frame, PortalLimits};
+pub use lamp::{Lamp, LampId, LightLimits, Spot};
 pub use light::{Lighting, PointLight, Sun};
 pub use object::{Object, ObjectId, ShownIn, Space};
 pub use outline::Outline;
@@ -23,6 +25,7 @@ pub(crate) use outline::{Figure, Pieces};
 pub(crate) use portal::{Face, Passage};
 pub use portal::{Link, Portal, PortalId};
 pub use pose::Pose;
+pub(crate) use split::Shard;
 pub use split::{Piece, Split};
 pub use trace::Segment;
 pub use travel::{Crossing, Traveller};

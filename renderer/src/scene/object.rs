@@ -28,15 +28,26 @@ pub enum ShownIn {
     /// Every view.
     #[default]
     All,
-    /// Only the camera's own, as for a weapon in hand.
+    /// Only the camera's own.
     Main,
     /// Only through portals and in mirrors, as for the player's body.
     Nested,
+    /// Only the camera's own, over all of the world, as for a weapon in hand. No wall or portal cuts it, and it casts
+    /// no shadow.
+    Held,
+    /// None. It stands in for something that a host draws: it hides what is behind it, so it must not be larger than
+    /// that, and it casts a shadow.
+    Occluder,
 }
 
 impl ShownIn {
+    /// Whether such an object is there in a view at `level`, drawn or not.
     pub(crate) fn includes(self, level: u8) -> bool {
-        self == Self::All || (self == Self::Main) == (level == 0)
+        match self {
+            Self::All | Self::Occluder => true,
+            Self::Main | Self::Held => level == 0,
+            Self::Nested => level > 0,
+        }
     }
 }
 
@@ -60,7 +71,10 @@ pub struct Object {
     pub shown_in: ShownIn,
     /// Whether it is sliced and shown at both ends while it is part way through a portal.
     pub travels: bool,
-    /// Whether it blocks the sun. A blended object never does.
+    /// The point, in its own coordinates, that must be in front of a portal for it to be sliced there: the same as its
+    /// [`Traveller::pivot`](crate::Traveller::pivot).
+    pub pivot: Vec3,
+    /// Whether it blocks the light that has shadows. A blended object never does.
     pub casts_shadow: bool,
     /// What fog of war does to it.
     pub fog: FogResponse,
@@ -91,6 +105,7 @@ impl Object {
             space: Space::default(),
             shown_in: ShownIn::All,
             travels: false,
+            pivot: Vec3::ZERO,
             casts_shadow: true,
             fog: FogResponse::default(),
             stencil: None,
@@ -142,7 +157,12 @@ impl Object {
         Self { travels, ..self }
     }
 
-    /// Says whether it blocks the sun.
+    /// Sets the point by which it passes a portal.
+    pub fn pivot(self, pivot: Vec3) -> Self {
+        Self { pivot, ..self }
+    }
+
+    /// Says whether it blocks the light that has shadows.
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
     }
@@ -177,8 +197,15 @@ impl Object {
         self.part.as_ref().map_or(mesh_bounds, |part| part.1)
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        check_finite("an object's transform", self.transform.is_finite())?;
-        check_finite("an object's colour", self.color.is_finite())
+    pub(crate) fn check(&self, id: ObjectId) -> Result<()> {
+        let (position, space) = (self.transform.translation, self.space.0);
+        let parts = [
+            ("transform", self.transform.is_finite()),
+            ("pivot", self.pivot.is_finite()),
+            ("colour", self.color.is_finite()),
+        ];
+        parts.into_iter().try_for_each(|(part, finite)| {
+            check_finite(format_args!("the {part} of {id:?}, at {position} in space {space},"), finite)
+        })
     }
 }

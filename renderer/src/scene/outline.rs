@@ -1,13 +1,14 @@
 //! The flat shape of a portal.
 
 use std::f64::consts::TAU;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::{DVec2, Vec2};
 use lyon::tessellation::{BuffersBuilder, FillOptions, FillTessellator, FillVertex, VertexBuffers};
 
+use crate::assets::Occluder;
 use crate::error::{Error, Result, check_finite, check_limit, check_positive};
-use crate::polygon::{convex_hull, edges, signed_area};
+use crate::polygon::{convex_hull, edges, signed_area, triangles};
 
 /// The most sides that an ellipse is drawn with.
 const FINEST: usize = 1024;
@@ -62,6 +63,7 @@ pub(crate) struct Figure {
     pub hull: Vec<DVec2>,
     /// No point of it is farther than this from the local origin.
     pub radius: f64,
+    occluder: OnceLock<Occluder>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +91,7 @@ impl Figure {
                     contour: Contour::Ellipse { radii },
                     hull: corners.map(|unit| unit * outside).collect(),
                     radius: radii.max_element(),
+                    occluder: OnceLock::new(),
                 })
             }
             Outline::Polygon(points) => {
@@ -120,9 +123,9 @@ impl Figure {
         if signed_area(&hull) <= area.abs() * (1.0 + 1e-12) {
             pieces.push(hull.iter().copied());
         } else {
-            triangulate(&border, radius, &mut pieces)?;
+            triangulate(&[&border], radius, &mut pieces)?;
         }
-        Ok(Self { contour: Contour::Polygon { border, pieces }, hull, radius })
+        Ok(Self { contour: Contour::Polygon { border, pieces }, hull, radius, occluder: OnceLock::new() })
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
@@ -152,6 +155,36 @@ impl Figure {
         }
     }
 
+    /// Convex pieces that tile what lies inside the hull but outside the figure.
+    pub fn pockets(&self, radius_in_pixels: f64) -> Pieces {
+        let mut pockets = Pieces::default();
+        match &self.contour {
+            Contour::Ellipse { radii } => {
+                // Each corner of the hull faces an arc, which runs between the middles of the corner's two sides.
+                let border: Vec<_> = Self::ellipse(*radii, radius_in_pixels).collect();
+                for (place, (from, to)) in edges(&border).enumerate() {
+                    pockets.push([from, self.hull[place * HULL_SIDES / border.len()], to]);
+                }
+            }
+            Contour::Polygon { border, pieces } if pieces.ends.len() > 1 => {
+                // The border has been triangulated once, and its hull adds no crossing, so this cannot fail.
+                _ = triangulate(&[&self.hull, border], self.radius, &mut pockets);
+            }
+            Contour::Polygon { .. } => {}
+        }
+        pockets
+    }
+
+    /// What the portal is sure to cover, however finely it is drawn.
+    pub fn occluder(&self) -> &Occluder {
+        self.occluder.get_or_init(|| {
+            let pieces = self.pieces(0.0);
+            let corners: Vec<_> =
+                pieces.iter().flat_map(triangles).flatten().map(|point| point.as_vec2().extend(0.0)).collect();
+            Occluder::new(&corners, &Vec::from_iter(0..corners.len() as u32))
+        })
+    }
+
     /// Convex pieces that tile a band of `width` just outside the figure.
     pub fn rim(&self, width: f64, radius_in_pixels: f64) -> Pieces {
         let inner = match &self.contour {
@@ -172,9 +205,9 @@ impl Figure {
         band
     }
 
-    /// No point of a rim of `width` is farther than this from the local origin.
-    pub fn radius_with_rim(&self, width: f64) -> f64 {
-        self.radius + MITER_LIMIT * width
+    /// No point of a rim of `width` is farther than this from the figure.
+    pub fn rim_reach(width: f64) -> f64 {
+        MITER_LIMIT * width
     }
 }
 
@@ -185,17 +218,21 @@ fn crosses_itself(polygon: &[DVec2]) -> bool {
     sides.iter().enumerate().any(|(i, &one)| sides[..i].iter().any(|&other| parts(one, other) && parts(other, one)))
 }
 
-fn triangulate(border: &[DVec2], radius: f64, pieces: &mut Pieces) -> Result<()> {
+/// Tiles what lies inside an odd number of the `borders`.
+fn triangulate(borders: &[&[DVec2]], radius: f64, pieces: &mut Pieces) -> Result<()> {
     // lyon's thresholds suit coordinates in the hundreds. A power of two scales to that and back exactly.
     let scale = (256.0 / radius).log2().round().exp2();
-    let points: Vec<_> = border.iter().map(|point| (point * scale).as_vec2().to_array().into()).collect();
+    let mut path = lyon::path::Path::builder();
+    for border in borders {
+        let points: Vec<_> = border.iter().map(|point| (point * scale).as_vec2().to_array().into()).collect();
+        path.add_polygon(lyon::path::Polygon { points: &points, closed: true });
+    }
     let mut mesh = VertexBuffers::<DVec2, u32>::new();
     let mut builder = BuffersBuilder::new(&mut mesh, |vertex: FillVertex| {
         Vec2::from(vertex.position().to_array()).as_dvec2() / scale
     });
-    let polygon = lyon::path::Polygon { points: &points, closed: true };
     FillTessellator::new()
-        .tessellate_polygon(polygon, &FillOptions::tolerance(1e-3), &mut builder)
+        .tessellate_path(&path.build(), &FillOptions::tolerance(1e-3), &mut builder)
         .map_err(|error| Error::invalid("a portal's outline", format_args!("is degenerate: {error}")))?;
     for indices in mesh.indices.as_chunks::<3>().0 {
         let mut triangle = indices.map(|index| mesh.vertices[index as usize]);

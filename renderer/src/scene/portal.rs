@@ -1,11 +1,11 @@
 //! Portals and mirrors, and the one side test that rendering and travel share.
 
-use glam::{DAffine3, DVec3, DVec4, Vec2};
+use glam::{DAffine3, DVec2, DVec3, DVec4, Vec2};
 
 use super::{Figure, Outline, Pose, Space};
 use crate::color::Color;
-use crate::error::{Result, check_finite, check_positive};
-use crate::handle::handle;
+use crate::error::{Result, check_finite, check_not_negative, check_positive};
+use crate::handle::{handle, unique_id};
 
 handle!(
     /// A portal in a [`World`](crate::World).
@@ -32,7 +32,8 @@ pub enum Link {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Portal {
-    /// Where it stands. What passes between portals of different scales changes size by their ratio.
+    /// Where it stands. What passes between portals of different scales changes size by their ratio. At a scale
+    /// of 0 it is not there, and those that lead to it are closed.
     pub pose: Pose,
     /// Its shape.
     pub outline: Outline,
@@ -46,6 +47,9 @@ pub struct Portal {
     pub rim: Option<(f32, Color)>,
     /// Whether its back is an opening too, which leads out of the back of the same exit.
     pub two_sided: bool,
+    /// How far, in its own units, the wall that it is set in may stand out in front of its plane (0). Whatever stands
+    /// out no farther is cleared from the opening at both ends, unless it [travels](crate::Object::travels).
+    pub relief: f32,
 }
 
 impl Portal {
@@ -59,6 +63,7 @@ impl Portal {
             end_color: None,
             rim: None,
             two_sided: false,
+            relief: 0.0,
         }
     }
 
@@ -96,6 +101,11 @@ impl Portal {
     pub fn two_sided(self, two_sided: bool) -> Self {
         Self { two_sided, ..self }
     }
+
+    /// Sets the depth of relief that it clears in front of its plane.
+    pub fn relief(self, relief: f32) -> Self {
+        Self { relief, ..self }
+    }
 }
 
 /// A checked portal, with what is derived from it.
@@ -104,17 +114,27 @@ pub(crate) struct PlacedPortal {
     pub portal: Portal,
     pub figure: Figure,
     pub world_from_local: DAffine3,
+    /// Differs after every edit.
+    pub stamp: u64,
 }
 
 impl PlacedPortal {
     pub fn new(portal: Portal) -> Result<Self> {
-        portal.pose.check("a portal")?;
+        Self::check_pose(portal.pose)?;
+        check_not_negative("a portal's relief", portal.relief)?;
         check_finite("a portal's end colour", portal.end_color.is_none_or(Color::is_finite))?;
         if let Some((width, color)) = portal.rim {
             check_positive("a portal's rim width", width)?;
             check_finite("a portal's rim colour", color.is_finite())?;
         }
-        Ok(Self { figure: Figure::new(&portal.outline)?, world_from_local: portal.pose.to_f64(), portal })
+        let (figure, world_from_local) = (Figure::new(&portal.outline)?, portal.pose.to_f64());
+        Ok(Self { figure, world_from_local, stamp: unique_id(), portal })
+    }
+
+    /// A portal may have a scale of zero, as in the first frame of its opening.
+    pub fn check_pose(pose: Pose) -> Result<()> {
+        check_not_negative("a portal's scale", pose.scale)?;
+        pose.scaled(1.0).check("a portal")
     }
 }
 
@@ -153,6 +173,42 @@ impl<'a> Face<'a> {
     /// No point of the opening is farther than this from its centre.
     pub fn radius(&self) -> f64 {
         self.placed.figure.radius * f64::from(self.portal().pose.scale)
+    }
+
+    /// How far its rim can reach beyond its outline, in its own units.
+    pub fn rim_reach(&self) -> f64 {
+        Figure::rim_reach(self.portal().rim.map_or(0.0, |(width, _)| width.into()))
+    }
+
+    pub fn radius_with_rim(&self) -> f64 {
+        self.radius() + self.rim_reach() * f64::from(self.portal().pose.scale)
+    }
+
+    /// How much nearer to an `eye`, which is a point or a direction, its relief can bring it.
+    pub fn relief_reach(&self, eye: DVec4) -> f32 {
+        let farthest = (eye.truncate() - self.center() * eye.w).length() + self.radius_with_rim() * eye.w;
+        (self.relief() * farthest / self.plane().dot(eye).abs().max(f64::MIN_POSITIVE)) as f32
+    }
+
+    /// The depth of its relief in the world.
+    pub fn relief(&self) -> f64 {
+        f64::from(self.portal().relief * self.portal().pose.scale)
+    }
+
+    /// The plane just in front of the wall that it is set in, and of that wall's relief.
+    pub fn clear_plane(&self) -> DVec4 {
+        self.plane() - DVec4::W * (self.relief() + 4.0 * self.thickness(self.center()))
+    }
+
+    /// Where a point of its outline is in the world.
+    pub fn place(&self, local: DVec2) -> DVec3 {
+        self.placed.world_from_local.transform_point3(local.extend(0.0))
+    }
+
+    /// The line, in its own coordinates, along which a world plane cuts it.
+    pub fn line_of(&self, plane: DVec4) -> DVec3 {
+        let (axes, normal) = (self.placed.world_from_local, plane.truncate());
+        DVec3::new(axes.x_axis.dot(normal), axes.y_axis.dot(normal), plane.dot(axes.translation.extend(1.0)))
     }
 
     pub fn plane(&self) -> DVec4 {

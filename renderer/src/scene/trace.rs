@@ -1,6 +1,8 @@
 //! Following a ray through portals and mirrors.
 
 use super::{PortalId, Ray, World};
+use glam::DVec4;
+
 use crate::error::{Error, Result, check_finite};
 
 /// Stands in for an endless ray's length. No world in single precision is useful at this size.
@@ -20,6 +22,8 @@ pub struct Segment {
     pub portal: Option<PortalId>,
     /// How far, at either end, a surface can be from a portal and still lie in its plane.
     pub(crate) margins: [f32; 2],
+    /// At either end, the plane behind which an object is the relief of that portal, if it has one.
+    pub(crate) reliefs: [Option<DVec4>; 2],
 }
 
 impl World {
@@ -45,6 +49,8 @@ impl World {
                 scale: scale as f32,
                 portal: hit.map(|(_, face)| face.id),
                 margins: [start_margin as f32, end_margin as f32],
+                reliefs: [last_exit, hit.map(|(_, face)| face)]
+                    .map(|face| face.filter(|face| face.relief() > 0.0).map(|face| face.clear_plane())),
             });
             let passage = hit.and_then(|(_, face)| self.passage(&face)).filter(|_| segments.len() <= depth.into());
             let Some(passage) = passage else { return Ok(segments) };

@@ -2,13 +2,13 @@
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
-use super::{Face, Link, Passage, PortalId, Pose, Space, World};
+use super::{Face, Passage, PortalId, Pose, Space, World};
 use crate::error::{Result, check_finite, check_limit};
 
 /// The most portals that one step may cross.
 const MAX_CROSSINGS: usize = 100_000;
 
-/// A body that can pass through portals. It goes through when its position does.
+/// A body that can pass through portals. It goes through when its pivot does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Traveller {
@@ -20,17 +20,26 @@ pub struct Traveller {
     pub angular_velocity: Vec3,
     /// The space that it is in.
     pub space: Space,
+    /// The point, in its own coordinates, that decides when it has gone through: its origin, unless you name another.
+    /// A walker whose origin is at its feet should name its middle or its eye.
+    pub pivot: Vec3,
 }
 
 impl Traveller {
     /// A body at rest in the default space.
     pub fn new(pose: impl Into<Pose>) -> Self {
-        Self { pose: pose.into(), velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, space: Space::default() }
+        let (velocity, angular_velocity, space, pivot) = Default::default();
+        Self { pose: pose.into(), velocity, angular_velocity, space, pivot }
     }
 
     /// Sets both velocities.
     pub fn moving(self, velocity: Vec3, angular_velocity: Vec3) -> Self {
         Self { velocity, angular_velocity, ..self }
+    }
+
+    /// Sets the point by which it passes a portal.
+    pub fn pivot(self, pivot: Vec3) -> Self {
+        Self { pivot, ..self }
     }
 
     /// Puts it in another space.
@@ -63,12 +72,14 @@ impl World {
             traveller.velocity.is_finite() && traveller.angular_velocity.is_finite(),
         )?;
         check_finite("a traveller's step", step.is_finite())?;
-        let mut from = traveller.pose.position.as_dvec3();
+        check_finite("a traveller's pivot", traveller.pivot.is_finite())?;
+        let arm = |pose: Pose| pose.to_f64().transform_vector3(traveller.pivot.as_dvec3());
+        let mut from = traveller.pose.position.as_dvec3() + arm(traveller.pose);
         // The end is judged as it will be stored, or rounding could put it through a portal unnoticed.
-        let mut to = (traveller.pose.position + step).as_dvec3();
+        let mut to = (traveller.pose.position + step).as_dvec3() + arm(traveller.pose);
         let (mut space, mut turn, mut growth, mut left) = (traveller.space, DQuat::IDENTITY, 1.0, 1.0);
         let (mut crossings, mut last_exit) = (Vec::new(), None);
-        let linked = |face: &Face<'_>| matches!(face.portal().link, Link::To(_));
+        let linked = |face: &Face<'_>| self.leads_elsewhere(face);
         while let Some((share, face)) = self.first_entered(space, from, to, last_exit.as_ref(), linked)
             && let Some(passage) = self.passage(&face)
         {
@@ -81,19 +92,19 @@ impl World {
             crossings.push(Crossing { entry: face.id, exit: exit.id, fraction: (1.0 - left) as f32, transform });
             last_exit = Some(exit);
         }
-        // Rounding must not put it behind the exit, nor into a portal that it has stopped short of.
-        let approached =
-            self.faces(space).filter(|face| face.distance(from) > 0.0 && face.has_in_front(to) && face.frames(to));
-        let position = last_exit
-            .into_iter()
-            .chain(approached)
-            .fold(to.as_vec3(), |position, face| strictly_in_front(&face, position));
         let rotation = if crossings.is_empty() {
             traveller.pose.rotation
         } else {
             (turn * traveller.pose.rotation.as_dquat()).normalize().as_quat()
         };
-        let pose = Pose { position, rotation, scale: (f64::from(traveller.pose.scale) * growth) as f32 };
+        let mut pose = Pose { rotation, scale: (f64::from(traveller.pose.scale) * growth) as f32, ..traveller.pose };
+        // Rounding must not put it behind the exit, nor into a portal that it has stopped short of.
+        let approached =
+            self.faces(space).filter(|face| face.distance(from) > 0.0 && face.has_in_front(to) && face.frames(to));
+        pose.position = last_exit
+            .into_iter()
+            .chain(approached)
+            .fold((to - arm(pose)).as_vec3(), |position, face| strictly_in_front(&face, position, arm(pose)));
         pose.check("after this step, a traveller")?;
         let velocity = (turn * traveller.velocity.as_dvec3() * growth).as_vec3();
         *traveller = Traveller {
@@ -101,6 +112,7 @@ impl World {
             velocity,
             angular_velocity: (turn * traveller.angular_velocity.as_dvec3()).as_vec3(),
             space,
+            ..*traveller
         };
         Ok(crossings)
     }
@@ -129,11 +141,11 @@ impl World {
     }
 }
 
-/// The nearest position to `position` that is in front of the face and not in its plane, where a portal back to back
-/// with it would claim it too.
-fn strictly_in_front(face: &Face<'_>, position: Vec3) -> Vec3 {
+/// The nearest position to `position` whose pivot, at the end of `arm`, is in front of the face and not in its plane,
+/// where a portal back to back with it would claim it too.
+fn strictly_in_front(face: &Face<'_>, position: Vec3, arm: DVec3) -> Vec3 {
     let first = (f64::from(f32::EPSILON) * position.as_dvec3().abs().dot(face.normal.abs()) / 2.0).max(1e-12);
     let nudges = std::iter::successors(Some(0.0), |nudge: &f64| Some((nudge * 2.0).max(first))).take(64);
     let mut nudged = nudges.map(|nudge| (position.as_dvec3() + face.normal * nudge).as_vec3());
-    nudged.find(|position| face.distance(position.as_dvec3()) > 0.0).unwrap_or(position)
+    nudged.find(|position| face.distance(position.as_dvec3() + arm) > 0.0).unwrap_or(position)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::portal::PlacedPortal;
 use super::{
-    Face, Lighting, Link, Object, ObjectId, Passage, Portal, PortalId, Pose, Space, WorldCanvas, WorldCanvasId,
+    Face, Lamp, LampId, Lighting, Link, Object, ObjectId, Passage, Portal, PortalId, Pose, Space, Sun, WorldCanvas,
+    WorldCanvasId,
 };
 use crate::error::{Result, check_limit};
 use crate::handle::{Store, unique_id};
@@ -51,6 +53,7 @@ pub struct World {
     pub(crate) canvases: Store<WorldCanvasId, WorldCanvas>,
     pub(crate) journal: Journal,
     portals: Store<PortalId, PlacedPortal>,
+    lamps: Store<LampId, Lamp>,
     lighting: FxHashMap<Space, Lighting>,
     default_lighting: Lighting,
 }
@@ -60,6 +63,8 @@ impl World {
     pub const MAX_OBJECTS: usize = 1_000_000;
     /// The most portals in a world.
     pub const MAX_PORTALS: usize = 4096;
+    /// The most lamps in a world.
+    pub const MAX_LAMPS: usize = 65_536;
 
     /// An empty world.
     pub fn new() -> Self {
@@ -135,22 +140,28 @@ impl World {
     /// Changes all of a portal, link included. Those that lead to it still do.
     pub fn replace_portal(&mut self, id: PortalId, portal: Portal) -> Result<()> {
         self.check_link(portal.link)?;
-        *self.edit_portal(id)? = PlacedPortal::new(portal)?;
+        if *self.portal(id)? != portal {
+            *self.edit_portal(id)? = PlacedPortal::new(portal)?;
+        }
         Ok(())
     }
 
     /// Moves a portal. This is cheap enough for every frame.
     pub fn move_portal(&mut self, id: PortalId, pose: Pose) -> Result<()> {
-        pose.check("a portal")?;
-        let placed = self.edit_portal(id)?;
-        (placed.portal.pose, placed.world_from_local) = (pose, pose.to_f64());
+        PlacedPortal::check_pose(pose)?;
+        if self.portal(id)?.pose != pose {
+            let placed = self.edit_portal(id)?;
+            (placed.portal.pose, placed.world_from_local) = (pose, pose.to_f64());
+        }
         Ok(())
     }
 
     /// Changes where one portal leads. The way back is the other portal's link.
     pub fn set_link(&mut self, id: PortalId, link: Link) -> Result<()> {
         self.check_link(link)?;
-        self.edit_portal(id)?.portal.link = link;
+        if self.portal(id)?.link != link {
+            self.edit_portal(id)?.portal.link = link;
+        }
         Ok(())
     }
 
@@ -159,14 +170,16 @@ impl World {
         let removed = self.portals.remove(id)?;
         self.journal.portal_edits += 1;
         for placed in self.portals.values_mut().filter(|placed| placed.portal.link == Link::To(id)) {
-            placed.portal.link = Link::Closed;
+            (placed.portal.link, placed.stamp) = (Link::Closed, unique_id());
         }
         Ok(removed.portal)
     }
 
     fn edit_portal(&mut self, id: PortalId) -> Result<&mut PlacedPortal> {
         self.journal.portal_edits += 1;
-        self.portals.get_mut(id)
+        let placed = self.portals.get_mut(id)?;
+        placed.stamp = unique_id();
+        Ok(placed)
     }
 
     fn check_link(&self, link: Link) -> Result<()> {
@@ -193,7 +206,41 @@ impl World {
         self.canvases.remove(id)
     }
 
-    /// Sets a space's lights.
+    /// Adds a lamp.
+    pub fn add_lamp(&mut self, lamp: Lamp) -> Result<LampId> {
+        check_limit("the number of lamps", self.lamps.len() + 1, Self::MAX_LAMPS)?;
+        lamp.check("a lamp")?;
+        Ok(self.lamps.insert(lamp))
+    }
+
+    /// A lamp.
+    pub fn lamp(&self, id: LampId) -> Result<&Lamp> {
+        self.lamps.get(id)
+    }
+
+    /// Every lamp.
+    pub fn lamps(&self) -> impl Iterator<Item = (LampId, &Lamp)> {
+        self.lamps.iter()
+    }
+
+    /// Changes all of a lamp. This is cheap enough for every frame, and a new colour or intensity redraws no shadow.
+    pub fn replace_lamp(&mut self, id: LampId, lamp: Lamp) -> Result<()> {
+        lamp.check("a lamp")?;
+        *self.lamps.get_mut(id)? = lamp;
+        Ok(())
+    }
+
+    /// Moves a lamp within its space.
+    pub fn move_lamp(&mut self, id: LampId, position: Vec3) -> Result<()> {
+        self.replace_lamp(id, Lamp { position, ..*self.lamp(id)? })
+    }
+
+    /// Takes a lamp out.
+    pub fn remove_lamp(&mut self, id: LampId) -> Result<Lamp> {
+        self.lamps.remove(id)
+    }
+
+    /// Sets a space's ambient light, sun and point lights. Its lamps stay.
     pub fn set_lighting(&mut self, space: Space, lighting: Lighting) -> Result<()> {
         lighting.check()?;
         self.lighting.insert(space, lighting);
@@ -205,22 +252,50 @@ impl World {
         self.lighting.get(&space).unwrap_or(&self.default_lighting)
     }
 
-    /// Every side of a portal in `space` that can be seen.
+    /// The suns that have been set.
+    pub(crate) fn suns(&self) -> impl Iterator<Item = (Space, Sun)> {
+        self.lighting.iter().filter_map(|(&space, lighting)| Some((space, lighting.sun?)))
+    }
+
+    /// Whether there is any light but plain suns.
+    pub(crate) fn has_lamps_or_shadows(&self) -> bool {
+        let has_points = self.lighting.values().any(|lighting| !lighting.points.is_empty());
+        has_points || self.lamps.len() > 0 || self.suns().any(|(_, sun)| sun.shadows || sun.through_portals > 0)
+    }
+
+    /// Every side of a portal that can be seen.
+    pub(crate) fn all_faces(&self) -> impl Iterator<Item = Face<'_>> {
+        self.faces_where(|_| true)
+    }
+
+    /// Those in `space`.
     pub(crate) fn faces(&self, space: Space) -> impl Iterator<Item = Face<'_>> {
-        let drawn = self
-            .portals
-            .iter()
-            .filter(move |(_, placed)| placed.portal.space == space && placed.portal.link != Link::ExitOnly);
-        drawn.flat_map(|(id, placed)| {
+        self.faces_where(move |portal| portal.space == space)
+    }
+
+    fn faces_where(&self, wanted: impl Fn(&Portal) -> bool) -> impl Iterator<Item = Face<'_>> {
+        let drawn = move |portal: &Portal| wanted(portal) && portal.link != Link::ExitOnly && portal.pose.scale > 0.0;
+        self.portals.iter().filter(move |(_, placed)| drawn(&placed.portal)).flat_map(|(id, placed)| {
             let back = placed.portal.two_sided.then(|| Face::new(id, placed, true));
             std::iter::once(Face::new(id, placed, false)).chain(back)
         })
     }
 
+    /// One side of a portal, unless that is gone or has shrunk to nothing.
+    pub(crate) fn face(&self, id: PortalId, back: bool) -> Option<Face<'_>> {
+        let placed = self.portals.get(id).ok().filter(|placed| placed.portal.pose.scale > 0.0)?;
+        Some(Face::new(id, placed, back))
+    }
+
+    /// Whether a body can pass through a face.
+    pub(crate) fn leads_elsewhere(&self, face: &Face<'_>) -> bool {
+        matches!(face.portal().link, Link::To(exit) if self.face(exit, face.back).is_some())
+    }
+
     /// Where a face leads, unless it is closed.
     pub(crate) fn passage<'a>(&'a self, face: &Face<'a>) -> Option<Passage<'a>> {
         match face.portal().link {
-            Link::To(exit) => Some(face.passage_to(Face::new(exit, self.portals.get(exit).ok()?, face.back))),
+            Link::To(exit) => Some(face.passage_to(self.face(exit, face.back)?)),
             Link::Mirror => Some(face.passage_to(*face)),
             Link::Closed | Link::ExitOnly => None,
         }

@@ -4,7 +4,7 @@ use embrasure::glam::{Mat4, Vec2, Vec3, Vec4};
 use embrasure::*;
 use embrasure_shaders::example::{BOX_FRAG, SKIN_VERT, STRIPES_FRAG};
 
-use crate::support::{SIZE, assert_close, block, camera, color_at, gpu};
+use crate::support::{SIZE, assert_close, block, camera, color_at, dark, gpu, grey};
 
 fn spirv(vertex: Option<&[u8]>, fragment: Option<&[u8]>) -> ShaderSource {
     // SAFETY: the modules came from shaderc, or are cut short, which is refused before a driver sees them.
@@ -62,6 +62,38 @@ fn a_shader_is_replaced_while_running_and_a_bad_one_leaves_the_last_in_place() {
         assert!(matches!(gpu.resources().replace_shader(shader, &bad), Err(Error::Shader(_))));
     }
     assert_close(second_stripe(&mut gpu), 0x898989);
+}
+
+/// The files in `version-1` were compiled against the first release's includes, and are never edited.
+#[test]
+fn spirv_from_the_first_release_keeps_its_sun_shadows_and_points_and_gains_the_rest_when_compiled_again() {
+    let (mut gpu, cube) = gpu();
+    let old =
+        spirv(Some(include_bytes!("version-1/skin.vert.spv")), Some(include_bytes!("version-1/stripes.frag.spv")));
+    let camera = Camera::orthographic(9.0).look_at(Vec3::Z * 9.0, Vec3::ZERO, Vec3::Y);
+    let mut draw = |source: &ShaderSource| {
+        let (shader, mut world) = (gpu.resources().create_shader(source).unwrap(), World::new());
+        // A wall whose face is at z = 0 once it has been skinned, and whose top stripe is a bright one.
+        world.add(skinned(&mut gpu, shader).unlit(false).at(Pose::at(Vec3::new(-48.0, -7.0, -8.0)).scaled(16.0)));
+        let sun = Sun::new(Vec3::new(0.0, -3.0, -4.0)).color(Color::WHITE, 0.5).shadows(true);
+        let point = PointLight::new(Vec3::new(-6.0, 0.0, 1.0), Color::WHITE, 0.25, 3.0);
+        world.set_lighting(Space(0), dark().sun(sun).point(point)).unwrap();
+        world.add(block(cube, [-2.0, 3.0, 4.0], [1.0; 3], 0));
+        world
+            .add_lamp(Lamp::new(Vec3::new(6.0, 0.0, 1.0), Color::WHITE, 0.25, 3.0).spot(Vec3::NEG_Z, 0.3, 0.5))
+            .unwrap();
+        let picture = gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)).unwrap();
+        [2.0, -2.0, -6.0, 6.0].map(|x| color_at(&picture, &camera, [x, 0.0, 0.0]))
+    };
+    // A custom material is never matte: at full roughness 96% is diffuse, and the highlight adds one more.
+    let [sun, lamp] = [0.5 * 0.8, 0.25 * (1.0 - 1.0 / 81f32).powi(2)].map(|light| light * 0.97);
+    let new = spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG.bytes));
+    for (source, spot) in [(old, 0.0), (new, lamp)] {
+        draw(&source)
+            .into_iter()
+            .zip([sun, 0.0, sun + lamp, sun + spot])
+            .for_each(|(got, light)| assert_close(got, grey(light)));
+    }
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn objects_are_named_but_a_steady_frame_names_none_from_a_pool() {
         assert!(at_first.contains(&kind), "no {kind:?} was named");
     }
     let mut steadily = named_in_three_frames();
-    steadily.retain(|kind| ![vk::ObjectType::IMAGE_VIEW, vk::ObjectType::FRAMEBUFFER].contains(kind));
+    let destroyed_singly = [vk::ObjectType::IMAGE_VIEW, vk::ObjectType::BUFFER_VIEW, vk::ObjectType::FRAMEBUFFER];
+    steadily.retain(|kind| !destroyed_singly.contains(kind));
     assert_eq!(steadily, []);
 }

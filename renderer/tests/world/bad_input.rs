@@ -25,7 +25,7 @@ fn a_degenerate_portal_is_refused_by_name() {
         (polygon(&[(0.0, 0.0); 1025]), "1024"),
         (Portal::rect(Vec3::ZERO, Vec2::X), "height"),
         (Portal::rect(Vec3::INFINITY, Vec2::ONE), "position"),
-        (Portal::rect(Pose::IDENTITY.scaled(0.0), Vec2::ONE), "scale"),
+        (Portal::rect(Pose::IDENTITY.scaled(-1.0), Vec2::ONE), "scale"),
         (Portal::rect(Pose::IDENTITY.rotated(Quat::from_array([0.0; 4])), Vec2::ONE), "rotation"),
         (Portal::rect(Vec3::ZERO, Vec2::ONE).rim(-1.0, Color::WHITE), "rim"),
     ];
@@ -65,7 +65,7 @@ fn a_frame_that_fails_loses_no_upload() {
     let (mut gpu, cube) = gpu();
     let (mut world, camera) = (World::new(), Camera::perspective(1.0));
     let object = world.add(block(cube, [f32::NAN, 0.0, -3.0], [1.0; 3], 0x336699));
-    assert_names(gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)), "transform is not finite");
+    assert_names(gpu.render_to_image(SIZE, &Frame::new(camera).world(&world)), &format!("transform of {object:?}"));
     *world.object_mut(object).unwrap() = block(cube, [0.0, 0.0, -3.0], [1.0; 3], 0x336699);
     let frame = Frame::new(camera).world(&world);
     assert_names(gpu.render_to_image(Extent::new(0, 9), &frame), "zero extent");

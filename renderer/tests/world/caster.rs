@@ -39,7 +39,7 @@ pub struct Scene {
     pub depth: u8,
 }
 
-fn matrix(pose: Pose) -> DAffine3 {
+pub fn matrix(pose: Pose) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(
         DVec3::splat(pose.scale.into()),
         pose.rotation.as_dquat().normalize(),
@@ -47,7 +47,7 @@ fn matrix(pose: Pose) -> DAffine3 {
     )
 }
 
-fn inside(outline: &Outline, point: DVec2) -> bool {
+pub fn inside(outline: &Outline, point: DVec2) -> bool {
     match outline {
         Outline::Rect(size) => (point.abs() * 2.0).cmple(size.as_dvec2()).all(),
         Outline::Ellipse(size) => (point * 2.0 / size.as_dvec2()).length() <= 1.0,

@@ -77,9 +77,9 @@ fn a_facet_lit_at_its_vertices_has_the_colour_that_its_fragments_would() {
     let mut draw =
         |world: &World| gpu.render_to_image(SIZE, &Frame::new(camera([0.0, 1.0, 4.0], [0.0; 3])).world(world)).unwrap();
     let at_vertices = draw(&world);
-    // Any point light in reach, even a dark one, moves shading to the fragments.
+    // Any point light in reach, even a black one, moves shading to the fragments.
     world
-        .set_lighting(Space(0), Lighting::default().point(PointLight::new(Vec3::ZERO, Color::BLACK, 0.0, 9.0)))
+        .set_lighting(Space(0), Lighting::default().point(PointLight::new(Vec3::ZERO, Color::BLACK, 1.0, 9.0)))
         .unwrap();
     let at_fragments = draw(&world);
     assert!(at_fragments.stats.pipelines_made > at_vertices.stats.pipelines_made);

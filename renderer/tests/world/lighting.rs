@@ -7,10 +7,6 @@ use embrasure::*;
 
 use crate::support::*;
 
-fn grey(linear: f32) -> u32 {
-    u32::from(Color::linear(linear, 0.0, 0.0, 1.0).to_rgba8()[0]) * 0x01_0101
-}
-
 /// Draws a floor of two units a side from above, with -Z at the top.
 fn from_above(gpu: &mut Standalone, material: &MaterialData, lighting: Lighting) -> impl Fn([f32; 2]) -> u32 + use<> {
     let (plane, material) =
@@ -23,10 +19,6 @@ fn from_above(gpu: &mut Standalone, material: &MaterialData, lighting: Lighting)
         .render_to_image(Extent::new(64, 64), &Frame::new(camera).world(&world).background(Color::hex(0x0000ff)))
         .unwrap();
     move |[x, z]| color_at(&picture, &camera, [x, 0.0, z])
-}
-
-fn dark() -> Lighting {
-    Lighting::default().ambient(Color::BLACK, 0.0).sun(None)
 }
 
 fn texture(gpu: &mut Standalone, side: u32, pixels: &[[u8; 4]], space: ColorSpace) -> Texture {
@@ -155,4 +147,28 @@ fn a_traveller_casts_a_shadow_from_each_part_and_none_from_what_was_cut_away() {
     let shaded = [[-2.0, 1.0], [-2.0, -1.0], [2.0, 1.0], [2.0, -1.0]]
         .map(|[x, z]| color_at(&picture, &camera, [x, 0.0, z]) == 0);
     assert_eq!(shaded, [true, false, false, true]);
+}
+
+/// The glTF specification's metallic-roughness model, times π, with Hammon's form of Smith's visibility and 96% of a
+/// dielectric's light left for its diffuse part.
+#[test]
+fn a_highlight_has_the_value_of_the_ggx_model() {
+    let (mut gpu, _) = gpu();
+    let base = Vec3::new(0.9, 0.6, 0.2);
+    for (metallic, roughness, slant) in
+        [(1.0, 0.5, 0.0), (1.0, 0.4, 0.7), (0.0, 0.3, 0.2), (0.0, 0.7, 1.2), (0.5, 0.9, 0.9f32)]
+    {
+        // The eye is straight above, so the halfway vector leans by half as much as the light.
+        let (alpha, n_l, n_h): (f32, _, _) = (roughness * roughness, slant.cos(), (slant / 2.0).cos());
+        let distribution = alpha.powi(2) / (PI * (n_h.powi(2) * (alpha.powi(2) - 1.0) + 1.0).powi(2));
+        let visibility = 0.5 / ((1.0 - alpha) * 2.0 * n_l + alpha * (n_l + 1.0));
+        let straight_on = Vec3::splat(0.04).lerp(base, metallic);
+        let fresnel = straight_on + (1.0 - straight_on) * (1.0 - n_h).powi(5);
+        let wanted = (base * 0.96 * (1.0 - metallic) + PI * fresnel * distribution * visibility) * n_l * 0.2;
+
+        let material = MaterialData::new(Color::linear(base.x, base.y, base.z, 1.0)).finish(metallic, roughness);
+        let sun = Sun::new(-Vec3::new(slant.sin(), n_l, 0.0)).color(Color::WHITE, 0.2);
+        let wanted = u32::from_be_bytes(Color::linear(wanted.x, wanted.y, wanted.z, 1.0).to_rgba8()) >> 8;
+        assert_close(from_above(&mut gpu, &material, dark().sun(sun))([0.0; 2]), wanted);
+    }
 }

@@ -4,11 +4,16 @@ mod bad_input;
 mod caster;
 mod crossing;
 mod culling;
+mod first_person;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod lamps;
+mod light_caster;
 mod lighting;
+mod occlusion;
 mod portals;
 mod profiling;
 mod raw_stencil;
+mod shadows;
 mod support;
 mod travel;

@@ -25,6 +25,7 @@ fn scopes_nest_by_portal_level_inside_a_hosts_own() {
         )
         .unwrap();
     world.set_lighting(Space(0), Lighting::default().sun(Sun::default().shadows(true))).unwrap();
+    world.add(Object::new(cube).at(Pose::at(Vec3::new(1.5, 0.0, -3.0))));
     let (screen, canvas) = (gpu.resources().create_render_texture(SIZE).unwrap(), Canvas::new());
     let frame =
         Frame::new(Camera::perspective(1.0)).world(&world).ui(&canvas).portal_limits(PortalLimits::default().depth(2));
@@ -37,12 +38,14 @@ fn scopes_nest_by_portal_level_inside_a_hosts_own() {
     };
     let stats = gpu.submit(record).unwrap();
     let [profile] = &profiles(&mut gpu)[..] else { panic!("expected one profile") };
-    let timed: Vec<_> = profile
+    let mut timed: Vec<_> = profile
         .scopes
         .iter()
         .filter(|scope| scope.gpu.is_some())
         .map(|scope| (scope.depth, scope.name.as_str()))
         .collect();
+    // The objects are uploaded after the meshes.
+    timed.dedup();
     let levels = [(1, "world"), (2, "portal level 1"), (3, "portal level 2")];
     assert_eq!(
         timed,

@@ -1,7 +1,7 @@
 //! A validating renderer, and the rule by which pictures are compared.
 
 use embrasure::glam::{Affine3A, Vec3};
-use embrasure::{Camera, Color, Extent, Mesh, MeshData, Msaa, Object, Options, Picture, Standalone};
+use embrasure::{Camera, Color, Extent, Lighting, Mesh, MeshData, Msaa, Object, Options, Picture, Standalone};
 
 pub const SIZE: Extent = Extent::new(320, 180);
 
@@ -32,6 +32,15 @@ pub fn camera(position: impl Into<Vec3>, target: impl Into<Vec3>) -> Camera {
     Camera::perspective(1.0).look_at(position.into(), target.into(), Vec3::Y)
 }
 
+pub fn dark() -> Lighting {
+    Lighting::default().ambient(Color::BLACK, 0.0).sun(None)
+}
+
+/// The colour, as `0xrrggbb`, of so much white light.
+pub fn grey(linear: f32) -> u32 {
+    u32::from(Color::linear(linear, 0.0, 0.0, 1.0).to_rgba8()[0]) * 0x01_0101
+}
+
 /// The colour, as `0xrrggbb`, where `point` shows.
 pub fn color_at(picture: &Picture, camera: &Camera, point: impl Into<Vec3>) -> u32 {
     let pixel = camera.project(picture.extent, point.into()).unwrap();
@@ -58,10 +67,15 @@ pub fn assert_pixels_match(Extent { width, height }: Extent, got: &[u8], wanted:
     };
     let wrong = (0..width * height).filter(|index| !is_right(index % width, index / width)).count();
     if wrong as u32 > width * height / 5000 {
-        let path = format!("{}/{}.png", env!("CARGO_TARGET_TMPDIR"), what.replace(|c: char| !c.is_alphanumeric(), "-"));
-        image::save_buffer(&path, &[got, wanted].concat(), width, 2 * height, image::ColorType::Rgba8).unwrap();
-        panic!("{what}: {wrong} wrong pixels; {path} shows what was drawn above what was wanted");
+        panic!("{what}: {wrong} wrong pixels; {}", save_pair(Extent::new(width, height), got, wanted, what));
     }
+}
+
+/// Saves two pictures for whoever reads a failure, and says where.
+pub fn save_pair(Extent { width, height }: Extent, got: &[u8], wanted: &[u8], what: &str) -> String {
+    let path = format!("{}/{}.png", env!("CARGO_TARGET_TMPDIR"), what.replace(|c: char| !c.is_alphanumeric(), "-"));
+    image::save_buffer(&path, &[got, wanted].concat(), width, 2 * height, image::ColorType::Rgba8).unwrap();
+    format!("{path} shows what was drawn above what was wanted")
 }
 
 #[track_caller]

@@ -1,12 +1,11 @@
 // The vertex stage of a mesh whose triangles each have one colour: it is unlit, or matte and flat under the sun alone.
 // Shading is done here, so that a fragment only writes, and no triangle is set up to interpolate anything.
-#include <embrasure/v1/mesh.glsl>
+#include <embrasure/private/mesh.glsl>
 #include <embrasure/v1/portal.glsl>
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
-layout(location = 5) in vec4 instance_rows[3];
-layout(location = 8) in vec4 instance_color;
+layout(location = 5) in uint place;
 
 layout(location = 0) flat out vec4 facet_color;
 
@@ -18,15 +17,19 @@ out gl_PerVertex {
 };
 
 void main() {
-    mat3 rows = mat3(instance_rows[0].xyz, instance_rows[1].xyz, instance_rows[2].xyz);
-    vec3 offset = vec3(instance_rows[0].w, instance_rows[1].w, instance_rows[2].w) - emb_view.origin.xyz;
+    mat3x4 placed = mat3x4(emb_stored_instance(place, 0), emb_stored_instance(place, 1), emb_stored_instance(place, 2));
+    mat3 rows = mat3(placed);
+    vec3 offset = vec3(placed[0].w, placed[1].w, placed[2].w) - emb_view.origin.xyz;
     vec3 relative = position * rows + offset;
     gl_Position = emb_view.clip_from_relative * vec4(relative, 1.0);
 #ifndef EMB_NO_CLIP_DISTANCE
     gl_ClipDistance[0] = emb_clip_distance(emb_view.clip_plane, emb_view.clip_margins, relative);
 #endif
 
-    vec4 color = instance_color * emb_material.base_color;
+    if (EMB_DEPTH_ONLY) {
+        return;
+    }
+    vec4 color = emb_stored_instance(place, 3) * emb_material.base_color;
     if (EMB_LIT) {
         vec3 facing = emb_turn_normal(normal, rows);
         vec3 sun = emb_view.sun_color.rgb * max(dot(facing, emb_view.to_sun.xyz), 0.0);

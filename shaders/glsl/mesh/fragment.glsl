@@ -1,5 +1,5 @@
 // The body of every built-in fragment stage.
-#include <embrasure/v1/mesh_fragment.glsl>
+#include <embrasure/private/mesh_shade.glsl>
 
 void main() {
     emb_finish(emb_shade(emb_surface()));

@@ -33,6 +33,9 @@ pub struct Profile {
     /// Compare with what --json wrote in an earlier run
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Keep the shadows that still hold, as a game would; otherwise all are drawn in every frame
+    #[arg(long)]
+    keep_shadows: bool,
     #[command(flatten)]
     draw: DrawFlags,
 }
@@ -40,7 +43,7 @@ pub struct Profile {
 impl Profile {
     pub fn run(self) -> Result<()> {
         let baseline = self.baseline.as_deref().map(Report::read).transpose()?;
-        let (mut gpu, mut stage, size) = crate::render::open(&self.file, &self.draw)?;
+        let (mut gpu, stage, size) = crate::render::open(&self.file, &self.draw)?;
         let device = gpu.renderer().device_name().to_owned();
         let [mut json, mut csv] = [
             self.json.as_deref().map(Output::create).transpose()?,
@@ -51,12 +54,10 @@ impl Profile {
         let total = self.warm_up + self.frames;
         let progress = ProgressBar::new(total)
             .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left")?);
-        let (mut samples, first_object) = (Samples::default(), stage.world.objects().next().map(|(id, _)| id));
+        let mut samples = Samples::default();
         for frame in 0..total {
-            // Touching an object makes the renderer draw its shadows afresh, as it would in a scene that moves.
-            first_object.map(|id| stage.world.object_mut(id)).transpose()?;
             gpu.renderer().set_profiling(frame >= self.warm_up);
-            gpu.render_offscreen(size, &stage.frame())
+            gpu.render_offscreen(size, &stage.frame().redraw_shadows(!self.keep_shadows))
                 .with_context(|| format!("cannot draw {}", self.file.display()))?;
             if frame + 1 == total {
                 gpu.wait_idle()?;

@@ -32,7 +32,8 @@ pub fn open(file: &Path, flags: &DrawFlags) -> Result<(Standalone, Stage, Extent
     let document = Document::read(file)?;
     let size = flags.size.unwrap_or(document.size());
     let mut gpu = Standalone::headless(flags.options())?;
-    let stage = Stage::load(&document, size, flags.fog_mode(), gpu.resources())?;
+    let mut stage = Stage::load(&document, size, flags.fog_mode(), gpu.resources())?;
+    stage.occlusion = !flags.no_occlusion;
     Ok((gpu, stage, size))
 }
 
@@ -58,6 +59,14 @@ impl Render {
                 "depth_format": renderer.depth_format().to_string(),
                 "views": stats.views,
                 "deepest_level": stats.deepest_level,
+                "hidden_portals": stats.hidden_portals,
+                "hidden_objects": stats.hidden_objects,
+                "lamps": stats.lamps,
+                "beams": stats.beams,
+                "lights_dropped": stats.lights_dropped,
+                "shadow_texels": stats.shadow_texels,
+                "shadow_maps_drawn": stats.shadow_maps_drawn,
+                "shadow_bytes": stats.shadow_bytes,
                 "draw_calls": stats.draw_calls,
                 "ui_draw_calls": stats.ui_draw_calls,
                 "triangles": stats.triangles,

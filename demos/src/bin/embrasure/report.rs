@@ -84,6 +84,12 @@ impl Samples {
             draw_calls: stats.draw_calls,
             triangles: stats.triangles,
             gpu_bytes: stats.gpu_bytes,
+            hidden_portals: stats.hidden_portals,
+            hidden_objects: stats.hidden_objects,
+            lamps: stats.lamps,
+            beams: stats.beams,
+            shadow_maps_drawn: stats.shadow_maps_drawn,
+            shadow_bytes: stats.shadow_bytes,
         }
     }
 
@@ -131,6 +137,18 @@ pub struct Report {
     triangles: u64,
     #[serde(default)]
     gpu_bytes: u64,
+    #[serde(default)]
+    hidden_portals: u32,
+    #[serde(default)]
+    hidden_objects: u64,
+    #[serde(default)]
+    lamps: u32,
+    #[serde(default)]
+    beams: u32,
+    #[serde(default)]
+    shadow_maps_drawn: u32,
+    #[serde(default)]
+    shadow_bytes: u64,
 }
 
 impl Report {
@@ -156,6 +174,9 @@ impl Report {
             "{views} views, {draw_calls} draws, {triangles} triangles, {:.1} MiB",
             self.gpu_bytes as f64 / f64::from(1 << 20)
         )?;
+        let Self { hidden_portals, hidden_objects, lamps, beams, shadow_maps_drawn, .. } = self;
+        write!(out, "{hidden_portals} portals and {hidden_objects} objects hidden; ")?;
+        writeln!(out, "{lamps} lamps, {beams} beams, {shadow_maps_drawn} shadow maps drawn")?;
         if let Some(other) = baseline.filter(|other| (&other.device, other.size) != (device, self.size)) {
             log::warn!("the baseline was drawn at {}x{} on {}", other.size[0], other.size[1], other.device);
         }

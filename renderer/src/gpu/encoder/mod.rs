@@ -280,7 +280,12 @@ impl Encoder {
     }
 
     pub fn set_viewport(&self, area: vk::Rect2D) {
-        let viewport = vk::Viewport::default().x(area.offset.x as f32).y(area.offset.y as f32).max_depth(1.0);
+        self.set_viewport_and_depths(area, [0.0, 1.0]);
+    }
+
+    pub fn set_viewport_and_depths(&self, area: vk::Rect2D, [least, greatest]: [f32; 2]) {
+        let viewport = vk::Viewport::default().x(area.offset.x as f32).y(area.offset.y as f32);
+        let viewport = viewport.min_depth(least).max_depth(greatest);
         self.set_raw_viewport(viewport.width(area.extent.width as f32).height(area.extent.height as f32));
     }
 

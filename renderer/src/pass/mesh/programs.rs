@@ -1,54 +1,30 @@
 //! Finds the pipeline, sets and buffers that draw one kind of object.
 
+use std::ops::Range;
+
 use ash::vk;
-use embrasure_shaders::world::{
-    FACET_FRAG, FACET_UNCLIPPED_VERT, FACET_VERT, FULL_FRAG, FULL_UNCLIPPED_VERT, FULL_VERT, PLAIN_FRAG,
-    PLAIN_UNCLIPPED_VERT, PLAIN_VERT,
-};
+use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
-use crate::assets::{AlphaMode, Material, MaterialData, MeshEntry, ShaderEntry};
+use super::features::Features;
+use super::materials::Bound;
+use super::uniforms::INTERFACE;
+use crate::assets::{AlphaMode, Assets, MaterialData, MeshEntry, Shader, ShaderEntry};
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, Blend, Code, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
-use crate::pass::mesh::uniforms::{INTERFACE, MaterialUniform};
+use crate::gpu::{Blend, Code, Context, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
-use crate::resources::Resources;
+use crate::stencil::ColorMask;
 
-/// The bits of `EMB_FEATURES` in `mesh.glsl`.
-pub(crate) mod feature {
-    pub const LIT: u32 = 0x1;
-    /// The other four maps follow, in the order of their bindings.
-    pub const BASE_MAP: u32 = 0x2;
-    pub const ALPHA_CUT: u32 = 0x40;
-    pub const BLENDED: u32 = 0x80;
-    pub const FOGGED: u32 = 0x100;
-    pub const SHADOWED: u32 = 0x200;
-    pub const POINT_LIGHTS: u32 = 0x400;
-    pub const ENCODE_OUTPUT: u32 = 0x800;
-    pub const TINTED: u32 = 0x1000;
-    pub const DEPTH_ONLY: u32 = 0x2000;
-    pub const DISCARD_SLICED: u32 = 0x4000;
-    pub const DERIVE_TANGENTS: u32 = 0x8000;
-    pub const DECODE_BASE_MAP: u32 = 0x10000;
-    pub const DECODE_EMISSIVE_MAP: u32 = 0x20000;
-    pub const DOUBLE_SIDED: u32 = 0x40000;
-    pub const MATTE: u32 = 0x80000;
-
-    pub const ALL_MAPS: u32 = 0x3e;
-    /// What only shading reads.
-    pub const LIGHTING: u32 =
-        LIT | ALL_MAPS & !BASE_MAP | SHADOWED | POINT_LIGHTS | DERIVE_TANGENTS | DECODE_EMISSIVE_MAP | MATTE;
-    /// What makes the fragments of one triangle differ, whatever its normals.
-    pub const UNEVEN: u32 = ALPHA_CUT | FOGGED | SHADOWED | POINT_LIGHTS;
-}
-
+/// The locations of a vertex's coordinates, tangent and colour, and those of its instance.
+const DETAIL_LOCATIONS: Range<u32> = 2..5;
+const INSTANCE_LOCATIONS: Range<u32> = 5..12;
 const FIRST_EXTRA_LOCATION: u32 = 12;
 /// The locations that Embrasure's own full vertex stage writes and its fragment stage reads.
 const BUILT_IN_VARYINGS: u32 = 0b11111;
 
 /// All that a batch binds.
 #[derive(Clone, Copy)]
-pub(crate) struct Program {
+pub(super) struct Program {
     pub pipeline: Pipeline,
     /// Material and user.
     pub sets: [vk::DescriptorSet; 2],
@@ -56,106 +32,98 @@ pub(crate) struct Program {
     pub detail: Slice,
     pub indices: Slice,
     pub index_count: u32,
-    pub double_sided: bool,
+    /// Whether its vertex stage finds each instance in the world's table. A custom one takes it as attributes.
+    pub reads_table: bool,
 }
 
-/// What the view and the pass add to a kind.
+/// All that tells the pipelines of one pass apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Usage {
-    pub features: u32,
-    pub layout: PassLayout,
+struct Recipe {
+    features: Features,
+    stages: Stages,
+    shader: Option<Shader>,
+    extras: u32,
+    color_mask: ColorMask,
+    /// Stands for the pass, since a picture has one of each format.
+    depth_format: vk::Format,
+    has_color: bool,
 }
 
-/// One frame's material sets.
+/// The pipelines that one picture has used so far.
 #[derive(Default)]
-pub(crate) struct Programs {
-    sets: FxHashMap<Option<Material>, [vk::DescriptorSet; 2]>,
-}
+pub(super) struct Programs(FxHashMap<Recipe, Pipeline>);
 
 impl Programs {
-    pub fn find(&mut self, resources: &mut Resources, kind: &BatchKey, usage: Usage) -> Result<Program> {
-        let fallback = MaterialData::default();
-        let Resources {
-            context,
-            assets: crate::assets::Assets { meshes, materials, textures, shaders, white, .. },
-            ..
-        } = resources;
-        let material = kind.material.map_or(Ok(&fallback), |material| materials.get(material))?;
-        let mesh = meshes.get(kind.mesh)?;
-        let shader = material.shader.map(|shader| shaders.get(shader)).transpose()?;
-        let mut features = usage.features | own_features(kind, material, mesh);
-        let mut bindings = [white.binding(); 6];
-        for (place, map) in material.maps().into_iter().enumerate() {
-            let Some(map) = map else { continue };
-            let texture = textures.get(map.texture)?;
-            let decode = [feature::DECODE_BASE_MAP, 0, 0, 0, feature::DECODE_EMISSIVE_MAP][place];
-            features |= feature::BASE_MAP << place | if texture.view_is_encoded { decode } else { 0 };
-            // Data is read as it was stored, even from a texture that was made as colour.
-            let raw = texture.encoded_view.as_ref().filter(|_| decode == 0);
-            bindings[place + 1] = raw.map_or(texture.binding(), |view| Binding::texture(view.raw(), texture.sampler));
-        }
-        let sets = match self.sets.get(&kind.material) {
-            Some(&sets) => sets,
-            None => {
-                bindings[0] = Binding::Uniform(context.stream(&[MaterialUniform::new(material)])?);
-                let parameters = Binding::Storage(context.stream(&material.parameters)?);
-                let sets = [
-                    context.descriptor_set("material", &bindings)?,
-                    context.descriptor_set("material parameters", &[parameters])?,
-                ];
-                *self.sets.entry(kind.material).or_insert(sets)
-            }
-        };
+    /// `features` are those that the view and the pass add.
+    pub fn find(
+        &mut self,
+        context: &mut Context,
+        assets: &Assets,
+        (key, material, bound): (&BatchKey, &MaterialData, Bound),
+        features: Features,
+        pass: &PassLayout,
+    ) -> Result<Program> {
+        let mesh = assets.meshes.get(key.mesh)?;
+        let shader = material.shader.map(|shader| assets.shaders.get(shader)).transpose()?;
         let clip_distances = context.gpu.facts.enabled.shader_clip_distance;
-        if kind.sliced && !clip_distances {
-            features |= feature::DISCARD_SLICED;
-        }
-        let pipeline =
-            context.pipeline(&pipeline_key(kind, mesh, shader, prune(features), clip_distances, usage.layout)?)?;
+        let own = Features::LIT.when(!key.unlit && !material.unlit)
+            | Features::ALPHA_CUT.when(matches!(material.alpha, AlphaMode::Cut(_)))
+            | Features::BLENDED.when(key.blends(material))
+            | Features::DERIVE_TANGENTS.when(material.normal_map.is_some() && !mesh.has_tangents)
+            | Features::DOUBLE_SIDED.when(material.double_sided)
+            | Features::MATTE.when(material.is_matte())
+            | Features::SLICED.when(key.sliced)
+            | Features::DISCARD_SLICED.when(key.sliced && !clip_distances);
+        let mut features = (features | own | bound.features).pruned();
+        features.0 &= !Features::POINT_LIGHTS.when(shader.is_none()).0;
+        let recipe = Recipe {
+            features,
+            stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, features) },
+            shader: material.shader,
+            extras: mesh.extras,
+            color_mask: key.color_mask,
+            depth_format: pass.depth_stencil,
+            has_color: !pass.colors().is_empty(),
+        };
+        let pipeline = match self.0.get(&recipe) {
+            Some(&pipeline) => pipeline,
+            None => *self.0.entry(recipe).or_insert(context.pipeline(&recipe.key(
+                mesh,
+                shader,
+                clip_distances,
+                *pass,
+            )?)?),
+        };
         let (shape, detail, indices, index_count) =
             (mesh.shape, mesh.detail, mesh.index_slice, mesh.indices.len() as u32);
-        Ok(Program { pipeline, sets, shape, detail, indices, index_count, double_sided: material.double_sided })
+        let reads_table = shader.is_none_or(|shader| shader.vertex.is_none());
+        Ok(Program { pipeline, sets: bound.sets, shape, detail, indices, index_count, reads_table })
     }
-}
-
-fn own_features(kind: &BatchKey, material: &MaterialData, mesh: &MeshEntry) -> u32 {
-    let flags = [
-        (!kind.unlit && !material.unlit, feature::LIT),
-        (matches!(material.alpha, AlphaMode::Cut(_)), feature::ALPHA_CUT),
-        (kind.translucent || material.alpha == AlphaMode::Blend, feature::BLENDED),
-        (material.normal_map.is_some() && !mesh.has_tangents, feature::DERIVE_TANGENTS),
-        (material.double_sided, feature::DOUBLE_SIDED),
-        (material.is_matte(), feature::MATTE),
-    ];
-    flags.into_iter().filter(|&(on, _)| on).map(|(_, feature)| feature).sum()
-}
-
-/// Drops the features that others make pointless, so that fewer pipelines are made.
-fn prune(mut features: u32) -> u32 {
-    if features & feature::DEPTH_ONLY != 0 {
-        let cut = if features & feature::ALPHA_CUT == 0 { 0 } else { feature::ALPHA_CUT | feature::BASE_MAP };
-        features &= feature::DEPTH_ONLY | feature::DISCARD_SLICED | cut;
-    }
-    if features & feature::LIT == 0 { features & !feature::LIGHTING } else { features }
 }
 
 /// The built-in stages, cheapest first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Stages {
     /// Each triangle has one colour.
     Facet,
     /// The surface has, before it is lit.
     Plain,
+    /// It has textures, but no vertex colours or tangents.
+    Mapped,
     Full,
 }
 
 impl Stages {
-    fn cheapest(kind: &BatchKey, mesh: &MeshEntry, features: u32) -> Self {
-        let shaded_evenly = features & feature::LIT == 0
-            || (mesh.faceted && features & (feature::MATTE | feature::DOUBLE_SIDED) == feature::MATTE);
-        if features & feature::ALL_MAPS != 0 || (mesh.has_colors && features != feature::DEPTH_ONLY) {
+    fn cheapest(mesh: &MeshEntry, features: Features) -> Self {
+        let has = |feature| features.intersects(feature);
+        let shaded_evenly =
+            !has(Features::LIT) || (mesh.faceted && has(Features::MATTE) && !has(Features::DOUBLE_SIDED));
+        let reads_colors = mesh.has_colors && (!has(Features::DEPTH_ONLY) || has(Features::ALPHA_CUT));
+        if reads_colors || (has(Features::NORMAL_MAP) && mesh.has_tangents) {
             Self::Full
-        } else if shaded_evenly && features & feature::UNEVEN == 0 && !kind.sliced {
+        } else if has(Features::ALL_MAPS) {
+            Self::Mapped
+        } else if shaded_evenly && !features.are_uneven() {
             Self::Facet
         } else {
             Self::Plain
@@ -164,50 +132,44 @@ impl Stages {
 
     fn code(self, clip_distances: bool) -> [Code; 2] {
         let (clipped, unclipped, fragment) = match self {
-            Self::Facet => (&FACET_VERT, &FACET_UNCLIPPED_VERT, &FACET_FRAG),
-            Self::Plain => (&PLAIN_VERT, &PLAIN_UNCLIPPED_VERT, &PLAIN_FRAG),
-            Self::Full => (&FULL_VERT, &FULL_UNCLIPPED_VERT, &FULL_FRAG),
+            Self::Facet => (&spirv::FACET_VERT, &spirv::FACET_UNCLIPPED_VERT, &spirv::FACET_FRAG),
+            Self::Plain => (&spirv::PLAIN_VERT, &spirv::PLAIN_UNCLIPPED_VERT, &spirv::PLAIN_FRAG),
+            Self::Mapped => (&spirv::MAPPED_VERT, &spirv::MAPPED_UNCLIPPED_VERT, &spirv::MAPPED_FRAG),
+            Self::Full => (&spirv::FULL_VERT, &spirv::FULL_UNCLIPPED_VERT, &spirv::FULL_FRAG),
         };
         [if clip_distances { clipped } else { unclipped }, fragment].map(Code::Builtin)
     }
-
-    fn instance_locations(self) -> std::ops::Range<u32> {
-        match self {
-            Self::Facet => 5..9,
-            Self::Plain => 5..10,
-            Self::Full => 5..12,
-        }
-    }
 }
 
-fn pipeline_key(
-    kind: &BatchKey,
-    mesh: &MeshEntry,
-    shader: Option<&ShaderEntry>,
-    features: u32,
-    clip_distances: bool,
-    pass: PassLayout,
-) -> Result<PipelineKey> {
-    let stages = if shader.is_some() { Stages::Full } else { Stages::cheapest(kind, mesh, features) };
-    let [mut vertex, mut fragment] = stages.code(clip_distances);
-    if let Some(shader) = shader {
-        check_shader(shader, mesh)?;
-        vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
-        fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
+impl Recipe {
+    fn key(
+        &self,
+        mesh: &MeshEntry,
+        shader: Option<&ShaderEntry>,
+        clip_distances: bool,
+        pass: PassLayout,
+    ) -> Result<PipelineKey> {
+        let Self { features, stages, color_mask, .. } = *self;
+        // SwiftShader ignores clip distances in a pipeline with no fragment stage, so a caster that is cut keeps its own.
+        let shapes_only = features == Features::DEPTH_ONLY && shader.is_none();
+        let [mut vertex, mut fragment] = stages.code(clip_distances && !shapes_only);
+        if let Some(shader) = shader {
+            check_shader(shader, mesh)?;
+            vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
+            fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
+        }
+        Ok(PipelineKey {
+            name: if features.intersects(Features::DEPTH_ONLY) { "mesh shadow" } else { "mesh" },
+            interface: INTERFACE,
+            vertex,
+            fragment: (!shapes_only).then_some(fragment),
+            constants: vec![features.0],
+            streams: streams(stages, mesh.extras, shader.is_some_and(|shader| shader.vertex.is_some())),
+            blend: if features.intersects(Features::BLENDED) { Blend::Over } else { Blend::Replace },
+            color_mask,
+            pass,
+        })
     }
-    // SwiftShader ignores clip distances in a pipeline with no fragment stage, so a sliced caster keeps its own.
-    let shapes_only = features == feature::DEPTH_ONLY && !kind.sliced && shader.is_none();
-    Ok(PipelineKey {
-        name: if features & feature::DEPTH_ONLY == 0 { "mesh" } else { "mesh shadow" },
-        interface: INTERFACE,
-        vertex,
-        fragment: (!shapes_only).then_some(fragment),
-        constants: vec![features],
-        streams: streams(stages, mesh.extras),
-        blend: if features & feature::BLENDED == 0 { Blend::Replace } else { Blend::Over },
-        color_mask: kind.color_mask,
-        pass,
-    })
 }
 
 fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
@@ -233,22 +195,25 @@ fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
 }
 
 /// Shape, instance and detail.
-fn streams(stages: Stages, extras: u32) -> Vec<VertexStream> {
+fn streams(stages: Stages, extras: u32, custom: bool) -> Vec<VertexStream> {
     let vec4s = |locations: &mut dyn Iterator<Item = u32>| {
         locations.zip(0..).map(|(location, place)| (location, vk::Format::R32G32B32A32_SFLOAT, 16 * place)).collect()
     };
     let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
+    let (stride, attributes) = match custom {
+        true => (size_of::<Instance>(), vec4s(&mut INSTANCE_LOCATIONS.clone())),
+        false => (size_of::<u32>(), vec![(INSTANCE_LOCATIONS.start, vk::Format::R32_UINT, 0)]),
+    };
     let mut streams = vec![
         VertexStream { stride: MeshEntry::SHAPE_STRIDE, per_instance: false, attributes: shape },
-        VertexStream {
-            stride: size_of::<Instance>() as u32,
-            per_instance: true,
-            attributes: vec4s(&mut stages.instance_locations()),
-        },
+        VertexStream { stride: stride as u32, per_instance: true, attributes },
     ];
-    if stages == Stages::Full {
-        let attributes = vec4s(&mut (2..5).chain(FIRST_EXTRA_LOCATION..FIRST_EXTRA_LOCATION + extras));
-        streams.push(VertexStream { stride: MeshEntry::detail_stride(extras), per_instance: false, attributes });
-    }
+    let details = match stages {
+        Stages::Facet | Stages::Plain => return streams,
+        Stages::Mapped => 1,
+        Stages::Full => DETAIL_LOCATIONS.len() + if custom { extras as usize } else { 0 },
+    };
+    let attributes = vec4s(&mut DETAIL_LOCATIONS.chain(FIRST_EXTRA_LOCATION..).take(details));
+    streams.push(VertexStream { stride: MeshEntry::detail_stride(extras), per_instance: false, attributes });
     streams
 }

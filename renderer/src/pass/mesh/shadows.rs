@@ -1,94 +1,133 @@
-//! The shadow atlases, which are drawn again only when something in them may have changed.
+//! Draws the stale parts of a shadow atlas.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use ash::vk;
+use embrasure_shaders::world::FLAT_VERT;
+use glam::IVec2;
 
-use crate::assets::Revisions;
+use super::calls::{Calls, DrawState, Linker, Setting};
+use super::features::Features;
+use super::uniforms::ViewUniform;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Attachment, Binding, Context, Image, ImageInfo, Msaa, RenderPassKey, Sampler};
-use crate::plan::shadow_layout::ShadowLayout;
-use crate::resources::Resources;
-use crate::scene::World;
-
-const FORMAT: vk::Format = vk::Format::D16_UNORM;
-
-pub(crate) const PASS: RenderPassKey = RenderPassKey {
-    name: "shadows",
-    color: None,
-    depth: Some(Attachment { format: FORMAT, load: vk::AttachmentLoadOp::CLEAR, store: vk::AttachmentStoreOp::STORE }),
-    msaa: Msaa::X1,
-    resolve: false,
+use crate::gpu::{
+    Attachment, Blend, Code, Context, DepthTest, Encoder, Image, ImageInfo, ImageUse, Interface, Msaa, Pipeline,
+    PipelineKey, RenderPass, RenderPassKey, Slice, VertexStream,
 };
+use crate::plan::PixelBox;
+use crate::plan::shadow::drawing::AtlasDrawing;
+use crate::stencil::ColorMask;
 
-/// All that an atlas's picture depends on.
-#[derive(PartialEq)]
-pub(crate) struct Contents {
-    layout: ShadowLayout,
-    world: [u64; 3],
-    revisions: Revisions,
-    abandoned_frames: u64,
+/// A sun's depth is linear, and needs no more. A lamp's falls with the distance, and needs floats.
+pub(super) const SUN_FORMAT: vk::Format = vk::Format::D16_UNORM;
+pub(super) const LAMP_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
+
+#[derive(Default)]
+pub(super) struct ShadowAtlas {
+    pub image: Option<Image>,
+    /// Whether it has left the undefined layout.
+    drawn: bool,
 }
 
-impl Contents {
-    pub fn new(layout: &ShadowLayout, world: &World, resources: &Resources) -> Self {
-        Self {
-            layout: layout.clone(),
-            world: [world.journal.id, world.journal.position, world.journal.portal_edits],
-            revisions: resources.assets.revisions,
-            abandoned_frames: resources.context.abandoned_frames(),
+/// Ready to be recorded.
+pub(super) struct AtlasCalls<'a> {
+    drawing: &'a AtlasDrawing,
+    pass: RenderPass,
+    flat: Pipeline,
+    vertices: Slice,
+    /// For each map.
+    casters: Vec<Range<usize>>,
+}
+
+impl ShadowAtlas {
+    /// The view to sample, if it will have been drawn by then.
+    pub fn view(&self, drawing: &AtlasDrawing) -> Option<vk::ImageView> {
+        self.image.as_ref().filter(|_| self.drawn || !drawing.maps.is_empty()).map(Image::view)
+    }
+
+    /// None if there is nothing to draw.
+    pub fn link<'a>(
+        &mut self,
+        linker: &mut Linker<'_, '_>,
+        drawing: &'a AtlasDrawing,
+        format: vk::Format,
+    ) -> Result<Option<AtlasCalls<'a>>> {
+        let Some(area) = drawing.maps.iter().map(|map| map.scissor).reduce(PixelBox::union) else { return Ok(None) };
+        let extent = Extent::new(drawing.side, drawing.side);
+        let image = match self.image.take().filter(|image| image.info.extent == extent) {
+            Some(image) => image,
+            None => {
+                let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
+                self.drawn = false;
+                Image::new(&linker.context.gpu, "a shadow atlas", ImageInfo::new(extent, format, usage))?
+            }
+        };
+        let depth = Some(Attachment { format, load: vk::AttachmentLoadOp::LOAD, store: vk::AttachmentStoreOp::STORE });
+        let key = RenderPassKey { name: "shadows", color: None, depth, msaa: Msaa::X1, resolve: false };
+        let pass = linker.context.render_pass(key, &[self.image.insert(image).view()], extent, area.at(IVec2::ZERO))?;
+        // Both faces cast, so that an open or sliced object leaves no hole in its shadow.
+        let (cull, front) = (vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+        let depth = DepthTest { compare: drawing.order.nearer(), write: true };
+        let (state, mut casters) = (DrawState { cull, front, depth, bias: [0.0; 2], stencil: None }, Vec::new());
+        for map in &drawing.maps {
+            let start = linker.calls.len();
+            for leg in map.legs.iter().filter(|leg| !leg.batches.is_empty()) {
+                let uniform = linker.add_uniform(ViewUniform::bare(leg.clip_from_world, leg.origin));
+                let setting = Setting { features: Features::DEPTH_ONLY, layout: pass.layout, uniform, relief: 0.0 };
+                for batch in &linker.list.batches[leg.batches.clone()] {
+                    let call = linker.call(batch, linker.stock.key(batch.key), &setting, state)?;
+                    linker.calls.push(call);
+                }
+            }
+            casters.push(start..linker.calls.len());
         }
-    }
-}
-
-pub(crate) struct ShadowAtlas {
-    pub image: Image,
-    /// None if it must be drawn again.
-    pub contents: Option<Contents>,
-}
-
-pub(crate) struct Shadows {
-    pub(crate) tile_side: u32,
-    /// Bound where there are no shadows, and while an atlas is being drawn.
-    blank: Arc<Image>,
-    /// One for each world prepared in a frame, since all are prepared before any is drawn.
-    atlases: Vec<ShadowAtlas>,
-    taken: usize,
-}
-
-impl Shadows {
-    pub fn new(context: &mut Context, tile_side: u32) -> Result<Self> {
-        let info =
-            ImageInfo::new(Extent::new(1, 1), FORMAT, vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
-        let blank = Arc::new(Image::new(&context.gpu, "no shadows", info)?);
-        context.uploads.initialize(&blank, None);
-        Ok(Self { tile_side, blank, atlases: Vec::new(), taken: 0 })
+        let (flat, vertices) = (flat_pipeline(linker.context, &pass)?, linker.context.stream(&drawing.vertices)?);
+        Ok(Some(AtlasCalls { drawing, pass, flat, vertices, casters }))
     }
 
-    pub fn begin_frame(&mut self) {
-        self.taken = 0;
-    }
-
-    pub(crate) fn blank(&self) -> vk::ImageView {
-        self.blank.view()
-    }
-
-    pub(crate) fn binding(context: &mut Context, view: vk::ImageView) -> Result<Binding> {
-        Ok(Binding::texture(view, context.sampler(Sampler { compare: true, ..Sampler::clamped() })?))
-    }
-
-    /// The frame's next atlas, square and large enough for `layout`.
-    pub(crate) fn take(&mut self, context: &Context, layout: &ShadowLayout) -> Result<&mut ShadowAtlas> {
-        let side = layout.extent().width;
-        if self.atlases.get(self.taken).is_none_or(|atlas| atlas.image.info.extent.width < side) {
-            let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
-            let image =
-                Image::new(&context.gpu, "shadow atlas", ImageInfo::new(Extent::new(side, side), FORMAT, usage))?;
-            let replaced = self.taken..self.atlases.len().min(self.taken + 1);
-            self.atlases.splice(replaced, [ShadowAtlas { image, contents: None }]);
+    pub fn record(&mut self, encoder: &Encoder, atlas: &AtlasCalls<'_>, calls: &Calls, frame_set: vk::DescriptorSet) {
+        let Some(image) = &self.image else { return };
+        let transition = |from, to| encoder.transition_part(image.raw(), vk::ImageAspectFlags::DEPTH, 0, 1, from, to);
+        let resting =
+            if std::mem::replace(&mut self.drawn, true) { ImageUse::SAMPLED } else { ImageUse::SAMPLED.discarded() };
+        transition(resting, ImageUse::DEPTH);
+        encoder.begin_pass(&atlas.pass);
+        for (map, casters) in atlas.drawing.maps.iter().zip(&atlas.casters) {
+            encoder.set_viewport(map.viewport.at(IVec2::ZERO));
+            encoder.set_scissor(map.scissor.at(IVec2::ZERO));
+            encoder.bind_pipeline(atlas.flat);
+            encoder.bind_vertices(0, atlas.vertices);
+            encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+            encoder.set_stencil(None);
+            for (compare, vertices) in [(vk::CompareOp::ALWAYS, &map.fills), (atlas.drawing.order.nearer(), &map.stops)]
+            {
+                if !vertices.is_empty() {
+                    encoder.set_depth(Some(DepthTest { compare, write: true }));
+                    encoder.draw(vertices.clone());
+                }
+            }
+            calls.record(encoder, frame_set, casters.clone());
         }
-        self.taken += 1;
-        Ok(&mut self.atlases[self.taken - 1])
+        encoder.end_pass();
+        transition(ImageUse::DEPTH, ImageUse::SAMPLED);
     }
+}
+
+fn flat_pipeline(context: &mut Context, pass: &RenderPass) -> Result<Pipeline> {
+    context.pipeline(&PipelineKey {
+        name: "shadow outlines",
+        interface: Interface { sets: &[], push_bytes: 0 },
+        vertex: Code::Builtin(&FLAT_VERT),
+        fragment: None,
+        constants: Vec::new(),
+        streams: vec![VertexStream {
+            stride: 12,
+            per_instance: false,
+            attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)],
+        }],
+        blend: Blend::Replace,
+        color_mask: ColorMask::NONE,
+        pass: pass.layout,
+    })
 }

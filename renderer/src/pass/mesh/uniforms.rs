@@ -1,51 +1,90 @@
 //! The uniform blocks of `mesh.glsl`.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2, Vec4};
 
+use super::lamps::{LampUniform, Lamps};
 use crate::assets::{AlphaMode, MaterialData};
-use crate::gpu::{BindingKind, Interface};
-use crate::pass::portal::level_color;
+use crate::color::level_color;
+use crate::gpu::BindingKind::{DynamicUniform, Storage, Texels, Texture, Uniform};
+use crate::gpu::Interface;
+use crate::plan::batches::ExtraCuts;
 use crate::plan::index::item::NO_PLANE;
-use crate::plan::{PortalClip, ViewNode};
-use crate::scene::{Camera, Lighting};
+use crate::plan::shadow::sun::SunTiles;
+use crate::plan::{PortalClip, Stock, WorldPlan};
 
 /// Frame, view, material and user.
-pub(crate) const INTERFACE: Interface = Interface {
+pub(super) const INTERFACE: Interface = Interface {
     sets: &[
-        &[BindingKind::Uniform, BindingKind::Texture, BindingKind::Texture, BindingKind::Storage],
-        &[BindingKind::DynamicUniform],
-        &[
-            BindingKind::Uniform,
-            BindingKind::Texture,
-            BindingKind::Texture,
-            BindingKind::Texture,
-            BindingKind::Texture,
-            BindingKind::Texture,
-        ],
-        &[BindingKind::Storage],
+        &[Uniform, Texture, Texture, Storage, Texture, Texture, Texels, Texels],
+        &[DynamicUniform],
+        &[Uniform, Texture, Texture, Texture, Texture, Texture],
+        &[Storage],
     ],
     push_bytes: 0,
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct PointLightData {
+pub(super) struct PointLightData {
     position: Vec4,
     color: Vec4,
 }
 
+impl PointLightData {
+    /// The points that reach into each view, and each view's range of them. They are listed only if `wanted`.
+    pub fn of_views(plan: &WorldPlan, wanted: bool) -> (Vec<Self>, Vec<Range<u32>>) {
+        let mut by_view = vec![Vec::new(); plan.tree.views.len()];
+        for it in plan.lights.shining.iter().filter(|it| wanted && it.light.mouth.is_none() && it.light.spot.is_none())
+        {
+            for &view in &it.views {
+                let origin = plan.tree.views[view as usize].position().as_vec3().as_dvec3();
+                let position = (it.light.apex.truncate() - origin).extend(it.light.range.powi(-2)).as_vec4();
+                by_view[view as usize].push(Self { position, color: it.light.color.extend(1.0) });
+            }
+        }
+        let mut end = 0;
+        let range = |points: &Vec<Self>| {
+            end += points.len() as u32;
+            end - points.len() as u32..end
+        };
+        (by_view.concat(), by_view.iter().map(range).collect())
+    }
+}
+
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct ShadowUniform {
+pub(super) struct ShadowUniform {
     pub rows: [Vec4; 3],
     pub areas: [Vec4; 2],
     pub tiles: [Vec4; 2],
 }
 
+impl ShadowUniform {
+    /// For a view whose positions are measured from `origin`, in a square atlas of `atlas_side` texels.
+    fn new(tiles: &SunTiles, origin: DVec3, atlas_side: u32) -> Self {
+        /// A few steps of 16-bit depth.
+        const DEPTH_BIAS: f32 = 3.0 / 65535.0;
+        /// In texels. The sharp square hands over before its edge; past the wide one's edge is its empty border.
+        const EDGES: [f32; 2] = [-6.0, 2.0];
+        let mut uniform = Self { rows: tiles[1].0.rows().map(|row| relative(row, origin)), ..Self::default() };
+        uniform.rows[2].w -= DEPTH_BIAS;
+        for (place, ((square, placement), edge)) in tiles.iter().zip(EDGES).enumerate() {
+            let (texel, atlas_texel) = (square.texel() as f32, (atlas_side.max(1) as f32).recip());
+            let shift = placement.map_or(Vec2::ZERO, |placement| (placement.corner - placement.area.min).as_vec2());
+            uniform.areas[place] = Vec4::from((square.center.as_vec2(), square.half_side as f32 + texel * edge, texel));
+            uniform.tiles[place] =
+                Vec4::from(((shift + square.side as f32 / 2.0) * atlas_texel, atlas_texel / texel, atlas_texel));
+        }
+        uniform
+    }
+}
+
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct ViewUniform {
+pub(super) struct ViewUniform {
     clip_from_relative: Mat4,
     origin: Vec4,
     eye: Vec4,
@@ -56,15 +95,17 @@ pub(crate) struct ViewUniform {
     sun_color: Vec4,
     ambient: Vec4,
     tint: Vec4,
-    pub shadow: ShadowUniform,
+    shadow: ShadowUniform,
+    lamp_grid: LampUniform,
+    cuts: [Vec4; 6],
     /// Up to a multiple of any device's offset alignment.
-    padding: [Vec4; 13],
+    padding: [Vec4; 3],
 }
 
 const _: () = assert!(size_of::<ViewUniform>() == 512);
 
 /// `plane` for positions that are measured from `origin`.
-pub(crate) fn relative(plane: DVec4, origin: DVec3) -> Vec4 {
+pub(super) fn relative(plane: DVec4, origin: DVec3) -> Vec4 {
     plane.with_w(plane.dot(origin.extend(1.0))).as_vec4()
 }
 
@@ -81,25 +122,19 @@ impl ViewUniform {
         }
     }
 
-    pub fn origin(&self) -> DVec3 {
+    fn origin(&self) -> DVec3 {
         self.origin.truncate().as_dvec3()
     }
 
-    /// Appends the point lights that reach into the view to `lights`.
-    pub fn new(
-        view: &ViewNode,
-        camera: &Camera,
-        clip: PortalClip,
-        lighting: &Lighting,
-        tint: f32,
-        lights: &mut Vec<PointLightData>,
-    ) -> Self {
-        let mut uniform = Self::bare(camera.order_depth(view.clip_from_world), view.position());
-        let origin = uniform.origin();
+    /// That of the view at `place` in the plan.
+    pub fn new(stock: &Stock<'_>, plan: &WorldPlan, place: usize, lamps: &Lamps, points: Range<u32>) -> Self {
+        let (view, lights) = (&plan.tree.views[place], &plan.lights);
+        let mut uniform = Self::bare(plan.camera.order_depth(view.clip_from_world), view.position());
+        let (origin, lighting) = (uniform.origin(), stock.world.lighting(view.space));
         uniform.eye = (view.eye - origin.extend(0.0) * view.eye.w).as_vec4();
         if let Some(exit) = view.exit {
             uniform.clip_margins = exit.margins();
-            if clip == PortalClip::Distance {
+            if plan.screen.clip == PortalClip::Distance {
                 uniform.clip_plane = relative(exit.plane, origin);
             }
         }
@@ -107,26 +142,32 @@ impl ViewUniform {
             (uniform.to_sun, uniform.sun_color) =
                 (-sun.direction.normalize().extend(0.0), sun.color.to_linear() * sun.intensity);
         }
-        uniform.ambient = lighting.ambient.to_linear() * lighting.ambient_intensity;
-        uniform.tint = level_color(view.level).to_linear().with_w(tint);
-        let first = lights.len() as u32;
-        for light in lighting.points.iter().filter(|light| view.reaches(light.position.as_dvec3(), light.range.into()))
-        {
-            let position = (light.position.as_dvec3() - origin).as_vec3().extend(light.range.powi(-2));
-            lights.push(PointLightData { position, color: light.color.to_linear() * light.intensity });
+        if let Some(tiles) = &lights.sun_tiles[place] {
+            uniform.shadow = ShadowUniform::new(tiles, origin, lights.sun_atlas.side);
         }
-        uniform.point_lights = [first, lights.len() as u32];
+        uniform.ambient = lighting.ambient.to_linear() * lighting.ambient_intensity;
+        uniform.tint = level_color(view.level).to_linear().with_w(stock.frame.tint());
+        uniform.lamp_grid = lamps.binding(view.space, origin).uniform;
+        uniform.point_lights = [points.start, points.end];
         uniform
     }
 
-    pub fn has_point_lights(&self) -> bool {
-        self.point_lights[0] < self.point_lights[1]
+    /// The same, for a batch that more cuts. The view's exit has a `relief` of this depth.
+    pub fn cut(mut self, cuts: &ExtraCuts, relief: f64) -> Self {
+        let (origin, mut planes) = (self.origin(), cuts.leg_ends.iter().chain(&cuts.planes));
+        self.cuts = self.cuts.map(|_| planes.next().map_or(NO_PLANE, |&plane| relative(plane, origin)));
+        // A shader that was compiled before there were cuts still has its clip plane.
+        if !cuts.leg_ends.is_empty() {
+            self.clip_plane = self.cuts[0];
+        }
+        self.clip_margins.x += if cuts.relief { relief as f32 } else { 0.0 };
+        self
     }
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct MaterialUniform {
+pub(super) struct MaterialUniform {
     base_color: Vec4,
     emissive: Vec4,
     factors: Vec4,

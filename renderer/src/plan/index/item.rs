@@ -1,29 +1,46 @@
 //! An object in the form that culling and drawing want.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat3A, Mat4, Vec3A, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 
-use crate::assets::{Material, Mesh};
-use crate::bounds::Bounds;
+use crate::assets::{AlphaMode, Material, MaterialData, Mesh};
+use crate::plan::volume::Volume;
 use crate::scene::fog::FogResponse;
 use crate::scene::{Object, ShownIn, Space};
 use crate::stencil::{ColorMask, StencilState};
 
-/// The per-instance attributes of `mesh_vertex.glsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// What a vertex stage knows of an object.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Instance {
     pub rows: [Vec4; 3],
     pub color: Vec4,
     pub slice: Vec4,
     pub data: [Vec4; 2],
+    /// Up to a size that divides a row of the table that holds it.
+    padding: Vec4,
+}
+
+impl Instance {
+    /// `object` as if its transform were `transform`.
+    pub fn new(object: &Object, transform: Affine3A, slice: Vec4) -> Self {
+        let matrix = Mat4::from(object.place_mesh(transform));
+        let rows = [0, 1, 2].map(|row| matrix.row(row));
+        Self { rows, color: object.color.to_linear(), slice, data: object.data, padding: Vec4::ZERO }
+    }
+
+    /// From its mesh's coordinates to the world.
+    pub fn placed(&self) -> Affine3A {
+        let [x, y, z] = self.rows;
+        Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
+    }
 }
 
 /// A plane that everything is far in front of.
 pub(crate) const NO_PLANE: Vec4 = Vec4::new(0.0, 0.0, 0.0, 1e9);
 
 /// What objects must share to be drawn by one call.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BatchKey {
     pub mesh: Mesh,
     pub material: Option<Material>,
@@ -31,6 +48,7 @@ pub(crate) struct BatchKey {
     pub translucent: bool,
     pub mirrored: bool,
     pub sliced: bool,
+    pub held: bool,
     pub fog_exempt: bool,
     pub writes_depth: bool,
     /// By how many steps of depth bias it gives way to objects that it lies level with.
@@ -40,6 +58,11 @@ pub(crate) struct BatchKey {
 }
 
 impl BatchKey {
+    /// Whether it is laid over what is behind it.
+    pub fn blends(&self, material: &MaterialData) -> bool {
+        self.translucent || material.alpha == AlphaMode::Blend
+    }
+
     pub fn of(object: &Object, transform: Affine3A, sliced: bool) -> Self {
         Self {
             mesh: object.mesh,
@@ -48,6 +71,7 @@ impl BatchKey {
             translucent: object.color.alpha() < 1.0,
             mirrored: object.place_mesh(transform).matrix3.determinant() < 0.0,
             sliced,
+            held: object.shown_in == ShownIn::Held,
             fog_exempt: object.fog == FogResponse::Exempt,
             writes_depth: object.writes_depth,
             yields: 0,
@@ -57,62 +81,32 @@ impl BatchKey {
     }
 }
 
-/// A box at any angle.
+/// An object, or one shard of a traveller.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Volume {
-    pub center: Vec3A,
-    /// Its rows lead from the centre to three faces.
-    pub half_axes: Mat3A,
-}
-
-impl Volume {
-    /// How far it reaches from its centre along a unit `direction`.
-    pub fn reach(&self, direction: Vec3A) -> f32 {
-        (self.half_axes * direction).abs().element_sum()
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        let reach = Vec3A::from_array(Vec3A::AXES.map(|axis| self.reach(axis)));
-        Bounds { min: (self.center - reach).into(), max: (self.center + reach).into() }
-    }
-}
-
-#[derive(Clone, Copy)]
 pub(crate) struct Item {
     pub volume: Volume,
-    /// Its place in the index's kinds.
-    pub kind: u32,
+    /// Where the object's own origin is, which decides whether fog hides it.
+    pub anchor: Vec3,
+    /// Its place in the index's keys.
+    pub key: u32,
+    /// Its place in the index's instances.
+    pub place: u32,
+    /// Its object's place in the index's entries.
+    pub entry: u32,
     pub space: Space,
+    /// Which of its object's shards it is, if its key says that it is sliced.
+    pub shard: u8,
     pub shown_in: ShownIn,
     pub fog: FogResponse,
     pub casts_shadow: bool,
-    /// Where the object's own origin is, which decides whether fog hides it.
-    pub anchor: Vec3A,
-    pub instance: Instance,
+    pub travels: bool,
+    /// Whether it can change a pixel at which it fails the depth test, or has none to pass.
+    pub never_hidden: bool,
 }
 
 impl Item {
-    /// `object`, whose mesh has these `bounds`, as if its transform were `transform`.
-    pub fn new(object: &Object, bounds: Bounds, transform: Affine3A, kind: u32) -> Self {
-        let placed = object.place_mesh(transform);
-        let matrix = Mat4::from(placed);
-        Self {
-            volume: Volume {
-                center: placed.transform_point3a(bounds.center().into()),
-                half_axes: (placed.matrix3 * Mat3A::from_diagonal(bounds.size() / 2.0)).transpose(),
-            },
-            kind,
-            space: object.space,
-            shown_in: object.shown_in,
-            fog: object.fog,
-            casts_shadow: object.casts_shadow,
-            anchor: transform.translation,
-            instance: Instance {
-                rows: [0, 1, 2].map(|row| matrix.row(row)),
-                color: object.color.to_linear(),
-                slice: NO_PLANE,
-                data: object.data,
-            },
-        }
+    /// Whether fog can hide it.
+    pub fn follows_fog(&self) -> bool {
+        !matches!(self.fog, FogResponse::Fogged | FogResponse::Exempt)
     }
 }

@@ -5,7 +5,7 @@
 
 use glam::Vec3A;
 
-use crate::plan::index::item::Volume;
+use crate::plan::volume::Volume;
 
 /// The most steps by which an object yields. Past a stack this deep, faces are left to fight.
 pub(crate) const MAX_YIELD: u8 = 3;

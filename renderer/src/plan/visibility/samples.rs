@@ -3,12 +3,9 @@
 
 use glam::{DMat4, DVec4, IVec2, Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use crate::gpu::Msaa;
-use crate::plan::index::item::Volume;
+use super::coverage::SAMPLE_COLUMNS;
+use crate::plan::volume::Volume;
 use crate::plan::{Screen, ViewNode};
-
-/// Under MSAA, how far to the right the standard sample of each quarter-pixel row is, in pixels.
-const SAMPLE_COLUMNS: [f32; 4] = [0.25, 0.75, 0.0, 0.5];
 
 /// A view's screen, in units where samples lie on whole numbers.
 pub(crate) struct SampleGrid {
@@ -47,8 +44,7 @@ pub(crate) struct Hexagon {
 
 impl SampleGrid {
     pub fn new(view: &ViewNode, screen: &Screen) -> Self {
-        // Each of the four standard samples has a quarter-pixel row and column to itself.
-        let shift = if screen.msaa == Msaa::X1 { 0 } else { 2 };
+        let shift = screen.sample_shift();
         let (density, origin) = (f64::from(1 << shift), view.position().as_vec3());
         let clip = view.clip_from_world * DMat4::from_translation(origin.as_dvec3());
         let to_grid = |column: DVec4| {
@@ -61,7 +57,7 @@ impl SampleGrid {
             offset: to_grid(clip.w_axis),
             shift,
             snap: ((screen.snap + 0.005) * density) as f32,
-            scissor: ((view.scissor.min << shift).as_vec2(), ((view.scissor.max << shift) - 1).as_vec2()).into(),
+            scissor: ((view.shown.min << shift).as_vec2(), ((view.shown.max << shift) - 1).as_vec2()).into(),
         }
     }
 

@@ -7,12 +7,14 @@ use std::ops::Range;
 
 use glam::{BVec4A, IVec2, Vec4};
 
-use crate::plan::visibility::samples::{Footprint, SampleGrid};
+use super::samples::{Footprint, SampleGrid};
 
 /// A larger object is seldom hidden whole, and takes longer to test. In pixels from its centre.
 const LARGEST_REACH: f32 = 4.0;
 /// Specks that could fill less than one part in this many of the rectangle around them hide too few of each other.
 const SPARSEST: usize = 8;
+/// Only the nearest this many of a view are tested, so that a crowd never costs the CPU more than a few milliseconds.
+const MOST_SPECKS: usize = 4096;
 
 pub(crate) fn is_small(footprint: &Footprint) -> bool {
     footprint.reach <= LARGEST_REACH
@@ -28,16 +30,20 @@ struct Speck<T> {
     solid: bool,
 }
 
-/// One view's small objects. It is kept between views for its memory.
-pub(crate) struct Occlusion<T> {
+/// One view's small objects.
+pub(crate) struct Specks<T> {
     specks: Vec<Speck<T>>,
     /// For each sample in the rectangle around them, a depth beyond which nothing shows.
     depths: Vec<Vec4>,
 }
 
-impl<T> Occlusion<T> {
+impl<T> Specks<T> {
     pub fn new() -> Self {
         Self { specks: Vec::new(), depths: Vec::new() }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.specks.len() == MOST_SPECKS
     }
 
     /// `solid` says that it will fill its box, opaque and uncut.
@@ -46,16 +52,17 @@ impl<T> Occlusion<T> {
         self.specks.push(Speck { item, groups: first / 4..last / 4 + 1, footprint, depths, solid });
     }
 
-    /// Hands over those that may show, and forgets them all.
-    pub fn drain_visible(&mut self, grid: &SampleGrid, mut show: impl FnMut(T)) {
+    /// Hands over those that may show, or all unless they are `tested`, and says how many were hidden.
+    pub fn drain_visible(&mut self, grid: &SampleGrid, tested: bool, mut show: impl FnMut(T)) -> u64 {
         let (mut min, mut max, mut filled) = (IVec2::MAX, IVec2::ZERO, 0);
         for Speck { footprint, groups, solid, .. } in &self.specks {
             (min, max) = (min.min(footprint.min.with_x(groups.start)), max.max(footprint.max.with_x(groups.end)));
             filled += usize::from(*solid) * groups.len() * (footprint.max.y - footprint.min.y) as usize;
         }
         let [width, height] = (max - min).max(IVec2::ZERO).as_usizevec2().to_array();
-        if filled * SPARSEST < width * height {
-            return self.specks.drain(..).for_each(|speck| show(speck.item));
+        if !tested || filled * SPARSEST < width * height {
+            self.specks.drain(..).for_each(|speck| show(speck.item));
+            return 0;
         }
         self.depths.clear();
         self.depths.resize(width * height, Vec4::INFINITY);
@@ -71,6 +78,7 @@ impl<T> Occlusion<T> {
                 }
             }
         }
+        let mut hidden = 0;
         for Speck { item, footprint, groups, depths: [nearest, _], .. } in self.specks.drain(..) {
             let outside = grid.around(&footprint);
             let shows_in = |row| {
@@ -80,8 +88,11 @@ impl<T> Occlusion<T> {
             };
             if (footprint.min.y..footprint.max.y).any(shows_in) {
                 show(item);
+            } else {
+                hidden += 1;
             }
         }
+        hidden
     }
 }
 

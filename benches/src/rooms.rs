@@ -1,12 +1,16 @@
-//! The scenes that the portal suite times: a room strewn with small boxes, or whatever a scene file holds.
+//! A world to time, and how to time it: a room strewn with small boxes, or whatever a scene file holds.
 
+use std::cell::RefCell;
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use embrasure::fog::FogMode;
 use embrasure::glam::{Vec2, Vec3};
-use embrasure::{Camera, Color, Extent, Frame, MeshData, Object, Portal, PortalLimits, Pose, Resources, World};
+use embrasure::{
+    Camera, Color, Extent, Frame, MeshData, Object, Portal, PortalLimits, Pose, Resources, Standalone, World,
+};
+use embrasure_benches::{Timing, WARM_UP};
 use embrasure_demos::cli::DEFAULT_SIZE;
 use embrasure_demos::stage::{Document, Stage};
 
@@ -23,6 +27,28 @@ pub struct Workload {
     pub world: World,
     pub limits: PortalLimits,
     pub background: Color,
+}
+
+/// Plans, records and submits a frame, and waits for it.
+pub fn draw(gpu: &RefCell<Standalone>, size: Extent, frame: &Frame<'_>) -> Result<()> {
+    let mut gpu = gpu.borrow_mut();
+    gpu.render_offscreen(size, frame)?;
+    Ok(gpu.wait_idle()?)
+}
+
+/// The time that planning and recording take, by the profiler, with the workloads taking turns.
+pub fn cpu_times<const N: usize>(gpu: &RefCell<Standalone>, rounds: usize, all: [&Workload; N]) -> Result<[Timing; N]> {
+    let mut samples = [const { Vec::new() }; N];
+    gpu.borrow_mut().renderer().set_profiling(true);
+    for round in 0..WARM_UP + rounds.max(1) {
+        for (workload, samples) in all.iter().zip(&mut samples) {
+            draw(gpu, workload.size, &workload.frame())?;
+            let profile = gpu.borrow_mut().renderer().take_profiles().pop().context("the frame has no profile")?;
+            samples.extend((round >= WARM_UP).then(|| profile.cpu_time()));
+        }
+    }
+    gpu.borrow_mut().renderer().set_profiling(false);
+    Ok(samples.map(Timing::of))
 }
 
 impl Workload {

@@ -1,0 +1,156 @@
+//! Turns batches into draw calls, and records them.
+
+use std::ops::Range;
+
+use ash::vk;
+
+use super::features::Features;
+use super::materials::MaterialSets;
+use super::programs::{Program, Programs};
+use super::uniforms::ViewUniform;
+use crate::assets::Assets;
+use crate::error::Result;
+use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Slice};
+use crate::plan::Stock;
+use crate::plan::batches::{Batch, DrawList};
+use crate::plan::index::item::{BatchKey, Instance};
+use crate::stencil::StencilState;
+
+/// The dynamic state of one draw.
+#[derive(Clone, Copy)]
+pub(super) struct DrawState {
+    pub cull: vk::CullModeFlags,
+    pub front: vk::FrontFace,
+    pub depth: DepthTest,
+    pub bias: [f32; 2],
+    pub stencil: Option<StencilState>,
+}
+
+#[derive(Clone)]
+pub(super) struct Call {
+    pub program: Program,
+    /// Among the places, or for a custom vertex stage among the streamed instances.
+    pub instances: Range<u32>,
+    /// Its place among the view uniforms.
+    pub uniform: u32,
+    pub state: DrawState,
+}
+
+/// What a view or a shadow map adds to its batches.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub features: Features,
+    pub layout: PassLayout,
+    pub uniform: usize,
+    /// The depth of its exit's relief.
+    pub relief: f64,
+}
+
+pub(super) struct Linker<'a, 's> {
+    pub context: &'a mut Context,
+    pub stock: &'a Stock<'s>,
+    pub list: &'a DrawList,
+    pub calls: Vec<Call>,
+    pub uniforms: Vec<ViewUniform>,
+    assets: &'a Assets,
+    materials: &'a mut MaterialSets,
+    programs: Programs,
+    streamed: Vec<Instance>,
+}
+
+impl<'a, 's> Linker<'a, 's> {
+    pub fn new(
+        context: &'a mut Context,
+        assets: &'a Assets,
+        materials: &'a mut MaterialSets,
+        stock: &'a Stock<'s>,
+        list: &'a DrawList,
+    ) -> Self {
+        materials.sweep(assets);
+        let ((uniforms, programs, streamed), calls) = (Default::default(), Vec::with_capacity(list.batches.len()));
+        Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed }
+    }
+
+    pub fn add_uniform(&mut self, uniform: ViewUniform) -> usize {
+        self.uniforms.push(uniform);
+        self.uniforms.len() - 1
+    }
+
+    /// The call that draws all of a batch, as if it had this `key`.
+    pub fn call(&mut self, batch: &Batch, key: &BatchKey, setting: &Setting, state: DrawState) -> Result<Call> {
+        let (mut features, mut uniform) = (setting.features, setting.uniform);
+        if let Some(cuts) = &batch.cuts {
+            features |= Features::CUT.when(!cuts.planes.is_empty() || !cuts.leg_ends.is_empty());
+            uniform = self.add_uniform(self.uniforms[uniform].cut(cuts, setting.relief));
+        }
+        let material = self.assets.material_or_default(key.material)?;
+        let bound = self.materials.bind(self.context, self.assets, key.material, material)?;
+        let program =
+            self.programs.find(self.context, self.assets, (key, &material.data, bound), features, &setting.layout)?;
+        let mut instances = batch.instances.clone();
+        if !program.reads_table {
+            let (places, first) =
+                (&self.list.places[instances.start as usize..instances.end as usize], self.streamed.len());
+            self.streamed.extend(places.iter().map(|&place| self.stock.index.instances.all[place as usize]));
+            instances = first as u32..self.streamed.len() as u32;
+        }
+        Ok(Call { program, instances, uniform: uniform as u32, state })
+    }
+
+    pub fn finish(self) -> Result<Calls> {
+        let one_view = Slice { size: size_of::<ViewUniform>() as u64, ..self.context.stream(&self.uniforms)? };
+        Ok(Calls {
+            views: self.context.descriptor_set("the views", &[Binding::DynamicUniform(one_view)])?,
+            places: self.context.stream(&self.list.places)?,
+            streamed: self.context.stream(&self.streamed)?,
+            all: self.calls,
+        })
+    }
+}
+
+pub(super) struct Calls {
+    pub all: Vec<Call>,
+    views: vk::DescriptorSet,
+    places: Slice,
+    streamed: Slice,
+}
+
+impl Calls {
+    pub fn record(&self, encoder: &Encoder, frame: vk::DescriptorSet, calls: Range<usize>) {
+        let mut last: Option<&Call> = None;
+        for call in &self.all[calls] {
+            let (Call { program, state, .. }, before) = (call, last.map(|last| &last.program));
+            if before.is_none_or(|before| before.pipeline != program.pipeline) {
+                encoder.bind_pipeline(program.pipeline);
+            }
+            if last.is_none_or(|last| last.uniform != call.uniform) {
+                encoder.bind_sets(
+                    program.pipeline,
+                    0,
+                    &[frame, self.views],
+                    &[call.uniform * size_of::<ViewUniform>() as u32],
+                );
+            }
+            if before.is_none_or(|before| before.reads_table != program.reads_table) {
+                encoder.bind_vertices(1, if program.reads_table { self.places } else { self.streamed });
+            }
+            if before.is_none_or(|before| before.sets != program.sets) {
+                encoder.bind_sets(program.pipeline, 2, &program.sets, &[]);
+            }
+            if before.is_none_or(|before| before.shape != program.shape) {
+                encoder.bind_vertices(0, program.shape);
+                encoder.bind_vertices(2, program.detail);
+                encoder.bind_indices(program.indices);
+            }
+            encoder.set_culling(state.cull, state.front);
+            encoder.set_biased_depth(Some(state.depth), state.bias);
+            encoder.set_stencil(state.stencil);
+            encoder.draw_indexed(0..program.index_count, call.instances.clone());
+            last = Some(call);
+        }
+    }
+
+    pub fn triangles(&self) -> u64 {
+        self.all.iter().map(|call| call.instances.len() as u64 * u64::from(call.program.index_count / 3)).sum()
+    }
+}

@@ -1,0 +1,7 @@
+//! Shadow maps: what each shows, where it lies in an atlas, and which parts of it must be drawn again.
+
+pub(crate) mod course;
+pub(crate) mod drawing;
+mod pages;
+pub(crate) mod sun;
+pub(crate) mod tiles;

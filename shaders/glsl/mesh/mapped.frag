@@ -1,0 +1,3 @@
+#version 450
+#define EMB_MAPPED
+#include "fragment.glsl"
