@@ -41,8 +41,7 @@ impl Document {
     pub fn dependencies(&self) -> Vec<PathBuf> {
         let Self::Scene(scene) = self else { return Vec::new() };
         let models = scene.objects.iter().filter_map(|object| object.model.as_deref());
-        let named =
-            models.chain(scene::ui::files(&scene.ui)).chain(scene.fog.as_ref().and_then(|fog| fog.map.as_deref()));
+        let named = models.chain(scene::ui::files(&scene.ui)).chain(scene.fog.iter().flat_map(|fog| fog.files()));
         let named: std::collections::BTreeSet<_> = named.collect();
         named.into_iter().map(|path| scene.source.resolve(path)).collect()
     }
@@ -62,7 +61,7 @@ pub struct Stage {
     pub background: Color,
     /// Whether what is hidden is left out.
     pub occlusion: bool,
-    pub(crate) fog: Option<FogOverlay>,
+    pub(crate) fogs: Vec<FogOverlay>,
     pub(crate) reserved_stencil_bits: u8,
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
@@ -72,7 +71,8 @@ pub struct Stage {
 impl Stage {
     /// Loads a document for a picture of `size`. On an error nothing is left on the device.
     pub fn load(document: &Document, size: Extent, fog_mode: FogMode, resources: &mut Resources) -> Result<Self> {
-        let (camera, world, canvas, limits, fog, reserved_stencil_bits, meshes, materials, models) = Default::default();
+        let (camera, world, canvas, limits, fogs, reserved_stencil_bits, meshes, materials, models) =
+            Default::default();
         let mut stage = Self {
             camera,
             world,
@@ -80,7 +80,7 @@ impl Stage {
             limits,
             background: Color::WHITE,
             occlusion: true,
-            fog,
+            fogs,
             reserved_stencil_bits,
             meshes,
             materials,
@@ -91,7 +91,7 @@ impl Stage {
             Document::Model(path) => stage.show_model(path, size, resources),
             Document::Svg(path) => crate::svg::load(path, size).map(|canvas| stage.canvas = Some(canvas)),
         };
-        stage.fog = stage.fog.map(|fog| fog.mode(fog_mode));
+        stage.fogs.iter_mut().for_each(|fog| *fog = fog.mode(fog_mode));
         match loaded {
             Ok(()) => Ok(stage),
             Err(error) => stage.destroy(resources).and(Err(error)),
@@ -129,7 +129,7 @@ impl Stage {
             .occlusion(self.occlusion)
             .portal_limits(self.limits)
             .reserve_stencil_bits(self.reserved_stencil_bits);
-        self.fog.map_or(frame, |fog| frame.fog(fog))
+        frame.fogs(&self.fogs)
     }
 
     /// The whole frame.
@@ -142,6 +142,6 @@ impl Stage {
         self.meshes.into_iter().try_for_each(|mesh| resources.destroy_mesh(mesh))?;
         self.materials.into_iter().try_for_each(|material| resources.destroy_material(material))?;
         self.models.into_iter().try_for_each(|model| resources.destroy_model(model))?;
-        Ok(self.fog.map_or(Ok(()), |fog| resources.destroy_fog(fog.fog()))?)
+        Ok(self.fogs.into_iter().try_for_each(|fog| resources.destroy_fog(fog.fog()))?)
     }
 }

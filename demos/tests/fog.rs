@@ -87,11 +87,12 @@ fn a_map_is_baked_from_a_worlds_objects_even_if_mirrored() {
 }
 
 /// Runs `embrasure sight`, and returns each row as `o` for a cell that is seen and `.` for another, and the messages.
-fn sight_of(scene: &str) -> (Vec<String>, String) {
+fn sight_of(scene: &str, flags: &[&str]) -> (Vec<String>, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("scene.json"), scene).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_embrasure"));
-    let run = command.current_dir(&folder).args(["sight", "scene.json", "--out", "seen.png"]).output().unwrap();
+    let run =
+        command.current_dir(&folder).args(["sight", "scene.json", "--out", "seen.png"]).args(flags).output().unwrap();
     let messages = String::from_utf8_lossy(&run.stderr).into_owned();
     assert!(run.status.success(), "{messages}");
     let picture = image::open(folder.path().join("seen.png")).unwrap().into_luma8();
@@ -113,15 +114,38 @@ fn a_scenes_sight_passes_as_many_portals_as_it_says_with_its_radius_in_cells() {
         )
     };
     assert_eq!(
-        [0, 1, 2].map(|depth| sight_of(&scene(depth)).0),
+        [0, 1, 2].map(|depth| sight_of(&scene(depth), &[]).0),
         [["ooo........."], ["ooo.ooo....."], ["ooo.ooo.oo.."]]
     );
 }
 
 #[test]
+fn a_scenes_layers_are_seen_through_its_portals_and_drawn_each_on_its_own_floor() {
+    let scene = r##"{"version": 1, "size": [40, 40], "background": "#0000ff",
+        "camera": {"position": [0, 2, 5], "look_at": [0, 2, 0], "ortho_height": 4},
+        "objects": [{"shape": "box", "position": [0, 2, 0], "scale": [4, 4, 0.5], "color": "#ffffff", "unlit": true}],
+        "portals": [{"to": "head", "position": [2, 1, 0], "rotation": [-90, 0, 0], "size": [1, 2]},
+                    {"name": "head", "position": [2, 3, 0], "rotation": [-90, 0, 0], "size": [1, 2]}],
+        "fog": {"rows": ["...."], "blur": 0, "through_portals": 1, "viewers": [{"cell": [3, 0], "radius": 2}],
+                "layers": [{"rows": ["...."], "heights": [2, 4]}]}}"##;
+    assert_eq!([sight_of(scene, &[]).0, sight_of(scene, &["--layer", "0"]).0], [[".ooo"], ["..oo"]]);
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.json"), scene).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_embrasure"));
+    command.current_dir(&folder).args(["render", "scene.json", "--out", "out.png", "--validate"]);
+    assert!(command.status().unwrap().success());
+    let picture = image::open(folder.path().join("out.png")).unwrap().into_luma8();
+    let floors = [10, 30].map(|y| [4, 14, 25, 35].map(|x| picture.get_pixel(x, y)[0] > 128));
+    assert_eq!(floors, [[false, false, true, true], [false, true, true, true]]);
+}
+
+#[test]
 fn a_hash_in_a_scenes_rows_is_open_ground_and_is_warned_of() {
-    let (seen, messages) =
-        sight_of(r##"{"version": 1, "fog": {"rows": ["...", ".#."], "viewers": [{"cell": [0, 1], "radius": 5}]}}"##);
+    let (seen, messages) = sight_of(
+        r##"{"version": 1, "fog": {"rows": ["...", ".#."], "viewers": [{"cell": [0, 1], "radius": 5}]}}"##,
+        &[],
+    );
     assert_eq!(seen, ["ooo", "ooo"]);
     assert!(messages.contains("scene.json:1: fog.rows[1]") && messages.contains("write @ for a wall"), "{messages}");
 }

@@ -34,7 +34,8 @@ use crate::pass::portal::Paints;
 use crate::plan::PortalClip;
 use crate::profile::{FrameProfile, FrameStats, Profiler};
 use crate::resources::Resources;
-use crate::scene::fog::{FogMode, FogOverlay};
+use crate::scene::fog::FogOverlay;
+use crate::scene::fog_bands::{FrameFog, SpaceFog};
 use crate::scene::{Camera, Frame};
 use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
 
@@ -116,10 +117,10 @@ impl Renderer {
         let layout = image.layout(&mut self.resources.context, Blending::Linear, self.msaa, true)?;
         let world = self.prepare_world(&encoder, frame, layout, image.area, underlay)?;
         let mut whole = WholeFrame::new(image);
-        let screen_fog = frame.fog.filter(|fog| fog.mode == FogMode::Screen && world.is_some());
+        let screen_fog = world.as_ref().and_then(PreparedWorld::fog).filter(|_| frame.has_screen_fog());
         let depth = self.depth_image(&whole, screen_fog.is_some())?;
 
-        match (&world, &screen_fog) {
+        match (&world, screen_fog) {
             (Some(world), Some(fog)) => self.list_fogged_world(&mut whole, frame, world, fog, &depth)?,
             (Some(world), None) => self.list_world(&mut whole, frame, world, &depth),
             (None, _) => {}
@@ -178,7 +179,7 @@ impl Renderer {
         whole: &mut WholeFrame<'a>,
         frame: &Frame<'_>,
         world: &'a PreparedWorld,
-        overlay: &FogOverlay,
+        fog: &SpaceFog,
         depth: &Attached,
     ) -> Result<()> {
         let context = &mut self.resources.context;
@@ -191,7 +192,7 @@ impl Renderer {
             extent: whole.target.area.extent.into(),
             layout: whole.target.layout(context, Blending::Linear, self.msaa, false)?,
         };
-        let fog = fog::screen::prepare(&mut self.resources.context, overlay.binding(&self.resources.fogs)?, &input)?;
+        let fog = fog::screen::prepare(&mut self.resources.context, fog, &input)?;
         let opaque = |encoder: &Encoder| world.draw_opaque(encoder, &mut None, false);
         whole.draw(self.world_pass("world", Some(cleared(depth, frame)), opaque));
         let composite = self.world_pass("fog composite", None, move |encoder| fog.draw(encoder));
@@ -240,7 +241,7 @@ impl Renderer {
         area: vk::Rect2D,
     ) -> Result<Prepared> {
         self.check_pass(&layout, area)?;
-        if frame.fog.is_some_and(|fog| fog.mode == FogMode::Screen) {
+        if frame.has_screen_fog() {
             return Err(Error::invalid(
                 "screen-space fog",
                 "cannot be drawn in the pass that writes its depth; use prepare_fog",
@@ -271,7 +272,7 @@ impl Renderer {
     ) -> Result<PreparedFog> {
         self.check_pass(&layout, area)?;
         // SAFETY: the caller's promise.
-        let encoder = unsafe { self.start(commands, &Frame::new(*camera)) }?;
+        let encoder = unsafe { self.start(commands, &Frame::new(*camera).fog(*overlay)) }?;
         let projection = camera.order_depth(camera.projection(area.extent.into(), 0.0, 0.0));
         let input = ScreenFogInput {
             depth: depth.view,
@@ -282,8 +283,10 @@ impl Renderer {
             extent: area.extent.into(),
             layout,
         };
-        let fog = fog::screen::prepare(&mut self.resources.context, overlay.binding(&self.resources.fogs)?, &input)?;
-        self.count(None, CanvasCounts::default(), 1);
+        let (Resources { context, fogs, .. }, mut prepared) = (&mut self.resources, FrameFog::default());
+        self.worlds.fog_atlases.prepare(context, &encoder, (fogs, &[*overlay]), [camera.space()], &mut prepared)?;
+        let fog = prepared.get(&camera.space()).map(|fog| fog::screen::prepare(context, fog, &input)).transpose()?;
+        self.count(None, CanvasCounts::default(), fog.is_some().into());
         Ok(PreparedFog { encoder, fog, area })
     }
 
@@ -322,6 +325,7 @@ impl Renderer {
             layout,
             bits: frame.stencil_bits(),
             in_world: false,
+            fog: None,
             show_masks: frame.show_masks,
         };
         canvases::prepare_canvas(&mut self.resources, canvas, &target).map(Some)

@@ -12,5 +12,9 @@ pub static SCREEN_VERT: Spirv = spirv!("fog/screen.vert");
 pub static SCREEN_FRAG: Spirv = spirv!("fog/screen.frag");
 /// Fog from depth, with four.
 pub static SCREEN_MSAA_FRAG: Spirv = spirv!("fog/screen_msaa.frag");
+/// A portal's rim, which hands on where on the screen it is.
+pub static RIM_VERT: Spirv = spirv!("fog/rim.vert");
+/// A portal's rim under fog.
+pub static RIM_FRAG: Spirv = spirv!("fog/rim.frag");
 /// The fragment blur that the benchmarks measure the compute one against.
 pub static BASELINE_BLUR_FRAG: Spirv = spirv!("fog/baseline_blur.frag");

@@ -48,6 +48,8 @@ pub const INCLUDES: &[(&str, &str)] = includes![
     "embrasure/v1/fog.glsl",
     "embrasure/v1/lamps.glsl",
     "embrasure/v1/mesh.glsl",
+    "embrasure/private/canvas_fog.glsl",
+    "embrasure/private/fog_bands.glsl",
     "embrasure/private/mesh.glsl",
     "embrasure/private/mesh_shade.glsl",
     "embrasure/private/mesh_surface.glsl",

@@ -40,13 +40,13 @@ pub(crate) fn build(scene: &SceneFile, stage: &mut Stage, resources: &mut Resour
     stage.background = scene.background.0;
     stage.canvas = (!scene.ui.is_empty()).then(|| ui::build_canvas(&scene.ui, &scene.source)).transpose()?;
     stage.reserved_stencil_bits = ui::reserved_stencil_bits(&scene.ui);
-    stage.fog = scene.fog.as_ref().map(|fog| fog.create(scene, resources)).transpose()?;
 
     let (spaces, shapes, finishes, models) =
         ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
     let mut builder = Builder { scene, stage, resources, spaces, shapes, finishes, models };
     builder.stage.camera = scene.camera.as_ref().map(|entry| builder.camera(entry));
     builder.portals()?;
+    builder.fog()?;
     scene.objects.iter().enumerate().try_for_each(|(place, entry)| builder.object(place, entry))?;
     builder.lights()
 }
@@ -56,10 +56,14 @@ fn pose(position: [f32; 3], degrees: [f32; 3]) -> Pose {
     Pose::at(position.into()).turned(yaw, pitch, roll)
 }
 
+fn space_named<'a>(spaces: &mut HashMap<Option<&'a str>, Space>, name: Option<&'a str>) -> Space {
+    let next = Space(spaces.len() as u32);
+    *spaces.entry(name).or_insert(next)
+}
+
 impl<'a> Builder<'a> {
     fn space(&mut self, name: &'a Option<String>) -> Space {
-        let next = Space(self.spaces.len() as u32);
-        *self.spaces.entry(name.as_deref()).or_insert(next)
+        space_named(&mut self.spaces, name.as_deref())
     }
 
     fn camera(&mut self, entry: &'a CameraEntry) -> Camera {
@@ -69,6 +73,12 @@ impl<'a> Builder<'a> {
         lens.look_at(entry.position.into(), entry.look_at.into(), entry.up.into())
             .near(entry.near)
             .in_space(self.space(&entry.space))
+    }
+
+    fn fog(&mut self) -> Result<()> {
+        let Self { scene, stage, resources, spaces, .. } = self;
+        let space_named = |name| space_named(spaces, Some(name));
+        scene.fog.as_ref().map_or(Ok(()), |fog| fog.create(scene, space_named, resources, &mut stage.fogs))
     }
 
     fn portals(&mut self) -> Result<()> {
@@ -192,6 +202,7 @@ fn portal(entry: &PortalEntry) -> Portal {
         Portal::new(pose(entry.position, entry.rotation).scaled(entry.scale), outline).two_sided(entry.two_sided);
     portal.relief = entry.relief;
     portal.link = if entry.mirror { Link::Mirror } else { Link::ExitOnly };
+    portal.fog = entry.fog.map_or(portal.fog, Into::into);
     portal.end_color = entry.end_color.map(|color| color.0);
     portal.rim = entry.rim.filter(|rim| rim.width > 0.0).map(|rim| (rim.width, rim.color.0));
     portal

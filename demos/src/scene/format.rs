@@ -213,6 +213,8 @@ pub struct PortalEntry {
     /// How far the wall that it is set in may stand out in front of it, in its own units.
     #[serde(default)]
     pub relief: f32,
+    /// What fog does to its rim and its end colour; nothing by default.
+    pub fog: Option<FogResponseEntry>,
     /// The name of the space that it is in.
     pub space: Option<String>,
 }

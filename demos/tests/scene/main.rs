@@ -27,7 +27,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<SceneFile, String> {
 }
 
 fn seen_cells(scene: SceneFile) -> anyhow::Result<Vec<u8>> {
-    Ok(scene.fog.as_ref().unwrap().seen_cells(&scene)?.cells)
+    Ok(scene.fog.as_ref().unwrap().seen_cells(&scene)?.remove(0).cells)
 }
 
 fn utf_16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -3,16 +3,21 @@
 use std::ops::Range;
 
 use ash::vk;
+use bytemuck::{Pod, Zeroable};
+use embrasure_shaders::fog::{RIM_FRAG, RIM_VERT};
 use embrasure_shaders::world::{FLAT_FRAG, FLAT_VERT};
 use glam::{Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 use crate::color::{Color, level_color};
 use crate::error::Result;
 use crate::gpu::{
-    Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice, VertexStream,
+    BindingKind, Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice,
+    VertexStream,
 };
-use crate::plan::ViewTree;
-use crate::scene::DepthOrder;
+use crate::plan::{Aperture, ViewNode, ViewTree};
+use crate::scene::fog_bands::FrameFog;
+use crate::scene::{DepthOrder, Space};
 use crate::stencil::{ColorMask, Compare, StencilBits, StencilFace, StencilOp};
 
 /// The flat colours of a frame.
@@ -26,9 +31,46 @@ pub(crate) struct Paints {
 impl Paints {
     /// `color` as a view at `level` writes it.
     pub fn output(&self, color: Color, level: u8) -> Vec4 {
+        self.layout.output(self.tinted(color, level))
+    }
+
+    fn tinted(&self, color: Color, level: u8) -> Color {
         let [red, green, blue, alpha] =
             color.to_linear().lerp(level_color(level).to_linear(), self.level_tint).to_array();
-        self.layout.output(if self.level_tint == 0.0 { color } else { Color::linear(red, green, blue, alpha) })
+        if self.level_tint == 0.0 { color } else { Color::linear(red, green, blue, alpha) }
+    }
+}
+
+/// `Paint` in `rim.frag`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FoggedPaint {
+    color: Vec4,
+    world_from_ndc: [Vec4; 3],
+}
+
+/// What paints rims and end colours under fog.
+struct FoggedPainter {
+    fill: Pipeline,
+    blend: Pipeline,
+    sets: FxHashMap<Space, vk::DescriptorSet>,
+}
+
+impl FoggedPainter {
+    fn new(context: &mut Context, fog: &FrameFog, pass: PassLayout) -> Result<Self> {
+        const SETS: &[&[BindingKind]] = &[&[BindingKind::Uniform, BindingKind::Texture]];
+        let mut pipeline = |blend| {
+            context.pipeline(&PipelineKey {
+                interface: Interface { sets: SETS, push_bytes: size_of::<FoggedPaint>() as u32 },
+                vertex: Code::Builtin(&RIM_VERT),
+                fragment: Some(Code::Builtin(&RIM_FRAG)),
+                constants: vec![pass.wants_encoded_output().into()],
+                ..flat_key("portal under fog", Some(blend), pass)
+            })
+        };
+        let (fill, blend) = (pipeline(Blend::Replace)?, pipeline(Blend::Over)?);
+        let sets = fog.iter().map(|(&space, fog)| Ok((space, context.descriptor_set("fog", &fog.bindings())?)));
+        Ok(Self { fill, blend, sets: sets.collect::<Result<_>>()? })
     }
 }
 
@@ -37,6 +79,7 @@ pub(crate) struct PortalPass {
     mark: Pipeline,
     fill: Pipeline,
     blend: Pipeline,
+    fogged: Option<FoggedPainter>,
     vertices: Slice,
     /// A triangle over the whole viewport, at the far depth.
     far: Range<u32>,
@@ -51,7 +94,7 @@ impl PortalPass {
     pub fn prepare(
         context: &mut Context,
         plan: &mut ViewTree,
-        paints: Paints,
+        (paints, fog): (Paints, &FrameFog),
         depth: DepthOrder,
         bits: StencilBits,
         scratch_bits: u8,
@@ -59,8 +102,13 @@ impl PortalPass {
         let start = plan.vertices.len() as u32;
         plan.vertices.extend(covering_triangle(depth.far()));
         let vertices = context.stream(&plan.vertices)?;
-        let mut pipeline = |name, blend| flat_pipeline(context, name, blend, paints.layout);
+        let under_fog = paints.level_tint < 1.0
+            && !fog.is_empty()
+            && plan.apertures.iter().any(|aperture| aperture.in_fog.is_some());
+        let fogged = under_fog.then(|| FoggedPainter::new(context, fog, paints.layout)).transpose()?;
+        let mut pipeline = |name, blend| context.pipeline(&flat_key(name, blend, paints.layout));
         Ok(Self {
+            fogged,
             mark: pipeline("portal stencil", None)?,
             fill: pipeline("portal fill", Some(Blend::Replace))?,
             blend: pipeline("portal fade", Some(Blend::Over))?,
@@ -82,6 +130,30 @@ impl PortalPass {
         vertices: &Range<u32>,
     ) {
         draw_flat(encoder, pipeline, self.vertices, depth, stencil, vertices.clone());
+    }
+
+    /// Readies the colour of a portal in `view`, laid over what is there by `opacity` or in its place, and returns the
+    /// pipeline that paints it.
+    fn paint(
+        &self,
+        encoder: &Encoder,
+        (view, aperture): (&ViewNode, &Aperture),
+        color: Color,
+        opacity: Option<f32>,
+    ) -> Pipeline {
+        let (color, share) = (self.paints.tinted(color, view.level), opacity.unwrap_or(1.0));
+        if let (Some(painter), Some(place)) = (&self.fogged, aperture.in_fog)
+            && let Some(&set) = painter.sets.get(&view.space)
+        {
+            let pipeline = if opacity.is_some() { painter.blend } else { painter.fill };
+            let color = color.to_linear().with_w(1.0) * color.alpha() * share;
+            encoder.bind_sets(pipeline, 0, &[set], &[]);
+            encoder.push(pipeline, &FoggedPaint { color, world_from_ndc: place.world_from_ndc });
+            return pipeline;
+        }
+        let pipeline = if opacity.is_some() { self.blend } else { self.fill };
+        encoder.push(pipeline, &(self.paints.layout.output(color) * share));
+        pipeline
     }
 
     fn within(&self, level: u8) -> StencilFace {
@@ -106,23 +178,21 @@ impl PortalPass {
         self.draw(encoder, self.fill, Some(OVERWRITE), self.within(level), &self.far);
     }
 
-    /// Lowers the stencil to `level` again, leaving the portal's own depth and any fade.
-    pub fn close(&self, encoder: &Encoder, plan: &ViewTree, level: u8, aperture: usize) {
-        let aperture = &plan.apertures[aperture];
-        let deeper = StencilFace { compare: Compare::Less, ..self.within(level) };
+    /// Lowers the stencil to the level of `view` again, leaving the portal's own depth and any fade.
+    pub fn close(&self, encoder: &Encoder, plan: &ViewTree, view: usize, aperture: usize) {
+        let (view, aperture) = (&plan.views[view], &plan.apertures[aperture]);
+        let deeper = StencilFace { compare: Compare::Less, ..self.within(view.level) };
         let lower = deeper.then(StencilOp::Replace, self.level_bits | self.scratch_bits);
         let fades = aperture.fade > 0.0 && self.paints.level_tint == 0.0;
-        if fades {
-            let end = self.paints.output(aperture.end_color.unwrap_or(self.paints.background), level);
-            encoder.push(self.blend, &(end * aperture.fade));
-        }
-        self.draw(encoder, if fades { self.blend } else { self.mark }, Some(OVERWRITE), lower, &aperture.closing);
+        let end = aperture.end_color.unwrap_or(self.paints.background);
+        let pipeline = if fades { self.paint(encoder, (view, aperture), end, Some(aperture.fade)) } else { self.mark };
+        self.draw(encoder, pipeline, Some(OVERWRITE), lower, &aperture.closing);
     }
 
     /// Paints a view's closed portals and rims.
     pub fn surfaces(&self, encoder: &Encoder, plan: &ViewTree, view: usize) {
-        let level = plan.views[view].level;
-        for aperture in &plan.apertures[plan.views[view].apertures.clone()] {
+        let view = &plan.views[view];
+        for aperture in &plan.apertures[view.apertures.clone()] {
             let closed = aperture.child.is_none() && !aperture.vertices.is_empty();
             let end = closed.then(|| (&aperture.vertices, aperture.end_color.unwrap_or(self.paints.background)));
             for (vertices, color) in
@@ -130,12 +200,11 @@ impl PortalPass {
             {
                 // The wall behind is drawn later, if at all, so there is nothing to blend with.
                 let color = if color == self.paints.background { color } else { color.with_alpha(1.0) };
-                encoder.push(self.fill, &self.paints.output(color, level));
                 self.draw(
                     encoder,
-                    self.fill,
+                    self.paint(encoder, (view, aperture), color, None),
                     Some(DepthTest { compare: self.nearer, write: true }),
-                    self.within(level),
+                    self.within(view.level),
                     vertices,
                 );
             }
@@ -154,7 +223,7 @@ pub(crate) struct StencilReset {
 impl StencilReset {
     pub fn prepare(context: &mut Context, layout: PassLayout, bits: StencilBits) -> Result<Self> {
         Ok(Self {
-            pipeline: flat_pipeline(context, "portal stencil", None, layout)?,
+            pipeline: context.pipeline(&flat_key("portal stencil", None, layout))?,
             vertices: context.stream(&covering_triangle(0.0))?,
             bits,
         })
@@ -177,13 +246,8 @@ fn covering_triangle(depth: f32) -> [Vec3; 3] {
 }
 
 /// With no `blend` it writes no colour.
-fn flat_pipeline(
-    context: &mut Context,
-    name: &'static str,
-    blend: Option<Blend>,
-    pass: PassLayout,
-) -> Result<Pipeline> {
-    context.pipeline(&PipelineKey {
+fn flat_key(name: &'static str, blend: Option<Blend>, pass: PassLayout) -> PipelineKey {
+    PipelineKey {
         name,
         interface: Interface { sets: &[], push_bytes: 16 },
         vertex: Code::Builtin(&FLAT_VERT),
@@ -197,7 +261,7 @@ fn flat_pipeline(
         blend: blend.unwrap_or(Blend::Replace),
         color_mask: if blend.is_some() { ColorMask::ALL } else { ColorMask::NONE },
         pass,
-    })
+    }
 }
 
 fn draw_flat(

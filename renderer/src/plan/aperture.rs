@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4Swizzles};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::screen::{PixelBox, Screen};
 use super::view::{Exit, ViewNode, bounding_box, sides};
@@ -13,6 +13,7 @@ use super::walk::{facing, narrow};
 use crate::color::Color;
 use crate::polygon::signed_area;
 use crate::polygon::{clip, triangles};
+use crate::scene::fog::FogResponse;
 use crate::scene::{Face, Passage, Pieces};
 
 /// An area in pixels under which a window is rounding error.
@@ -30,6 +31,8 @@ pub(crate) struct Aperture {
     pub relief: f64,
     pub rim: Option<(Range<u32>, Color)>,
     pub end_color: Option<Color>,
+    /// None if fog leaves it alone.
+    pub in_fog: Option<InFog>,
     /// The view through it, if it is open.
     pub child: Option<usize>,
     /// How much of the end colour is laid over that view.
@@ -40,6 +43,15 @@ pub(crate) struct Aperture {
     pub footprint: Vec<DVec4>,
     /// A distance to sort by.
     pub(crate) distance: f64,
+}
+
+/// Where a portal is, for the fog on its rim and its end colour.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InFog {
+    pub response: FogResponse,
+    pub center: Vec3,
+    /// The columns that project a vertex's (x, y, 1) on to its plane in the world.
+    pub world_from_ndc: [Vec4; 3],
 }
 
 /// The part of a portal that shows.
@@ -134,6 +146,17 @@ impl<'a> Projector<'a> {
         Some(Opening { window, scissor, area, nearest, displacement: 2.0 * lean + slip * self.view.scale() })
     }
 
+    fn in_fog(&self) -> InFog {
+        let placed = DMat4::from(self.face.placed.world_from_local);
+        let local_from_ndc = self.screen_from_local.inverse() * self.screen.pixel_from_ndc();
+        let column = |local: DVec3| (placed * DVec4::new(local.x, local.y, 0.0, local.z)).as_vec4();
+        InFog {
+            response: self.face.portal().fog,
+            center: self.face.center().as_vec3(),
+            world_from_ndc: [0, 1, 2].map(|index| column(local_from_ndc.col(index))),
+        }
+    }
+
     /// At a `w` of one.
     fn pixels_per_unit(&self) -> f64 {
         self.view.projection.y_axis.y.abs() * f64::from(self.screen.extent.height) / 2.0
@@ -187,6 +210,7 @@ impl Aperture {
             closing,
             relief: face.relief(),
             end_color: portal.end_color,
+            in_fog: (portal.fog != FogResponse::Exempt).then(|| projector.in_fog()),
             child: None,
             fade: 0.0,
             front: face.plane() - DVec4::W * opening.as_ref().map_or(0.0, |opening| opening.displacement),

@@ -19,6 +19,7 @@ mod volume;
 mod walk;
 mod world_plan;
 
+pub(crate) use aperture::Aperture;
 pub(crate) use index::Indices;
 pub(crate) use pick::pick;
 pub use pick::{Pick, Picked};

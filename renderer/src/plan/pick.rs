@@ -9,6 +9,7 @@ use super::index::item::Item;
 use crate::assets::{Assets, MeshEntry};
 use crate::bounds::Bounds;
 use crate::error::Result;
+use crate::scene::fog::FogResponse;
 use crate::scene::{ObjectId, PortalId, Ray, Segment, ShownIn, Space, World, WorldCanvas, WorldCanvasId};
 use crate::ui;
 
@@ -48,13 +49,13 @@ struct Search {
     found: Cell<Option<(Picked, DVec3)>>,
 }
 
-/// The first thing that `wanted` accepts along a ray through at most `depth` portals and mirrors. With an object comes
-/// its item.
+/// The first thing that `wanted` accepts along a ray through at most `depth` portals and mirrors. With each comes
+/// what fog goes by.
 pub(crate) fn pick(
     (world, index): (&World, &WorldIndex),
     assets: &Assets,
     (ray, depth): (Ray, u8),
-    mut wanted: impl FnMut(Picked, Option<&Item>) -> bool,
+    mut wanted: impl FnMut(Picked, (FogResponse, Space, Vec3)) -> bool,
 ) -> Result<Option<Pick>> {
     for (level, segment) in (0..=depth).zip(world.trace(ray, f32::INFINITY, depth)?) {
         let Segment { ray: Ray { origin, direction, space }, length, margins, .. } = segment;
@@ -66,7 +67,11 @@ pub(crate) fn pick(
             // A portal clears the wall in its relief, at both ends.
             let cleared =
                 !item.travels && segment.reliefs.iter().flatten().any(|&plane| item.volume.span(plane)[1] <= 0.0);
-            if there && !cleared && search.may_hit(item.volume.bounds()) && wanted(what, Some(item)) {
+            if there
+                && !cleared
+                && search.may_hit(item.volume.bounds())
+                && wanted(what, (item.fog, item.space, item.anchor))
+            {
                 let (mesh, material) = (assets.meshes.get(key.mesh)?, assets.material_or_default(key.material)?);
                 let placed = index.instances.all[item.place as usize].placed().as_daffine3();
                 search.mesh(what, mesh, placed, index.cuts(item), material.data.double_sided);
@@ -91,7 +96,7 @@ pub(crate) fn pick(
                 .filter(|item| !is_held(item))
                 .try_for_each(|item| test(item, &search))?;
             for (id, canvas) in world.canvases.iter().filter(|(_, canvas)| canvas.space == space) {
-                search.canvas(id, canvas, |what| wanted(what, None));
+                search.canvas(id, canvas, |what| wanted(what, (canvas.fog, space, canvas.pose.position)));
             }
         }
         if let Some((what, normal)) = search.found.get() {

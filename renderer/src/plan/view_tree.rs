@@ -13,6 +13,7 @@ use super::visibility::{Coverage, Hidden, Sweep};
 use super::walk::Walk;
 use crate::bounds::Bounds;
 use crate::error::{Result, check_limit};
+use crate::scene::fog::FogResponse;
 use crate::scene::{Camera, Face, Passage, PortalLimits, Space, World};
 
 /// The eye is kept this many of a portal's thicknesses away from it.
@@ -55,6 +56,15 @@ struct Planner<'a, 's> {
 }
 
 impl ViewTree {
+    /// Drops the rims that fog hides, going by each portal's response, space and centre.
+    pub fn hide_rims(&mut self, shows: impl Fn(FogResponse, Space, Vec3) -> bool) {
+        for view in &self.views {
+            for Aperture { rim, in_fog, .. } in &mut self.apertures[view.apertures.clone()] {
+                rim.take_if(|_| in_fog.is_some_and(|place| !shows(place.response, view.space, place.center)));
+            }
+        }
+    }
+
     /// The tree, and the items that each of its views may show, roughly from near to far.
     pub fn new<'a>(
         stock: &Stock<'a>,

@@ -4,9 +4,11 @@ use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4Swizzles};
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Encoder, PassLayout};
+use crate::gpu::{Binding, Encoder, PassLayout};
 use crate::plan::{ViewNode, ViewTree};
 use crate::resources::Resources;
+use crate::scene::fog::{self, FogResponse};
+use crate::scene::fog_bands::FrameFog;
 use crate::scene::{Camera, Frame, Space, World};
 use crate::ui::canvas::Canvas;
 use crate::ui::pass::{CanvasTarget, CanvasView, PreparedCanvas};
@@ -21,6 +23,8 @@ pub(super) fn prepare_canvas(
 
 struct Standing {
     prepared: PreparedCanvas,
+    /// False while fog hides it. It is prepared all the same, so that an error never waits for the fog to lift.
+    shown: bool,
     space: Space,
     world_from_canvas: DAffine3,
     center: DVec3,
@@ -34,12 +38,26 @@ pub(super) struct WorldCanvases {
 }
 
 impl WorldCanvases {
-    pub fn prepare(resources: &mut Resources, frame: &Frame<'_>, world: &World, layout: PassLayout) -> Result<Self> {
+    pub fn prepare(
+        resources: &mut Resources,
+        (frame, fog): (&Frame<'_>, &FrameFog),
+        world: &World,
+        layout: PassLayout,
+    ) -> Result<Self> {
         let mut canvases = Vec::new();
         for (_, canvas) in world.canvases.iter() {
             canvas.pose.check("a world canvas")?;
             canvas.size.check("a world canvas", Extent::MAX_SIDE)?;
+            let shown = fog::shows(frame.overlays(), &resources.fogs, canvas.fog, canvas.space, canvas.pose.position);
+            let mut fog_bindings = None;
+            if let Some(fog) = fog.get(&canvas.space).filter(|_| canvas.fog != FogResponse::Exempt && !frame.show_masks)
+            {
+                let ([bands, atlas], placed) = (fog.bindings(), DMat4::from(canvas.world_from_canvas()).as_mat4());
+                let placed = resources.context.stream(&[placed.x_axis, placed.y_axis, placed.w_axis])?;
+                fog_bindings = Some([bands, atlas, Binding::Uniform(placed)]);
+            }
             let target = CanvasTarget {
+                fog: fog_bindings,
                 extent: canvas.size,
                 layout,
                 bits: frame.stencil_bits(),
@@ -48,6 +66,7 @@ impl WorldCanvases {
             };
             canvases.push(Standing {
                 prepared: prepare_canvas(resources, &canvas.canvas, &target)?,
+                shown,
                 space: canvas.space,
                 world_from_canvas: canvas.world_from_canvas(),
                 center: canvas.pose.position.as_dvec3(),
@@ -70,11 +89,9 @@ impl WorldCanvases {
     pub fn place(&mut self, plan: &ViewTree, camera: &Camera) -> Vec<Vec<f32>> {
         let place_in = |view: &ViewNode| {
             let depth = |canvas: &Standing| view.depth_plane().dot(canvas.center.extend(1.0)) as f32;
-            let reached = self
-                .canvases
-                .iter()
-                .enumerate()
-                .filter(|(_, canvas)| canvas.space == view.space && view.reaches(canvas.center, canvas.radius));
+            let reached = self.canvases.iter().enumerate().filter(|(_, canvas)| {
+                canvas.shown && canvas.space == view.space && view.reaches(canvas.center, canvas.radius)
+            });
             let mut seen: Vec<_> =
                 reached.map(|(place, canvas)| ((place, canvas.view_from(view, camera)), depth(canvas))).collect();
             seen.sort_by(|a, b| b.1.total_cmp(&a.1));

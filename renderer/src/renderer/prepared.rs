@@ -143,7 +143,8 @@ impl HostDepth {
 /// Screen-space fog that is ready to be drawn inside a host's pass.
 pub struct PreparedFog {
     pub(super) encoder: Encoder,
-    pub(super) fog: PreparedScreenFog,
+    /// None if the overlay does not lie in the camera's space.
+    pub(super) fog: Option<PreparedScreenFog>,
     pub(super) area: vk::Rect2D,
 }
 
@@ -158,7 +159,7 @@ impl PreparedFog {
         encoder.begin_scope("fog composite", true);
         encoder.set_viewport(self.area);
         encoder.set_scissor(self.area);
-        self.fog.draw(&encoder);
+        self.fog.iter().for_each(|fog| fog.draw(&encoder));
         encoder.end_scope();
     }
 }

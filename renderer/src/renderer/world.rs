@@ -16,6 +16,8 @@ use crate::plan::light::LightRoom;
 use crate::plan::{Part, Screen, Stock, ViewTree, WorldPlan, WorldStep, near_plane};
 use crate::profile::FrameStats;
 use crate::resources::Resources;
+use crate::scene::fog::{self, FogResponse};
+use crate::scene::fog_bands::{FrameFog, SpaceFog};
 use crate::scene::{Camera, DepthOrder, Frame, World};
 use crate::stencil::StencilBits;
 
@@ -42,6 +44,7 @@ pub(super) struct PreparedWorld {
     meshes: MeshPass,
     portals: PortalPass,
     canvases: WorldCanvases,
+    fog: FrameFog,
     camera: Camera,
     area: vk::Rect2D,
     bits: StencilBits,
@@ -68,12 +71,18 @@ impl Renderer {
             });
         }
         let planning = encoder.cpu_scope("plan views");
-        let mut canvases = WorldCanvases::prepare(&mut self.resources, frame, world, layout)?;
-        let fog = frame.fog.as_ref().map(|overlay| self.resources.fog_binding(overlay)).transpose()?;
+        let (overlays, mut fog, Resources { context, fogs, .. }) =
+            (frame.overlays(), FrameFog::default(), &mut self.resources);
+        // A faulty overlay is refused whether or not its space is in view.
+        overlays.iter().try_for_each(|overlay| overlay.binding(fogs).map(drop))?;
+        let under_fog = world.canvases.iter().filter(|(_, canvas)| canvas.fog != FogResponse::Exempt);
+        let spaces = under_fog.map(|(_, canvas)| canvas.space);
+        self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
+        let mut canvases = WorldCanvases::prepare(&mut self.resources, (frame, &fog), world, layout)?;
         let (Resources { context, assets, fogs, indices, .. }, bits) = (&mut self.resources, frame.stencil_bits());
         let index = indices.get_mut().unwrap_or_else(PoisonError::into_inner).update(world, assets, context.frame())?;
         index.faults().next().map_or(Ok(()), |fault| Err(fault.clone()))?;
-        let revealed = |item: &Item| frame.fog.as_ref().is_none_or(|fog| fog.shows(fogs, item.fog, item.anchor));
+        let revealed = |item: &Item| fog::shows(overlays, fogs, item.fog, item.space, item.anchor);
         if world.has_lamps_or_shadows() {
             index.note_other_changes(assets, revealed);
         }
@@ -99,7 +108,8 @@ impl Renderer {
         // A view whose canvases could count past the last stencil value stays closed.
         let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
         let stock = Stock::new((world, index), assets, (frame, context.frame()), &revealed);
-        let (tree, items) = ViewTree::new(&stock, &camera, &screen, limits)?;
+        let (mut tree, items) = ViewTree::new(&stock, &camera, &screen, limits)?;
+        tree.hide_rims(|response, space, center| fog::shows(overlays, fogs, response, space, center));
         if !layout.has_stencil() && tree.views.len() > 1 {
             return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
         }
@@ -108,19 +118,22 @@ impl Renderer {
         }
         let canvas_depths = canvases.place(&tree, &camera);
         drop(planning);
+        let spaces = tree.views.iter().map(|view| view.space);
+        self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
 
         let (batching, mut picture) = (encoder.cpu_scope("cull and batch"), self.worlds.take(context, index.id));
         let mut plan =
             WorldPlan::new(&stock, (camera, screen), (tree, items), &canvas_depths, (room, &mut picture.lights))?;
         drop(batching);
-        let setup = MeshSetup { assets, stock: &stock, plan: &plan, layout, instances, fog };
+        let setup = MeshSetup { assets, stock: &stock, plan: &plan, layout, instances, fog: &fog };
         let meshes = MeshPass::prepare(context, (&mut self.worlds.meshes, &mut picture.atlases), encoder, &setup)?;
         self.worlds.put_back(picture);
         let (paints, scratch_bits) = (
             Paints { background: frame.background, level_tint: frame.tint(), layout },
             MeshPass::scratch_bits(&stock, &plan),
         );
-        let portals = PortalPass::prepare(context, &mut plan.tree, paints, screen.depth_order, bits, scratch_bits)?;
+        let portals =
+            PortalPass::prepare(context, &mut plan.tree, (paints, &fog), screen.depth_order, bits, scratch_bits)?;
         Ok(Some(PreparedWorld {
             stats: plan.stats(),
             steps: plan.tree.steps(),
@@ -128,6 +141,7 @@ impl Renderer {
             meshes,
             portals,
             canvases,
+            fog,
             camera,
             area,
             bits,
@@ -181,6 +195,11 @@ impl PreparedWorld {
 
     pub fn uses_stencil(&self) -> bool {
         self.plan.views.len() > 1 || self.canvases.uses_stencil()
+    }
+
+    /// That of the camera's own space.
+    pub fn fog(&self) -> Option<&SpaceFog> {
+        self.fog.get(&self.plan.views[0].space)
     }
 
     /// For screen-space fog, which has only the camera's own depth to go by.
@@ -257,7 +276,7 @@ impl PreparedWorld {
                     portals.repaint(encoder, plan.views[child].level);
                 }
             }
-            WorldStep::Close { view, aperture } => portals.close(encoder, plan, plan.views[view].level, aperture),
+            WorldStep::Close { view, aperture } => portals.close(encoder, plan, view, aperture),
             WorldStep::Surfaces(view) => {
                 enter(view);
                 portals.surfaces(encoder, plan, view);

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::gpu::Context;
+use crate::pass::fog::atlas::FogAtlases;
 use crate::pass::mesh::{MeshStore, ShadowAtlases};
 use crate::plan::index::REMEMBERED_WORLDS;
 use crate::plan::light::LightMemory;
@@ -24,6 +25,7 @@ pub(super) struct PictureMemory {
 
 pub(super) struct WorldMemory {
     pub meshes: MeshStore,
+    pub fog_atlases: FogAtlases,
     pub sun_map_side: u32,
     /// Those that earlier frames left, least recent first, and those that this frame has used.
     idle: Vec<PictureMemory>,
@@ -32,7 +34,13 @@ pub(super) struct WorldMemory {
 
 impl WorldMemory {
     pub fn new(context: &mut Context, sun_map_side: u32) -> Result<Self> {
-        Ok(Self { meshes: MeshStore::new(context)?, sun_map_side, idle: Vec::new(), in_use: Vec::new() })
+        Ok(Self {
+            meshes: MeshStore::new(context)?,
+            fog_atlases: FogAtlases::default(),
+            sun_map_side,
+            idle: Vec::new(),
+            in_use: Vec::new(),
+        })
     }
 
     pub fn begin_frame(&mut self, frame: u64) {

@@ -58,7 +58,8 @@ impl Resources {
         overlay.binding(&self.fogs)
     }
 
-    /// Whether a fog lets an object at `position` show, as it decides for Embrasure's own objects.
+    /// Whether a fog lets an object at `position` show, as it decides for Embrasure's own objects. Outside the
+    /// overlay's band of heights everything does.
     pub fn fog_shows(&self, overlay: &FogOverlay, response: FogResponse, position: Vec3) -> Result<bool> {
         self.fogs.get(overlay.fog)?;
         Ok(overlay.shows(&self.fogs, response, position))

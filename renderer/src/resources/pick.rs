@@ -5,27 +5,27 @@ use std::sync::PoisonError;
 use super::Resources;
 use crate::error::{Error, Result};
 use crate::plan::{self, Pick, Picked};
-use crate::scene::fog::FogOverlay;
+use crate::scene::fog::{self, FogOverlay};
 use crate::scene::{Ray, World};
 
 impl Resources {
     /// The first object or world canvas that a ray meets through at most `depth` portals and mirrors: what a picture
     /// shows at the ray's pixel. It tests the triangles as they were given, whatever a texture, a shader or fog hides.
     pub fn pick(&self, world: &World, ray: Ray, depth: u8) -> Result<Option<Pick>> {
-        self.pick_where(world, ray, depth, None, |_| true)
+        self.pick_where(world, ray, depth, &[], |_| true)
     }
 
-    /// As [`Self::pick`], but the ray goes on through the objects that `fog` hides, and through whatever `wanted`
+    /// As [`Self::pick`], but the ray goes on through the objects and canvases that `fogs` hide, and through whatever `wanted`
     /// refuses, such as a weapon or a sky. `wanted` must not pick.
     pub fn pick_where(
         &self,
         world: &World,
         ray: Ray,
         depth: u8,
-        fog: Option<&FogOverlay>,
+        fogs: &[FogOverlay],
         mut wanted: impl FnMut(Picked) -> bool,
     ) -> Result<Option<Pick>> {
-        fog.map(|fog| self.fog_binding(fog)).transpose()?;
+        fogs.iter().try_for_each(|fog| self.fog_binding(fog).map(drop))?;
         // A panic in `wanted` leaves the index as it was.
         let mut indices = self.indices.lock().unwrap_or_else(PoisonError::into_inner);
         let index = indices.update(world, &self.assets, self.context.frame())?;
@@ -33,8 +33,8 @@ impl Resources {
         if let Some(fault) = index.faults().find(|fault| !matches!(fault, Error::Invalid { .. })) {
             return Err(fault.clone());
         }
-        plan::pick((world, index), &self.assets, (ray, depth), |what, item| {
-            fog.zip(item).is_none_or(|(fog, item)| fog.shows(&self.fogs, item.fog, item.anchor)) && wanted(what)
+        plan::pick((world, index), &self.assets, (ray, depth), |what, (response, space, anchor)| {
+            fog::shows(fogs, &self.fogs, response, space, anchor) && wanted(what)
         })
     }
 }

@@ -1,12 +1,15 @@
 //! How a fog looks in a frame.
 
+use std::ops::Range;
+
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
+use super::object::Space;
 use crate::assets::fog::{EXPLORED, Fog, FogEntry, FogSettings, Fogs, VISIBLE};
 use crate::color::Color;
-use crate::error::{Result, check_finite};
+use crate::error::{Error, Result, check_finite, check_limit};
 
 /// Beyond the map's edge, sight falls to nothing within this part of a cell.
 const RIM_CELLS: f32 = 0.125;
@@ -45,12 +48,20 @@ pub struct FogOverlay {
     pub(crate) mode: FogMode,
     unexplored: Color,
     explored: Color,
+    space: Option<Space>,
+    pub(crate) heights: [f32; 2],
 }
 
 impl FogOverlay {
-    /// Black where unexplored and `#000000a0` where explored, in [`FogMode::Surface`].
+    /// The most overlays of a frame that may lie in any one space.
+    pub const MAX_IN_A_SPACE: usize = 16;
+
+    pub(crate) const ALL_HEIGHTS: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
+
+    /// Black where unexplored and `#000000a0` where explored, in [`FogMode::Surface`], in every space and at every height.
     pub fn new(fog: Fog) -> Self {
-        Self { fog, mode: FogMode::Surface, unexplored: Color::BLACK, explored: Color::rgba8(0, 0, 0, 0xa0) }
+        let (unexplored, explored) = (Color::BLACK, Color::rgba8(0, 0, 0, 0xa0));
+        Self { fog, mode: FogMode::Surface, unexplored, explored, space: None, heights: Self::ALL_HEIGHTS }
     }
 
     /// Sets the colour over cells that were never seen, and over all that lies outside the map.
@@ -71,9 +82,29 @@ impl FogOverlay {
         Self { mode, ..self }
     }
 
+    /// Keeps it to one space. See [`Frame::fogs`](crate::Frame::fogs).
+    #[must_use]
+    pub fn in_space(self, space: Space) -> Self {
+        Self { space: Some(space), ..self }
+    }
+
+    /// Keeps it to a band of the world's Y, either end of which may be infinite. Start a band a little under its floor.
+    #[must_use]
+    pub fn between(self, heights: Range<f32>) -> Self {
+        Self { heights: [heights.start, heights.end], ..self }
+    }
+
     /// The fog that it shows.
     pub fn fog(&self) -> Fog {
         self.fog
+    }
+
+    pub(crate) fn lies_in(&self, space: Space) -> bool {
+        self.space.is_none_or(|own| own == space)
+    }
+
+    fn spans(&self, position: Vec3) -> bool {
+        (self.heights[0]..self.heights[1]).contains(&position.y)
     }
 
     /// Whether an object at `position` is drawn. It follows the cells' states, not their fade, so nothing lingers.
@@ -83,13 +114,35 @@ impl FogOverlay {
             FogResponse::HiddenUnlessVisible => VISIBLE,
             FogResponse::ShownOnceExplored => EXPLORED,
         };
-        fogs.get(self.fog).is_ok_and(|fog| fog.state_at(position) >= needed)
+        !self.spans(position) || fogs.get(self.fog).is_ok_and(|fog| fog.state_at(position) >= needed)
     }
 
     pub(crate) fn binding(&self, fogs: &Fogs) -> Result<FogBinding> {
         let FogEntry { settings, images, sampler, .. } = fogs.get(self.fog)?;
         Ok(FogBinding { view: images.blurred.view(), sampler: *sampler, uniform: FogUniform::new(settings, self)? })
     }
+}
+
+/// Whether something is drawn, going by the first overlay that holds its position.
+pub(crate) fn shows(overlays: &[FogOverlay], fogs: &Fogs, response: FogResponse, space: Space, position: Vec3) -> bool {
+    let holder = overlays.iter().find(|overlay| overlay.lies_in(space) && overlay.spans(position));
+    holder.is_none_or(|overlay| overlay.shows(fogs, response, position))
+}
+
+/// Checks the overlays of one frame.
+pub(crate) fn check(overlays: &[FogOverlay]) -> Result<()> {
+    if let Some([low, high]) =
+        overlays.iter().map(|overlay| overlay.heights).find(|[low, high]| (*low..*high).is_empty())
+    {
+        return Err(Error::invalid("a fog's band of heights", format_args!("must rise, but is {low} to {high}")));
+    }
+    if overlays.iter().any(|overlay| overlay.mode != overlays[0].mode) {
+        return Err(Error::invalid("the fogs of a frame", "must all have the same mode"));
+    }
+    let mut spaces: Vec<u32> = overlays.iter().filter_map(|overlay| Some(overlay.space?.0)).collect();
+    spaces.sort_unstable();
+    let most = spaces.chunk_by(u32::eq).map(<[_]>::len).max().unwrap_or(0) + overlays.len() - spaces.len();
+    check_limit("the number of fogs in one space", most, FogOverlay::MAX_IN_A_SPACE)
 }
 
 /// `struct EmbFog` of the include `<embrasure/v1/fog.glsl>`, in std140 and std430 alike. The default is no fog.

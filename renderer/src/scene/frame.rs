@@ -1,6 +1,6 @@
 //! The description of one picture.
 
-use super::fog::{FogMode, FogOverlay};
+use super::fog::{self, FogMode, FogOverlay};
 use super::{Camera, LightLimits, World};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit};
@@ -57,7 +57,9 @@ impl PortalLimits {
 pub struct Frame<'a> {
     pub(crate) camera: Option<Camera>,
     pub(crate) world: Option<&'a World>,
-    pub(crate) fog: Option<FogOverlay>,
+    /// Stands in for `fogs`, since a single one is taken by value.
+    only_fog: Option<FogOverlay>,
+    fogs: &'a [FogOverlay],
     pub(crate) ui: Option<&'a Canvas>,
     pub(crate) background: Color,
     pub(crate) limits: PortalLimits,
@@ -77,7 +79,8 @@ impl Default for Frame<'_> {
         Self {
             camera: None,
             world: None,
-            fog: None,
+            only_fog: None,
+            fogs: &[],
             ui: None,
             background: Color::BLACK,
             limits: PortalLimits::default(),
@@ -106,7 +109,14 @@ impl<'a> Frame<'a> {
 
     /// Lays fog of war over the world.
     pub fn fog(self, fog: FogOverlay) -> Self {
-        Self { fog: Some(fog), ..self }
+        Self { only_fog: Some(fog), ..self }
+    }
+
+    /// Lays a fog over each space and band of height, in place of a single one. A point gets the first that holds it;
+    /// see [`FogOverlay::in_space`] and [`FogOverlay::between`].
+    #[must_use]
+    pub fn fogs(self, fogs: &'a [FogOverlay]) -> Self {
+        Self { only_fog: None, fogs, ..self }
     }
 
     /// Draws a canvas over everything.
@@ -168,8 +178,12 @@ impl<'a> Frame<'a> {
         Self { host_lighting, ..self }
     }
 
+    pub(crate) fn overlays(&self) -> &[FogOverlay] {
+        self.only_fog.as_ref().map_or(self.fogs, std::slice::from_ref)
+    }
+
     pub(crate) fn has_screen_fog(&self) -> bool {
-        self.fog.is_some_and(|fog| fog.mode == FogMode::Screen)
+        self.overlays().first().is_some_and(|fog| fog.mode == FogMode::Screen)
     }
 
     /// How much of each level's colour is mixed in.
@@ -183,6 +197,7 @@ impl<'a> Frame<'a> {
 
     pub(crate) fn check(&self) -> Result<()> {
         self.camera.as_ref().map_or(Ok(()), Camera::check)?;
+        fog::check(self.overlays())?;
         check_finite("the background", self.background.is_finite())?;
         check_finite("the level tint", self.level_tint.is_finite())?;
         check_finite("the portal limit min_pixels", self.limits.min_pixels.is_finite())?;

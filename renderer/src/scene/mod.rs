@@ -2,6 +2,7 @@
 
 mod camera;
 pub(crate) mod fog;
+pub(crate) mod fog_bands;
 mod frame;
 mod lamp;
 mod light;

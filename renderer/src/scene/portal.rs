@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3, DVec4, Vec2};
 
+use super::fog::FogResponse;
 use super::{Figure, Outline, Pose, Space};
 use crate::color::Color;
 use crate::error::{Result, check_finite, check_not_negative, check_positive};
@@ -50,6 +51,8 @@ pub struct Portal {
     /// How far, in its own units, the wall that it is set in may stand out in front of its plane (0). Whatever stands
     /// out no farther is cleared from the opening at both ends, unless it [travels](crate::Object::travels).
     pub relief: f32,
+    /// What fog of war does to its rim and its end colour; nothing by default. Only the rim is ever hidden.
+    pub fog: FogResponse,
 }
 
 impl Portal {
@@ -64,6 +67,7 @@ impl Portal {
             rim: None,
             two_sided: false,
             relief: 0.0,
+            fog: FogResponse::Exempt,
         }
     }
 
@@ -105,6 +109,12 @@ impl Portal {
     /// Sets the depth of relief that it clears in front of its plane.
     pub fn relief(self, relief: f32) -> Self {
         Self { relief, ..self }
+    }
+
+    /// Sets what fog of war does to its rim and its end colour.
+    #[must_use]
+    pub fn fog(self, fog: FogResponse) -> Self {
+        Self { fog, ..self }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::fog::FogResponse;
 use super::{Pose, Space};
 use crate::extent::Extent;
 use crate::handle::handle;
@@ -26,17 +27,25 @@ pub struct WorldCanvas {
     pub pose: Pose,
     /// The space that it is in.
     pub space: Space,
+    /// What fog of war does to it; nothing by default.
+    pub fog: FogResponse,
 }
 
 impl WorldCanvas {
     /// A canvas in the default space.
     pub fn new(canvas: Canvas, size: Extent, pose: Pose) -> Self {
-        Self { canvas, size, pose, space: Space::default() }
+        Self { canvas, size, pose, space: Space::default(), fog: FogResponse::Exempt }
     }
 
     /// Puts it in another space.
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
+    }
+
+    /// Sets what fog of war does to it.
+    #[must_use]
+    pub fn fog(self, fog: FogResponse) -> Self {
+        Self { fog, ..self }
     }
 
     /// From canvas units, which run right and down from the top left, to the world.

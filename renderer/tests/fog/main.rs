@@ -2,6 +2,7 @@
 
 mod blur;
 mod host;
+mod layers;
 #[cfg(feature = "vision")]
 mod portals;
 mod updates;

@@ -1,16 +1,21 @@
 // The fog over whatever lies at a point of the screen and a depth, to be blended over it.
 #include <embrasure/v1/color.glsl>
-#include <embrasure/v1/fog.glsl>
+#include <embrasure/private/fog_bands.glsl>
 
 // Whether the attachment holds sRGB-encoded values and blends them as they are.
 layout(constant_id = 0) const bool ENCODED = false;
+// False for one fog over all heights.
+layout(constant_id = 1) const bool BANDED = false;
 
-layout(set = 0, binding = 0) uniform sampler2D fog_texture;
+layout(set = 0, binding = 0) uniform Bands { EMB_FOG_BANDS; } bands;
+layout(set = 0, binding = 1) uniform sampler2D fog_atlas;
+
+EMB_DEFINE_FOG_COVER(banded_cover, bands, fog_atlas)
 
 layout(push_constant) uniform Push {
-    EmbFog fog;
-    // World X, Z and W from (pixel x, pixel y, depth - cleared_depth, 1).
+    // World X, Y, Z and W from (pixel x, pixel y, depth - cleared_depth, 1).
     vec4 to_x;
+    vec4 to_y;
     vec4 to_z;
     vec4 to_w;
     float cleared_depth;
@@ -32,7 +37,8 @@ vec4 for_encoded_attachment(vec4 cover) {
 void lay_fog(vec2 pixel, float depth) {
     if (depth == cleared_depth) discard;
     vec4 screen = vec4(pixel, depth - cleared_depth, 1.0);
-    vec3 position = vec3(dot(to_x, screen), 0.0, dot(to_z, screen)) / dot(to_w, screen);
-    vec4 cover = emb_fog_cover(fog, emb_fog_sight(fog_texture, fog, position));
+    vec3 position = vec3(dot(to_x, screen), dot(to_y, screen), dot(to_z, screen)) / dot(to_w, screen);
+    EmbFog first = bands.fog_bands[0].fog;
+    vec4 cover = BANDED ? banded_cover(position) : emb_fog_cover(first, emb_fog_sight(fog_atlas, first, position));
     color = ENCODED ? for_encoded_attachment(cover) : cover;
 }

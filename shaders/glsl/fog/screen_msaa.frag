@@ -2,7 +2,7 @@
 // Each triangle writes one sample. That costs what sample-rate shading would, and needs no optional feature.
 #include "screen.glsl"
 
-layout(set = 0, binding = 1) uniform sampler2DMS depth;
+layout(set = 0, binding = 2) uniform sampler2DMS depth;
 
 void main() {
     // Vulkan's standard places of four samples, in eighths of a pixel: (3, 1), (7, 3), (1, 5) and (5, 7).

@@ -1,4 +1,5 @@
 #version 450
+#include <embrasure/private/canvas_fog.glsl>
 #include <embrasure/v1/color.glsl>
 #include "interface.glsl"
 
@@ -56,6 +57,7 @@ void main() {
             discard;
         }
     }
+    color = emb_fog_canvas(color, pixel_and_uv.xy, BLEND == 1);
     if (LINEAR_TARGET) {
         color.rgb = BLEND == 2 ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }

@@ -8,11 +8,11 @@ use embrasure::{Camera, Color, Frame, ObjectId, PortalLimits, Pose, Resources, S
 use embrasure_demos::app::{Demo, KeyCode, MouseButton, Tick};
 
 use crate::cubes::Cubes;
+use crate::exploration::Exploration;
 use crate::gun::{End, Gun};
 use crate::level::{self, COURTYARD, Level, Place};
 use crate::minimap::Minimap;
 use crate::physics::{self, Cube, Player, Surroundings, Wish};
-use crate::survey::Survey;
 use crate::{hud, look};
 
 const FIELD_OF_VIEW: f32 = 1.12;
@@ -39,7 +39,7 @@ pub struct Game {
     robot: [ObjectId; 2],
     gun: Gun,
     cubes: Cubes,
-    survey: Survey,
+    exploration: Exploration,
     minimap: Minimap,
     /// For how many more seconds to say that a shot found no room.
     miss_seconds: f32,
@@ -51,7 +51,7 @@ impl Game {
         let mut level = Level::new()?;
         look::add_scenery(&mut level, resources)?;
         look::add_signs(&mut level);
-        let survey = Survey::new(&level, resources)?;
+        let exploration = Exploration::new(&level, resources)?;
         let mut game = Self {
             fog_mode: settings.fog.unwrap_or_default(),
             settings,
@@ -59,10 +59,10 @@ impl Game {
             robot: look::models::robot(resources)?.map(|part| level.world.add(part)),
             gun: Gun::default(),
             cubes: Cubes::new(resources)?,
-            minimap: Minimap::new(&level, survey.fog, resources)?,
+            minimap: Minimap::new(&level, exploration.fog, resources)?,
             miss_seconds: 0.0,
             random: fastrand::Rng::with_seed(1),
-            survey,
+            exploration,
             level,
         };
         game.scatter_cubes();
@@ -87,8 +87,8 @@ impl Game {
             self.gun.place(end, COURTYARD, pose, &mut self.level.world)?;
         }
         self.cubes.wake();
-        self.survey.look(&self.player, &self.level.world, resources)?;
-        Ok(resources.settle_fog(self.survey.fog)?)
+        self.exploration.look(&self.player, &self.level.world, resources)?;
+        Ok(resources.settle_fog(self.exploration.fog)?)
     }
 
     fn follow_switches(&mut self, tick: &mut Tick<'_>) -> Result<()> {
@@ -179,8 +179,8 @@ impl Demo for Game {
         self.follow_hands(tick)?;
         let pace = if tick.input.held(KeyCode::ShiftLeft) { 1.7 } else { 1.0 };
         self.advance(Wish { heading: tick.input.wasd() * pace, jump: tick.input.held(KeyCode::Space) }, tick.seconds)?;
-        self.survey.look(&self.player, &self.level.world, tick.resources)?;
-        tick.resources.advance_fog(self.survey.fog, tick.seconds)?;
+        self.exploration.look(&self.player, &self.level.world, tick.resources)?;
+        tick.resources.advance_fog(self.exploration.fog, tick.seconds)?;
         self.draw_ui(tick);
         Ok(())
     }
@@ -193,7 +193,7 @@ impl Demo for Game {
             .portal_limits(PortalLimits::default().depth(depth).views(64 + u32::from(depth)).fade(depth / 2))
             .tint_levels(if levels { 0.6 } else { 0.0 });
         // Mirrors show what is out of the field of view, so only the minimap dims it.
-        let overlay = FogOverlay::new(self.survey.fog).unexplored(UNEXPLORED).explored(Color::TRANSPARENT);
+        let overlay = FogOverlay::new(self.exploration.fog).unexplored(UNEXPLORED).explored(Color::TRANSPARENT);
         fog.map_or(frame, |mode| frame.fog(overlay.mode(mode)))
     }
 }

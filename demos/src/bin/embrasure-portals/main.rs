@@ -1,6 +1,7 @@
 //! Portals to walk, fall and throw cubes through, with masked signs and a minimap under fog of war.
 
 mod cubes;
+mod exploration;
 mod game;
 mod gun;
 mod hud;
@@ -8,7 +9,6 @@ mod level;
 mod look;
 mod minimap;
 mod physics;
-mod survey;
 
 use std::process::ExitCode;
 

@@ -6,9 +6,9 @@ use embrasure::glam::{Affine2, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use embrasure::ui::{FillRule, Image, Path, Rect, Sprite};
 use embrasure::{Canvas, Color, Extent, Resources, Shape};
 
+use crate::exploration::{CELL, CELLS, ORIGIN};
 use crate::level::Level;
 use crate::physics::Player;
-use crate::survey::{CELL, CELLS, ORIGIN};
 
 /// The world units from its middle to its edge.
 const REACH: f32 = 26.0;

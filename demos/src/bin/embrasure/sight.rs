@@ -14,6 +14,9 @@ pub struct Sight {
     /// Where the picture goes: white for a cell that is seen, on black
     #[arg(long, value_name = "PNG")]
     out: PathBuf,
+    /// Draw this entry of `fog.layers`, counted from 0, in place of the fog's own map
+    #[arg(long, value_name = "N")]
+    layer: Option<usize>,
 }
 
 impl Sight {
@@ -21,7 +24,11 @@ impl Sight {
         let scene = scene::read(&self.scene)?;
         let fog =
             scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
-        let mut seen = fog.seen_cells(&scene)?;
+        if let Some(layer) = self.layer.filter(|layer| *layer >= fog.layers.len()) {
+            let why = format!("has {} layers, so there is no layer {layer}", fog.layers.len());
+            return Err(scene.source.error("fog", why));
+        }
+        let mut seen = fog.seen_cells(&scene)?.swap_remove(self.layer.map_or(0, |layer| layer + 1));
         seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
         let mut out = Output::create(&self.out)?;
         out.write_png(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;

@@ -17,6 +17,8 @@ pub(crate) struct FogImages {
     pub blurred: Arc<Image>,
     /// The count of abandoned frames when the images were last written; `None` while they hold nothing.
     pub written_at: Option<u64>,
+    /// Rises each time that they are written.
+    pub revision: u64,
 }
 
 impl FogImages {
@@ -29,10 +31,11 @@ impl FogImages {
         };
         let (pairs, rows, storage) = (cells.width.div_ceil(2), cells.height * upscale, vk::ImageUsageFlags::STORAGE);
         Ok(Self {
-            blurred: Arc::new(image("fog", cells.width * upscale, rows, storage)?),
+            blurred: Arc::new(image("fog", cells.width * upscale, rows, storage | vk::ImageUsageFlags::TRANSFER_SRC)?),
             half_blurred: image("fog half blurred", pairs, rows, storage)?,
             cells: image("fog cells", pairs, cells.height, vk::ImageUsageFlags::TRANSFER_DST)?,
             written_at: None,
+            revision: 0,
         })
     }
 

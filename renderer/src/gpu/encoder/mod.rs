@@ -210,6 +210,14 @@ impl Encoder {
         record!(self.cmd_copy_image(from, ImageUse::COPY_FROM.1, to, ImageUse::COPY_TO.1, &[region]));
     }
 
+    /// Copies the whole of an image, which is as large as `area`, to that area of another.
+    pub fn copy_whole_image(&self, from: vk::Image, to: vk::Image, area: vk::Rect2D) {
+        let vk::BufferImageCopy { image_subresource, image_offset, image_extent, .. } = pixel_region(0, area);
+        let region = vk::ImageCopy::default().src_subresource(image_subresource);
+        let region = region.dst_subresource(image_subresource).dst_offset(image_offset).extent(image_extent);
+        record!(self.cmd_copy_image(from, ImageUse::COPY_FROM.1, to, ImageUse::COPY_TO.1, &[region]));
+    }
+
     /// Fills mip `level` of an image whose top level is `extent` by halving the level above.
     pub(super) fn halve(&self, image: vk::Image, extent: vk::Extent2D, level: u32) {
         let side = |length: u32, level: u32| (length >> level).max(1) as i32;

@@ -53,6 +53,7 @@ fn update(context: &mut Context, fog: &mut FogEntry, encoder: &Encoder) -> Resul
     let _scope = encoder.scope("fog blur");
     dispatches.iter().for_each(|dispatch| dispatch.record(encoder, resting));
     fog.cells.changed.set_all(false);
+    fog.images.revision += 1;
     fog.images.written_at = Some(context.abandoned_frames());
     Ok(())
 }

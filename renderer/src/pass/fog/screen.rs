@@ -3,7 +3,7 @@
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use embrasure_shaders::fog as shaders;
-use glam::{DMat4, DVec3, IVec2, Vec4};
+use glam::{DMat4, DVec3, IVec2, Vec2, Vec4, Vec4Swizzles};
 
 use crate::error::{Result, check_finite};
 use crate::extent::Extent;
@@ -11,11 +11,13 @@ use crate::gpu::{
     Binding, BindingKind, Blend, Code, Context, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey,
     Sampler,
 };
-use crate::scene::fog::{FogBinding, FogUniform};
+use crate::scene::fog_bands::SpaceFog;
 use crate::stencil::ColorMask;
 
-const INTERFACE: Interface =
-    Interface { sets: &[&[BindingKind::Texture, BindingKind::Texture]], push_bytes: size_of::<Push>() as u32 };
+const INTERFACE: Interface = Interface {
+    sets: &[&[BindingKind::Uniform, BindingKind::Texture, BindingKind::Texture]],
+    push_bytes: size_of::<Push>() as u32,
+};
 
 pub(crate) struct ScreenFogInput {
     /// A depth-only view with the pass's sample count, whose pixels are the colour attachment's.
@@ -34,9 +36,8 @@ pub(crate) struct ScreenFogInput {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Push {
-    fog: FogUniform,
-    /// World X, Z and W from pixel x, pixel y, depth less `cleared_depth`, and 1.
-    rows: [Vec4; 3],
+    /// World X, Y, Z and W from pixel x, pixel y, depth less `cleared_depth`, and 1.
+    rows: [Vec4; 4],
     cleared_depth: Vec4,
 }
 
@@ -47,8 +48,11 @@ pub(crate) struct PreparedScreenFog {
     samples: u32,
 }
 
-pub(crate) fn prepare(context: &mut Context, fog: FogBinding, input: &ScreenFogInput) -> Result<PreparedScreenFog> {
-    let push = push_constants(fog.uniform, input);
+pub(crate) fn prepare(context: &mut Context, fog: &SpaceFog, input: &ScreenFogInput) -> Result<PreparedScreenFog> {
+    // Positions count from the first map's corner, so that floats need not hold how far that is from the origin.
+    let (corner, mut bands) = (fog.first.uniform.placement.xy(), fog.bands);
+    bands.bands.iter_mut().for_each(|band| band.fog.placement -= Vec4::from((corner, 0.0, 0.0)));
+    let push = push_constants(corner, input);
     check_finite("the fog's view and projection", push.rows.iter().all(|row| row.is_finite()))?;
     let (samples, fragment) = match input.layout.msaa {
         Msaa::X1 => (1, &shaders::SCREEN_FRAG),
@@ -59,7 +63,7 @@ pub(crate) fn prepare(context: &mut Context, fog: FogBinding, input: &ScreenFogI
         interface: INTERFACE,
         vertex: Code::Builtin(&shaders::SCREEN_VERT),
         fragment: Some(Code::Builtin(fragment)),
-        constants: vec![input.layout.wants_encoded_output().into()],
+        constants: vec![input.layout.wants_encoded_output().into(), fog.is_banded.into()],
         streams: Vec::new(),
         blend: Blend::Over,
         // Fog changes the colour of what is there, not how much of the pixel that covers.
@@ -68,21 +72,23 @@ pub(crate) fn prepare(context: &mut Context, fog: FogBinding, input: &ScreenFogI
     })?;
     // Depth formats need not allow linear filtering.
     let nearest = context.sampler(Sampler::clamped().filter(Filter::Nearest, Filter::Nearest))?;
-    let bindings =
-        [Binding::texture(fog.view, fog.sampler), Binding::Texture(input.depth, nearest, input.depth_layout)];
+    let bindings = [
+        Binding::Uniform(context.stream(&[bands])?),
+        Binding::texture(fog.atlas, fog.first.sampler),
+        Binding::Texture(input.depth, nearest, input.depth_layout),
+    ];
     Ok(PreparedScreenFog { pipeline, set: context.descriptor_set("screen fog", &bindings)?, push, samples })
 }
 
 /// Folds the viewport, the far depth and the map's corner into the matrix while it is in double precision: in floats
 /// they would cancel, far from the world's origin or from the eye.
-fn push_constants(mut fog: FogUniform, input: &ScreenFogInput) -> Push {
+fn push_constants(corner: Vec2, input: &ScreenFogInput) -> Push {
     let half = input.extent.as_vec2().as_dvec2() / 2.0;
     let clip_from_screen = DMat4::from_scale(half.recip().extend(1.0))
         * DMat4::from_translation((-input.origin.as_dvec2() - half).extend(input.cleared_depth.into()));
-    let corner = DVec3::new(fog.placement.x.into(), 0.0, fog.placement.y.into());
+    let corner = DVec3::new(corner.x.into(), 0.0, corner.y.into());
     let matrix = DMat4::from_translation(-corner) * input.world_from_clip * clip_from_screen;
-    fog.placement = fog.placement.with_x(0.0).with_y(0.0);
-    Push { fog, rows: [0, 2, 3].map(|row| matrix.row(row).as_vec4()), cleared_depth: Vec4::splat(input.cleared_depth) }
+    Push { rows: [0, 1, 2, 3].map(|row| matrix.row(row).as_vec4()), cleared_depth: Vec4::splat(input.cleared_depth) }
 }
 
 impl PreparedScreenFog {

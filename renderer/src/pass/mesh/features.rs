@@ -40,6 +40,7 @@ impl Features {
     pub const SUN_BEAMS: Self = Self(0x100_0000);
     pub const SLICED: Self = Self(0x200_0000);
     pub const CUT: Self = Self(0x400_0000);
+    pub const FOG_IN_BANDS: Self = Self(0x4000_0000);
 
     /// These if `condition` holds, or else none.
     pub fn when(self, condition: bool) -> Self {

@@ -13,6 +13,7 @@ mod views;
 use std::sync::Arc;
 
 use ash::vk;
+use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
 use self::calls::{Calls, Linker, Setting};
@@ -31,7 +32,7 @@ use crate::gpu::{Binding, Context, Encoder, Image, ImageInfo, PassLayout};
 use crate::plan::index::WorldIndex;
 use crate::plan::{Part, Stock, WorldPlan};
 use crate::profile::FrameStats;
-use crate::scene::fog::FogBinding;
+use crate::scene::fog_bands::{FogBands, FrameFog, SpaceFog};
 
 /// The shadow maps of one picture.
 #[derive(Default)]
@@ -79,7 +80,7 @@ pub(crate) struct MeshSetup<'a, 's> {
     pub plan: &'a WorldPlan,
     pub layout: PassLayout,
     pub instances: Binding,
-    pub fog: Option<FogBinding>,
+    pub fog: &'a FrameFog,
 }
 
 pub(crate) struct MeshPass {
@@ -111,17 +112,20 @@ impl MeshPass {
 
         let (points, point_ranges) = PointLightData::of_views(plan, assets.shaders.len() > 0);
         let points = Binding::Storage(linker.context.stream(&points)?);
-        let frame_set = |context: &mut Context, fog: Option<FogBinding>, shadows: [vk::ImageView; 2]| {
+        let no_fog = [Binding::Uniform(linker.context.stream(&[FogBands::zeroed()])?), assets.white.binding()];
+        let frame_set = |context: &mut Context, fog: Option<&SpaceFog>, shadows: [vk::ImageView; 2]| {
             let LampBinding { records, links, sampler, .. } = lamps.binding;
+            let [bands, fog_atlas] = fog.map_or(no_fog, SpaceFog::bindings);
             let bindings = [
-                Binding::Uniform(context.stream(&[fog.map(|fog| fog.uniform).unwrap_or_default()])?),
-                fog.map_or(assets.white.binding(), |fog| Binding::texture(fog.view, fog.sampler)),
+                bands,
+                fog.map_or(assets.white.binding(), |fog| Binding::texture(fog.first.view, fog.first.sampler)),
                 Binding::texture(shadows[0], sampler),
                 points,
                 setup.instances,
                 Binding::texture(shadows[1], sampler),
                 Binding::Texels(records),
                 Binding::Texels(links),
+                fog_atlas,
             ];
             context.descriptor_set("the frame", &bindings)
         };
@@ -134,12 +138,14 @@ impl MeshPass {
                 | Features::TINTED.when(stock.frame.tint() != 0.0);
             let uniform = linker.add_uniform(ViewUniform::new(stock, plan, place, &lamps, points));
             let setting = Setting { features, layout, uniform, relief: view.exit.map_or(0.0, |exit| exit.relief) };
+            let fog = setup.fog.get(&view.space);
             let set = match frame_sets.get(&view.space) {
                 Some(&set) => set,
-                None => *frame_sets.entry(view.space).or_insert(frame_set(linker.context, setup.fog, shadows)?),
+                None => *frame_sets.entry(view.space).or_insert(frame_set(linker.context, fog, shadows)?),
             };
+            let fog = fog.map_or(Features::NONE, |fog| Features::FOGGED | Features::FOG_IN_BANDS.when(fog.is_banded));
             views.push(
-                ViewLinker { linker: &mut linker, view, screen: &plan.screen, setting }
+                ViewLinker { linker: &mut linker, view, screen: &plan.screen, setting, fog }
                     .link(&plan.views[place], set)?,
             );
         }
@@ -147,7 +153,7 @@ impl MeshPass {
         drop(linking);
 
         if sun_calls.is_some() || lamp_calls.is_some() {
-            let set = frame_set(context, setup.fog, [blank; 2])?;
+            let set = frame_set(context, None, [blank; 2])?;
             context.flush_uploads(encoder)?;
             let _scope = encoder.scope("shadows");
             for (atlas, atlas_calls) in [(&mut atlases.sun, sun_calls), (&mut atlases.lamps, lamp_calls)] {

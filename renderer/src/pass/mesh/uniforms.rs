@@ -18,7 +18,7 @@ use crate::plan::{PortalClip, Stock, WorldPlan};
 /// Frame, view, material and user.
 pub(super) const INTERFACE: Interface = Interface {
     sets: &[
-        &[Uniform, Texture, Texture, Storage, Texture, Texture, Texels, Texels],
+        &[Uniform, Texture, Texture, Storage, Texture, Texture, Texels, Texels, Texture],
         &[DynamicUniform],
         &[Uniform, Texture, Texture, Texture, Texture, Texture],
         &[Storage],

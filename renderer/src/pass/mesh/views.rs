@@ -26,6 +26,8 @@ pub(super) struct ViewLinker<'l, 'a, 's> {
     pub view: &'l ViewNode,
     pub screen: &'l Screen,
     pub setting: Setting,
+    /// What the fog of its space adds to whatever lies under it.
+    pub fog: Features,
 }
 
 impl ViewLinker<'_, '_, '_> {
@@ -45,8 +47,8 @@ impl ViewLinker<'_, '_, '_> {
         let (key, Some(traits)) = (stock.key(batch.key), stock.traits(batch.key)) else { return Ok(()) };
         // Screen-space fog covers only what was drawn before it.
         let under_screen_fog = stock.frame.has_screen_fog() && traits.order == DrawOrder::Opaque && !key.held;
-        let fogged = stock.frame.fog.is_some() && !key.fog_exempt && !under_screen_fog;
-        let setting = Setting { features: self.setting.features | Features::FOGGED.when(fogged), ..self.setting };
+        let fogged = !key.fog_exempt && !under_screen_fog;
+        let setting = Setting { features: self.setting.features | self.fog.when(fogged), ..self.setting };
         let (level, bits) = (self.view.level, stock.frame.stencil_bits());
         let state = DrawState {
             cull: if traits.double_sided { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK },

@@ -39,6 +39,7 @@ pub(super) struct DrawCall {
     pub alpha_cutoff: f32,
     pub pipeline: Pipeline,
     pub set: vk::DescriptorSet,
+    pub fog: vk::DescriptorSet,
     pub work: Work,
 }
 
@@ -195,7 +196,7 @@ impl Bound {
             encoder.bind_pipeline(call.pipeline);
         }
         if changes(&mut self.set, call.set) {
-            encoder.bind_sets(call.pipeline, 0, &[call.set], &[]);
+            encoder.bind_sets(call.pipeline, 0, &[call.set, call.fog], &[]);
         }
         if changes(&mut self.buffers, buffers) {
             encoder.bind_vertices(0, buffers[0]);

@@ -50,6 +50,10 @@ impl CanvasStore {
         let (batches, solos, levels) =
             (std::mem::take(&mut plan.batches), std::mem::take(&mut plan.solos), plan.levels);
         let (mut sets, mut pipelines) = (FxHashMap::default(), FxHashMap::default());
+        // With no fog nothing reads the set, but it must be bound all the same.
+        let unread = Binding::Uniform(context.stream(&[0u32])?);
+        let fog =
+            context.descriptor_set("canvas fog", &target.fog.unwrap_or([unread, assets.white.binding(), unread]))?;
         let mut calls = Vec::with_capacity(batches.len());
         for batch in batches {
             let (image, texels) = image_binding(context, assets, pages, &batch)?;
@@ -82,6 +86,7 @@ impl CanvasStore {
                 alpha_cutoff: batch.state.alpha_cutoff,
                 pipeline,
                 set,
+                fog,
                 work,
             });
         }

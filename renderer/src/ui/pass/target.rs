@@ -1,7 +1,7 @@
 //! What a canvas is prepared for, and with.
 
 use crate::extent::Extent;
-use crate::gpu::PassLayout;
+use crate::gpu::{Binding, PassLayout};
 use crate::stencil::StencilBits;
 
 /// Where a canvas will be drawn.
@@ -14,4 +14,6 @@ pub(crate) struct CanvasTarget {
     pub in_world: bool,
     /// Tints the masks in place of painting the content.
     pub show_masks: bool,
+    /// Set 1 of `canvas_fog.glsl`, if fog of war lies over it.
+    pub fog: Option<[Binding; 3]>,
 }

@@ -17,9 +17,12 @@ use crate::ui::plan::batch::CanvasBatch;
 use crate::ui::plan::geometry::GpuVertex;
 use crate::ui::triangles::Vertex;
 
-/// The records, the shape's image and the material's texture.
+/// The records, the shape's image and the material's texture; then the fog.
 const INTERFACE: Interface = Interface {
-    sets: &[&[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture]],
+    sets: &[
+        &[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture],
+        &[BindingKind::Uniform, BindingKind::Texture, BindingKind::Uniform],
+    ],
     push_bytes: size_of::<CanvasPush>() as u32,
 };
 
@@ -37,7 +40,7 @@ pub(super) enum Texels {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct CanvasVariant {
     /// By `constant_id` in `canvas.glsl`.
-    constants: [u32; 9],
+    constants: [u32; 10],
     shader: Option<Shader>,
     shades: bool,
     blend: gpu::Blend,
@@ -63,6 +66,7 @@ impl CanvasVariant {
                 state.material.is_some().into(),
                 needs.polygon.into(),
                 (needs.intricate_clips || target.in_world).into(),
+                (paints && target.fog.is_some()).into(),
             ],
             shader: state.material.map(|(shader, _)| shader),
             shades: paints || discards,

@@ -2,8 +2,8 @@
 #ifndef EMB_MESH_GLSL
 #define EMB_MESH_GLSL
 
+#include <embrasure/private/fog_bands.glsl>
 #include <embrasure/v1/color.glsl>
-#include <embrasure/v1/fog.glsl>
 
 // Each pipeline is specialised to what its material and view need, so the rest costs nothing.
 layout(constant_id = 0) const uint EMB_FEATURES = 0;
@@ -34,6 +34,7 @@ const bool EMB_BEAMS = (EMB_FEATURES & 0x800000u) != 0;
 const bool EMB_SUN_BEAMS = (EMB_FEATURES & 0x1000000u) != 0;
 const bool EMB_SLICED = (EMB_FEATURES & 0x2000000u) != 0;
 const bool EMB_CUT = (EMB_FEATURES & 0x4000000u) != 0;
+const bool EMB_FOG_IN_BANDS = (EMB_FEATURES & 0x40000000u) != 0;
 
 #define EMB_LAMP_KINDS
 #include <embrasure/v1/lamps.glsl>
@@ -43,7 +44,7 @@ struct EmbPointLight {
     vec4 color;
 };
 
-layout(set = 0, binding = 0) uniform EmbFrame { EmbFog fog; } emb_frame;
+layout(set = 0, binding = 0) uniform EmbFrame { EMB_FOG_BANDS; } emb_frame;
 layout(set = 0, binding = 1) uniform sampler2D emb_fog_texture;
 layout(set = 0, binding = 2) uniform sampler2DShadow emb_shadow_atlas;
 layout(set = 0, binding = 3, std430) readonly buffer EmbPointLights { EmbPointLight emb_point_lights[]; };
@@ -51,6 +52,7 @@ layout(set = 0, binding = 4) uniform sampler2D emb_instances;
 layout(set = 0, binding = 5) uniform sampler2DShadow emb_lamp_shadows;
 layout(set = 0, binding = 6) uniform usamplerBuffer emb_lamp_records;
 layout(set = 0, binding = 7) uniform usamplerBuffer emb_lamp_links;
+layout(set = 0, binding = 8) uniform sampler2D emb_fog_atlas;
 
 // Positions are relative to the view's origin, which keeps their precision far from the world's.
 layout(set = 1, binding = 0) uniform EmbView {

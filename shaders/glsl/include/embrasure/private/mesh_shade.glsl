@@ -83,6 +83,8 @@ vec4 emb_shade(EmbSurface surface) {
     return vec4(color, surface.base_color.a);
 }
 
+EMB_DEFINE_FOG_COVER(emb_banded_cover, emb_frame, emb_fog_atlas)
+
 // Writes a linear colour with straight alpha, after the alpha cutoff, a traveller's cut and the fog.
 void emb_finish(vec4 color) {
     if ((EMB_ALPHA_CUT && color.a < emb_material.emissive.w) || (EMB_DISCARD_SLICED && emb_in_position.w < 0.0)) {
@@ -100,7 +102,10 @@ void emb_finish(vec4 color) {
     if (EMB_DEPTH_ONLY) {
         return;
     }
-    if (EMB_FOGGED) {
+    if (EMB_FOGGED && EMB_FOG_IN_BANDS) {
+        vec4 cover = emb_banded_cover(emb_world_position());
+        color.rgb = color.rgb * (1.0 - cover.a) + cover.rgb;
+    } else if (EMB_FOGGED) {
         color.rgb = emb_fog_apply(emb_fog_texture, emb_frame.fog, emb_world_position(), color.rgb);
     }
     emb_output = emb_for_attachment(color);

@@ -3,6 +3,7 @@
 #ifndef EMB_CANVAS_FRAGMENT_GLSL
 #define EMB_CANVAS_FRAGMENT_GLSL
 
+#include <embrasure/private/canvas_fog.glsl>
 #include <embrasure/v1/canvas.glsl>
 #include <embrasure/v1/color.glsl>
 
@@ -140,6 +141,7 @@ void emb_output_premultiplied(vec4 color) {
             discard;
         }
     }
+    color = emb_fog_canvas(color, emb_pixel_and_uv.xy, EMB_BLEND == 1);
     if (EMB_LINEAR_TARGET) {
         color.rgb = EMB_BLEND == 2 ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }

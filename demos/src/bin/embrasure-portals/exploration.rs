@@ -22,12 +22,12 @@ const SHORTEST_WALL: f32 = 5.0;
 const ALL_ROUND: Team = Team(0);
 const AHEAD: Team = Team(1);
 
-pub struct Survey {
+pub struct Exploration {
     vision: Vision,
     pub fog: Fog,
 }
 
-impl Survey {
+impl Exploration {
     pub fn new(level: &Level, resources: &mut Resources) -> Result<Self> {
         let grid = Grid::new(CELLS.width, CELLS.height)?.placed(ORIGIN, Vec2::splat(CELL))?;
         let mut map = Map::new(grid);
