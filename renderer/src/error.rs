@@ -40,10 +40,10 @@ pub enum Error {
         role: &'static str,
     },
     /// The named thing has no width or no height.
-    #[error("{0} has a zero extent")]
+    #[error("{0} has a zero extent; its width and its height must each be at least 1")]
     ZeroExtent(&'static str),
     /// A handle of the named kind outlived what it stood for.
-    #[error("stale {0} handle: the {0} was destroyed or removed")]
+    #[error("stale {0} handle: the {0} was destroyed or removed, but something still uses it")]
     StaleHandle(&'static str),
     /// A handle of the named kind came from another renderer or world.
     #[error("foreign {0} handle: it belongs to another renderer or world")]

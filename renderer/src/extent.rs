@@ -1,7 +1,7 @@
 //! Sizes in pixels.
 
 use ash::vk;
-use glam::{IVec2, Vec2};
+use glam::{I64Vec2, IVec2, Vec2};
 
 use crate::error::{Error, Result, check_limit};
 
@@ -38,6 +38,18 @@ impl Extent {
             return Err(Error::ZeroExtent(what));
         }
         check_limit("an image's longest side in pixels", self.width.max(self.height) as usize, max_side as usize)
+    }
+
+    /// Fails unless a rectangle of this size from `first` lies within `whole`. `[what, within]` name the two.
+    pub(crate) fn check_inside(self, [what, within]: [&str; 2], first: I64Vec2, whole: Self) -> Result<()> {
+        let end = first + I64Vec2::new(self.width.into(), self.height.into());
+        if first.min_element() >= 0 && end.x <= whole.width.into() && end.y <= whole.height.into() {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format_args!("{what} of {}x{} from {}, {}", self.width, self.height, first.x, first.y),
+            format_args!("reaches outside {within}, which is {}x{}", whole.width, whole.height),
+        ))
     }
 
     /// The rectangle of this size whose top left is `origin`.

@@ -26,7 +26,7 @@ use world_memory::WorldMemory;
 
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Attached, DepthFormat, Encoder, ImageUse, Initially, Msaa, PassLayout};
+use crate::gpu::{Attached, DepthFormat, Encoder, Gpu, ImageUse, Initially, Msaa, PassLayout};
 use crate::options::Options;
 use crate::pass::fog;
 use crate::pass::fog::screen::ScreenFogInput;
@@ -46,6 +46,10 @@ use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
 /// the order in which they were recorded.
 pub struct Renderer {
     resources: Resources,
+    /// That of the resources which it was made with. Safe code can swap them for another renderer's.
+    gpu: Gpu,
+    /// Whether a [`Standalone`](crate::Standalone) submits its frames, and so alone may say that it has.
+    standalone: bool,
     worlds: WorldMemory,
     attachments: Attachments,
     profiler: Profiler,
@@ -57,16 +61,23 @@ impl Renderer {
     /// Adopts a host's device.
     ///
     /// # Safety
-    /// `host` is true to the device, which outlives the renderer and all that it prepares. Before those are dropped,
-    /// the device has finished every frame.
+    /// `host` is true to the device, which outlives the renderer, its resources and all that it prepares. Before those
+    /// are dropped, the device has finished every frame. Unless both kinds of robust access are enabled, no custom
+    /// shader reads outside its buffers and images.
     pub unsafe fn new(host: HostDevice<'_>, options: &Options) -> Result<Self> {
         if !(64..=8192).contains(&options.shadow_map_side) {
-            return Err(Error::invalid("shadow_map_side", "must be from 64 to 8192"));
+            return Err(Error::invalid(
+                "shadow_map_side",
+                format_args!("must be from 64 to 8192, not {}", options.shadow_map_side),
+            ));
         }
+        let standalone = host.is_owned();
         // SAFETY: the caller's promise.
         let mut context = unsafe { host.into_context(options.depth_format) }?;
         let portal_clip = PortalClip::choose(options.portal_clip, context.gpu.facts.enabled.shader_clip_distance)?;
         Ok(Self {
+            gpu: context.gpu.clone(),
+            standalone,
             worlds: WorldMemory::new(&mut context, options.shadow_map_side)?,
             resources: Resources::new(context)?,
             attachments: Attachments::default(),
@@ -86,8 +97,10 @@ impl Renderer {
     /// If the frame before was not marked as submitted it counts as abandoned, and its uploads are recorded again.
     ///
     /// # Safety
-    /// The device has finished every submitted frame up to `completed`. An abandoned frame is never submitted.
+    /// The device has finished every submitted frame up to `completed`. An abandoned frame is never submitted,
+    /// and [`Self::frame_submitted`] is called only for one that was.
     pub unsafe fn begin_frame(&mut self, current: u64, completed: Option<u64>) -> Result<()> {
+        self.check_on(&self.gpu)?;
         // SAFETY: the caller's promise.
         unsafe { self.resources.context.begin_frame(current, completed) }?;
         self.worlds.begin_frame(current);
@@ -96,8 +109,25 @@ impl Renderer {
     }
 
     /// Says that all that was recorded since [`Self::begin_frame`] has been submitted, that of failed calls too.
+    ///
+    /// On the renderer of a [`Standalone`](crate::Standalone), which knows what it has submitted, it does nothing.
     pub fn frame_submitted(&mut self) {
-        self.resources.context.frame_submitted();
+        if !self.standalone && self.check_on(&self.gpu).is_ok() {
+            self.resources.context.frame_submitted();
+        }
+    }
+
+    /// Frees the pipelines that were made for a render pass, so that one with the same handle cannot inherit them.
+    pub fn forget_render_pass(&mut self, render_pass: vk::RenderPass) {
+        self.resources.context.forget_render_pass(render_pass);
+    }
+
+    /// Fails unless both it and its resources were made on `gpu`.
+    pub(crate) fn check_on(&self, gpu: &Gpu) -> Result<()> {
+        if self.gpu == *gpu && self.resources.context.gpu == *gpu {
+            return Ok(());
+        }
+        Err(Error::invalid("the renderer", "or its Resources were swapped for another's; swap them back to draw"))
     }
 
     /// Records a whole frame to `target`, in render passes of Embrasure's own.
@@ -301,11 +331,12 @@ impl Renderer {
     /// # Safety
     /// `commands` is recording, outside any render pass.
     unsafe fn start(&mut self, commands: vk::CommandBuffer, frame: &Frame<'_>) -> Result<Encoder> {
+        self.check_on(&self.gpu)?;
         frame.check()?;
         let context = &mut self.resources.context;
         // SAFETY: the caller's promise.
         let encoder = unsafe { context.encoder(commands) }?;
-        context.timeline.arm(&context.gpu, &encoder)?;
+        encoder.arm_timeline()?;
         context.flush_uploads(&encoder)?;
         fog::blur::record(&mut self.resources.context, &mut self.resources.fogs, &encoder)?;
         Ok(encoder)
@@ -368,11 +399,12 @@ impl Renderer {
         inside_pass: bool,
         record: impl FnOnce(&mut Self) -> T,
     ) -> Result<T> {
+        self.check_on(&self.gpu)?;
         let context = &self.resources.context;
         // SAFETY: the caller's promise.
         let encoder = unsafe { context.encoder(commands) }?;
         if !inside_pass {
-            context.timeline.arm(&context.gpu, &encoder)?;
+            encoder.arm_timeline()?;
         }
         encoder.begin_scope(name, inside_pass);
         let result = record(self);

@@ -178,10 +178,17 @@ impl MaterialData {
 
     fn check(&self, assets: &Assets) -> Result<()> {
         let cutoff = if let AlphaMode::Cut(cutoff) = self.alpha { cutoff } else { 0.0 };
-        let numbers =
-            [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.emissive_strength, cutoff];
-        check_finite("a number in a material", numbers.iter().all(|number| number.is_finite()))?;
-        check_finite("a material's colour", self.base_color.is_finite() && self.emissive.is_finite())?;
+        let numbers = [
+            ("metallic", self.metallic.is_finite()),
+            ("roughness", self.roughness.is_finite()),
+            ("normal_scale", self.normal_scale.is_finite()),
+            ("occlusion_strength", self.occlusion_strength.is_finite()),
+            ("emissive_strength", self.emissive_strength.is_finite()),
+            ("alpha cutoff", cutoff.is_finite()),
+            ("base_color", self.base_color.is_finite()),
+            ("emissive colour", self.emissive.is_finite()),
+        ];
+        numbers.into_iter().try_for_each(|(name, finite)| check_finite(format_args!("a material's {name}"), finite))?;
         check_limit("the size of a material's parameters in bytes", self.parameters.len(), Self::MAX_PARAMETER_BYTES)?;
         for map in self.maps().into_iter().flatten() {
             assets.textures.get(map.texture)?;

@@ -67,6 +67,7 @@ impl MeshEntry {
         let flat = data.normals.is_empty().then(|| data.flat_shaded());
         let drawn = flat.as_ref().unwrap_or(data);
         let (count, extras) = (drawn.positions.len(), drawn.extras.len() as u32);
+        context.gpu.facts.check_indexable("the number of vertices in a mesh on this device", count)?;
         let mut bytes = Vec::with_capacity(
             count * (Self::SHAPE_STRIDE + Self::detail_stride(extras)) as usize + 4 * drawn.indices.len(),
         );

@@ -82,7 +82,8 @@ impl MeshData {
         check_limit("the number of triangles in a mesh", self.indices.len() / 3, Self::MAX_VERTICES)?;
         check_limit("the number of extra attributes in a mesh", self.extras.len(), Self::MAX_EXTRAS)?;
         if !self.indices.len().is_multiple_of(3) {
-            return Err(Error::invalid("a mesh's indices", "do not come in threes"));
+            let why = format!("do not come in threes: there are {}, and each triangle takes three", self.indices.len());
+            return Err(Error::invalid("a mesh's indices", why));
         }
         if let Some(index) = self.indices.iter().find(|&&index| index as usize >= count) {
             return Err(Error::invalid(
@@ -104,11 +105,12 @@ impl MeshData {
         if let Some((name, length)) = lengths.find(|&(_, length)| length != count) {
             return Err(Error::invalid(
                 format_args!("a mesh's {name}"),
-                format_args!("number {length}, but its positions {count}"),
+                format_args!("number {length}, but must be one for each of its {count} positions"),
             ));
         }
         check_finite("a mesh's margin", self.margin.is_finite())?;
-        check_finite("a position in a mesh", self.positions.iter().all(|position| position.is_finite()))
+        let faulty = self.positions.iter().position(|position| !position.is_finite());
+        faulty.map_or(Ok(()), |index| check_finite(format_args!("a mesh's position {index}"), false))
     }
 
     /// Whether each side of its bounds is two triangles that face outwards and share a diagonal.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Assets;
 use super::spirv::{Reflection, Stage};
 use crate::error::{Error, Result};
-use crate::gpu::{Code, Context, CustomCode, DeviceFeatures, Interface};
+use crate::gpu::{BindingKind, Code, Context, CustomCode, DeviceFeatures, Interface};
 use crate::handle::{handle, unique_id};
 
 handle!(
@@ -113,13 +113,24 @@ impl ShaderEntry {
 
     /// Fails if a stage uses a binding that `interface` lacks, as a canvas shader on a mesh would.
     pub fn check_fits(&self, interface: Interface, used_for: &str) -> Result<()> {
-        if interface.push_bytes == 0 && self.stages().any(|stage| stage.reflection.pushes_constants) {
-            return Err(Error::Shader(format!("it has push constants, but there are none for {used_for}")));
+        let pushed = self.stages().map(|stage| stage.reflection.push_bytes).max().unwrap_or(0);
+        if pushed > interface.push_bytes {
+            return Err(Error::Shader(format!(
+                "it has {pushed} bytes of push constants, but {used_for} has {}; pass data as its material's",
+                interface.push_bytes
+            )));
         }
         let offered = |set: u32, binding: u32| interface.sets.get(set as usize)?.get(binding as usize).copied();
-        for &(set, binding, slot) in self.stages().flat_map(|stage| &stage.reflection.bindings) {
-            if offered(set, binding).map(|slot| slot.in_shaders()) != Some(slot) {
-                return Err(Error::Shader(format!("set {set}, binding {binding} is not a {slot:?} for {used_for}")));
+        for &(set, binding, declared) in self.stages().flat_map(|stage| &stage.reflection.bindings) {
+            let offered = offered(set, binding).map(BindingKind::in_shaders);
+            if declared.is_none() || declared != offered {
+                let declared =
+                    declared.map_or("an array, or a kind of image that is never bound", BindingKind::in_glsl);
+                return Err(Error::Shader(format!(
+                    "it declares {declared} at set {set}, binding {binding}, where {used_for} has {}; \
+                     use what the embrasure/v1 include for {used_for} declares",
+                    offered.map_or("nothing", BindingKind::in_glsl)
+                )));
             }
         }
         Ok(())
@@ -132,8 +143,8 @@ impl StageSource {
             Self::Spirv(bytes) => {
                 let words = ash::util::read_spv(&mut std::io::Cursor::new(bytes));
                 (
-                    format!("custom {stage:?} stage"),
-                    words.map_err(|error| Error::Shader(format!("not SPIR-V: {error}")))?,
+                    format!("custom {stage} stage"),
+                    words.map_err(|error| Error::Shader(format!("its {stage} stage is not SPIR-V: {error}")))?,
                 )
             }
             #[cfg(feature = "glsl")]

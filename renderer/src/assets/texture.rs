@@ -169,7 +169,7 @@ fn check_length(extent: Extent, pixels: &[u8]) -> Result<()> {
     }
     Err(Error::invalid(
         format_args!("a texture's {width}x{height} pixels"),
-        format_args!("need {wanted} bytes, not {got}"),
+        format_args!("need {wanted} bytes of RGBA, not {got}"),
     ))
 }
 
@@ -217,14 +217,11 @@ impl Assets {
             .image
             .as_ref()
             .filter(|image| image.info.usage.contains(USAGE) && color_views(image.info.format).is_some());
-        let image =
-            image.ok_or_else(|| Error::invalid("a host's image or a fog's", "cannot be updated as a texture"))?;
+        let image = image
+            .ok_or_else(|| Error::invalid("this texture", "shows a host's image or a fog, so update that instead"))?;
         extent.check("a texture update", Extent::MAX_SIDE)?;
         check_length(extent, pixels)?;
-        let end = origin.saturating_add(UVec2::new(extent.width, extent.height));
-        if end.x > entry.extent.width || end.y > entry.extent.height {
-            return Err(Error::invalid("a texture update", "reaches outside the texture"));
-        }
+        extent.check_inside(["a texture update", "the texture"], origin.into(), entry.extent)?;
         let image = if entry.shared { self.unshare(context, texture, &image.clone())? } else { image.clone() };
         context.uploads.write(&image, extent.at(origin.as_ivec2()), pixels.to_vec());
         self.note_new_pixels(texture)

@@ -3,8 +3,9 @@
 use ash::vk;
 
 use super::device::Memory;
+use super::memory::prefer_types;
 use super::{Gpu, MemoryLocation, MemoryRequest, Owned};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Result, check_limit};
 
 pub(crate) struct Buffer {
     raw: Owned<vk::Buffer>,
@@ -20,12 +21,17 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self> {
+        check_limit("the size of a buffer in bytes", size as usize, gpu.facts.max_buffer_bytes as usize)?;
         let info = vk::BufferCreateInfo::default().size(size.max(4)).usage(usage);
         // SAFETY: the size is above zero, and the memory is allocated to the buffer's own requirements.
         unsafe {
             let raw = gpu.own(name, gpu.device.create_buffer(&info, None))?;
-            let requirements = gpu.device.get_buffer_memory_requirements(raw.raw());
-            let memory = gpu.allocate(&MemoryRequest { name, requirements, location, linear: true })?;
+            let mut requirements = gpu.device.get_buffer_memory_requirements(raw.raw());
+            if usage == vk::BufferUsageFlags::TRANSFER_SRC {
+                prefer_types(&mut requirements, gpu.facts.memory_types.staging);
+            }
+            let memory =
+                gpu.allocate(&MemoryRequest { name, requirements, location, linear: true, dedicated_to: None })?;
             gpu.device.bind_buffer_memory(raw.raw(), memory.block.memory, memory.block.offset).doing(name)?;
             Ok(Self { raw, memory, size })
         }

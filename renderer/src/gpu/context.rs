@@ -25,6 +25,7 @@ pub(crate) struct Context {
     pub uploads: Uploads,
     pub timeline: Timeline,
     stream: Stream,
+    staging: Stream,
     descriptors: Descriptors,
     shelf: Option<OpenShelf>,
     pipelines: Pipelines,
@@ -33,6 +34,7 @@ pub(crate) struct Context {
     frame: u64,
     /// Whether a frame has begun and has not been submitted.
     recording: bool,
+    last_submitted: Option<u64>,
     abandoned_frames: u64,
     frames_begun: u64,
 }
@@ -44,13 +46,15 @@ impl Context {
             gpu,
             uploads: Uploads::default(),
             timeline: Timeline::default(),
-            stream: Stream::default(),
+            stream: Stream::for_drawing(),
+            staging: Stream::for_staging(),
             descriptors: Descriptors::default(),
             shelf: None,
             samplers: FxHashMap::default(),
             render_passes: FxHashMap::default(),
             frame: 0,
             recording: false,
+            last_submitted: None,
             abandoned_frames: 0,
             frames_begun: 0,
         })
@@ -58,17 +62,25 @@ impl Context {
 
     /// # Safety
     /// The device has finished every frame up to `completed`.
-    pub unsafe fn begin_frame(&mut self, current: u64, completed: Option<u64>) -> Result<()> {
+    pub unsafe fn begin_frame(&mut self, current: u64, mut completed: Option<u64>) -> Result<()> {
         if current < self.frame || Some(current) <= completed {
-            return Err(Error::invalid("a frame's number", "must never fall, and must be above the completed frame's"));
+            let (last, done) = (self.frame, completed.map_or("none".into(), |frame| frame.to_string()));
+            let why = format!("is {current}, but must be at least the last ({last}) and above the completed ({done})");
+            return Err(Error::invalid("a frame's number", why));
         }
         if self.recording {
             self.abandoned_frames += 1;
             self.uploads.requeue();
+            // A fence never reports an abandoned frame, which is as complete as the submitted ones before it.
+            if completed >= self.last_submitted {
+                completed = completed.max(Some(self.frame));
+            }
         }
         (self.frame, self.recording) = (current, true);
         self.frames_begun += 1;
         self.stream.begin_frame(current, completed);
+        self.staging.begin_frame(current, completed);
+        self.pipelines.begin_frame();
         self.descriptors.begin_frame(&self.gpu, current, completed);
         self.timeline.begin_frame(&self.gpu, current, completed);
         // SAFETY: the caller's promise.
@@ -77,7 +89,8 @@ impl Context {
     }
 
     pub fn frame_submitted(&mut self) {
-        self.recording = false;
+        (self.recording, self.last_submitted) = (false, Some(self.frame));
+        self.gpu.end_frame();
         self.uploads.frame_submitted();
         self.timeline.frame_submitted();
     }
@@ -109,7 +122,7 @@ impl Context {
 
     /// Records the waiting uploads, outside any render pass.
     pub fn flush_uploads(&mut self, encoder: &Encoder) -> Result<()> {
-        self.uploads.flush(&self.gpu, &mut self.stream, encoder)
+        self.uploads.flush(&self.gpu, &mut self.staging, encoder)
     }
 
     /// Copies `data` to memory that this frame may use as vertices, indices, uniforms, storage or a copy's source.
@@ -172,6 +185,10 @@ impl Context {
 
     pub fn forget_pipelines(&mut self, code: &Code) {
         self.pipelines.forget(code);
+    }
+
+    pub fn forget_render_pass(&mut self, render_pass: vk::RenderPass) {
+        self.pipelines.forget_pass(render_pass);
     }
 
     pub fn pipelines_made(&self) -> u64 {

@@ -39,6 +39,17 @@ impl BindingKind {
         if self == Self::DynamicUniform { Self::Uniform } else { self }
     }
 
+    /// What errors call it.
+    pub fn in_glsl(self) -> &'static str {
+        match self {
+            Self::Uniform | Self::DynamicUniform => "a uniform block",
+            Self::Storage => "a storage buffer",
+            Self::Texture => "a sampler2D",
+            Self::Texels => "a usamplerBuffer",
+            Self::StorageImage => "a storage image",
+        }
+    }
+
     fn to_vk(self) -> vk::DescriptorType {
         match self {
             Self::Uniform => vk::DescriptorType::UNIFORM_BUFFER,

@@ -1,8 +1,10 @@
 //! The shared device, and the retirement of what was made on it.
 //!
 //! Dropping a resource only queues it under the current frame's number. It is destroyed once the host says that this
-//! frame is complete, so nothing is freed in flight and no error path leaks.
+//! frame is complete, so nothing is freed in flight and no error path leaks. What is both made and dropped between
+//! two frames was never in a command buffer, and is destroyed at once.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::ffi::CString;
 use std::ops::Deref;
@@ -25,9 +27,16 @@ pub(crate) struct MemoryUse {
     pub allocations_made: u64,
 }
 
+/// One of the times between the submission of a frame and the beginning of the next.
+#[derive(Clone, Copy, PartialEq)]
+struct Pause(u64);
+
 struct Ledger {
     allocator: Box<dyn MemoryAllocator>,
     frame: u64,
+    /// The current pause between frames; `None` while one is being recorded.
+    pause: Option<Pause>,
+    pauses: u64,
     retired: VecDeque<(u64, Garbage)>,
     memory: MemoryUse,
 }
@@ -37,7 +46,11 @@ pub(crate) struct Shared {
     pub debug: Option<ash::ext::debug_utils::Device>,
     pub facts: Facts,
     ledger: Mutex<Ledger>,
+    /// Keeps a device of Embrasure's own alive. It must drop after the ledger.
+    _owner: Option<DeviceOwner>,
 }
+
+pub(crate) type DeviceOwner = Arc<dyn Any + Send + Sync>;
 
 /// A cheap handle to the device. The last one to drop destroys whatever is still retired.
 #[derive(Clone)]
@@ -50,6 +63,12 @@ impl Deref for Gpu {
     }
 }
 
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Gpu {
     /// # Safety
     /// The device outlives every clone, and is done with all that was recorded when the last one drops.
@@ -58,24 +77,31 @@ impl Gpu {
         debug: Option<ash::ext::debug_utils::Device>,
         facts: Facts,
         allocator: Box<dyn MemoryAllocator>,
+        owner: Option<DeviceOwner>,
     ) -> Self {
-        let ledger = Ledger { allocator, frame: 0, retired: VecDeque::new(), memory: MemoryUse::default() };
-        Self(Arc::new(Shared { device, debug, facts, ledger: Mutex::new(ledger) }))
+        let (retired, memory) = Default::default();
+        let ledger = Ledger { allocator, frame: 0, pause: Some(Pause(0)), pauses: 0, retired, memory };
+        Self(Arc::new(Shared { device, debug, facts, ledger: Mutex::new(ledger), _owner: owner }))
     }
 
     /// Takes charge of a newly created object, and names it for debuggers.
     pub fn own<H: Handle + Copy>(&self, name: &str, created: Result<H, vk::Result>) -> Result<Owned<H>> {
-        let raw = created.doing(name)?;
+        let raw = created.or_else(|result| Err(result).doing(&format!("creating the {:?} \"{name}\"", H::TYPE)))?;
         self.name(raw, name);
-        Ok(Owned { raw, gpu: self.clone() })
+        Ok(Owned { raw, made_in: self.ledger().pause, gpu: self.clone() })
     }
 
     pub(super) fn allocate(&self, request: &MemoryRequest<'_>) -> Result<Memory> {
         let mut ledger = self.ledger();
-        let block = ledger.allocator.allocate(request).doing(request.name)?;
+        let block = ledger.allocator.allocate(request).or_else(|result| {
+            let [wanted, held] =
+                [request.requirements.size, ledger.memory.bytes].map(|bytes| bytes as f64 / f64::from(1 << 20));
+            let (kind, name) = (if request.linear { "buffer" } else { "image" }, request.name);
+            Err(result).doing(&format!("the {kind} \"{name}\" of {wanted:.1} MiB, with {held:.1} MiB already in use"))
+        })?;
         ledger.memory.bytes += request.requirements.size;
         ledger.memory.allocations_made += 1;
-        Ok(Memory { block, size: request.requirements.size, gpu: self.clone() })
+        Ok(Memory { block, size: request.requirements.size, made_in: ledger.pause, gpu: self.clone() })
     }
 }
 
@@ -96,10 +122,21 @@ impl Shared {
         self.ledger().memory
     }
 
-    fn retire(&self, garbage: Garbage) {
+    fn retire(&self, garbage: Garbage, made_in: Option<Pause>) {
         let mut ledger = self.ledger();
-        let frame = ledger.frame;
-        ledger.retired.push_back((frame, garbage));
+        if made_in.is_some() && made_in == ledger.pause {
+            // SAFETY: its owner is gone, and no frame has been recorded since it was made.
+            unsafe { ledger.destroy(&self.device, garbage) }
+        } else {
+            let frame = ledger.frame;
+            ledger.retired.push_back((frame, garbage));
+        }
+    }
+
+    pub(super) fn end_frame(&self) {
+        let mut ledger = self.ledger();
+        ledger.pauses += 1;
+        ledger.pause = Some(Pause(ledger.pauses));
     }
 
     /// Destroys what was retired in frames up to `completed`.
@@ -108,15 +145,24 @@ impl Shared {
     /// The device has finished those frames.
     pub(super) unsafe fn begin_frame(&self, current: u64, completed: Option<u64>) {
         let mut ledger = self.ledger();
-        ledger.frame = current;
+        (ledger.frame, ledger.pause) = (current, None);
         while let Some((_, garbage)) = ledger.retired.pop_front_if(|(frame, _)| Some(*frame) <= completed) {
-            match garbage {
-                // SAFETY: its owner is gone and its last frame is complete.
-                Garbage::Object(kind, raw) => unsafe { destroy(&self.device, kind, raw) },
-                Garbage::Memory(block, size) => {
-                    ledger.memory.bytes -= size;
-                    ledger.allocator.free(block);
-                }
+            // SAFETY: its owner is gone and its last frame is complete.
+            unsafe { ledger.destroy(&self.device, garbage) }
+        }
+    }
+}
+
+impl Ledger {
+    /// # Safety
+    /// Nothing uses the garbage any more.
+    unsafe fn destroy(&mut self, device: &ash::Device, garbage: Garbage) {
+        match garbage {
+            // SAFETY: the caller's promise.
+            Garbage::Object(kind, raw) => unsafe { destroy(device, kind, raw) },
+            Garbage::Memory(block, size) => {
+                self.memory.bytes -= size;
+                self.allocator.free(block);
             }
         }
     }
@@ -161,6 +207,7 @@ unsafe fn destroy(device: &ash::Device, kind: vk::ObjectType, raw: u64) {
 /// A Vulkan object that is retired when dropped.
 pub(crate) struct Owned<H: Handle + Copy> {
     raw: H,
+    made_in: Option<Pause>,
     gpu: Gpu,
 }
 
@@ -172,7 +219,7 @@ impl<H: Handle + Copy> Owned<H> {
 
 impl<H: Handle + Copy> Drop for Owned<H> {
     fn drop(&mut self) {
-        self.gpu.retire(Garbage::Object(H::TYPE, self.raw.as_raw()));
+        self.gpu.retire(Garbage::Object(H::TYPE, self.raw.as_raw()), self.made_in);
     }
 }
 
@@ -180,11 +227,12 @@ impl<H: Handle + Copy> Drop for Owned<H> {
 pub(super) struct Memory {
     pub block: MemoryBlock,
     pub size: u64,
+    made_in: Option<Pause>,
     gpu: Gpu,
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.gpu.retire(Garbage::Memory(MemoryBlock { ..self.block }, self.size));
+        self.gpu.retire(Garbage::Memory(MemoryBlock { ..self.block }, self.size), self.made_in);
     }
 }

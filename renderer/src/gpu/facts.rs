@@ -2,7 +2,9 @@
 
 use ash::vk;
 
-use crate::error::{Error, Result};
+use super::memory::MemoryTypes;
+use super::quirks::Quirks;
+use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
 
 /// The format of the depth-stencil attachment. Vulkan guarantees one of the two.
@@ -46,6 +48,10 @@ pub struct DeviceFeatures {
     pub independent_blend: bool,
     /// Needed to draw inside a host's dynamic rendering.
     pub dynamic_rendering: bool,
+    /// Makes it harmless for a custom shader to read past the end of a buffer.
+    pub robust_buffer_access: bool,
+    /// The same for a texel outside an image.
+    pub robust_image_access: bool,
 }
 
 impl DeviceFeatures {
@@ -76,6 +82,8 @@ impl DeviceFeatures {
             sample_rate_shading: core.sample_rate_shading == vk::TRUE,
             independent_blend: core.independent_blend == vk::TRUE,
             dynamic_rendering: vulkan_13.dynamic_rendering == vk::TRUE,
+            robust_buffer_access: core.robust_buffer_access == vk::TRUE,
+            robust_image_access: vulkan_13.robust_image_access == vk::TRUE,
         }
     }
 
@@ -83,6 +91,8 @@ impl DeviceFeatures {
     pub fn enable(self, core: &mut vk::PhysicalDeviceFeatures, vulkan_13: &mut vk::PhysicalDeviceVulkan13Features) {
         vulkan_13.synchronization2 |= u32::from(self.synchronization2);
         vulkan_13.dynamic_rendering |= u32::from(self.dynamic_rendering);
+        vulkan_13.robust_image_access |= u32::from(self.robust_image_access);
+        core.robust_buffer_access |= u32::from(self.robust_buffer_access);
         core.shader_clip_distance |= u32::from(self.shader_clip_distance);
         core.sampler_anisotropy |= u32::from(self.sampler_anisotropy);
         core.sample_rate_shading |= u32::from(self.sample_rate_shading);
@@ -94,7 +104,6 @@ impl DeviceFeatures {
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
     pub name: String,
-    pub kind: vk::PhysicalDeviceType,
     pub limits: vk::PhysicalDeviceLimits,
     pub enabled: DeviceFeatures,
     pub depth_format: DepthFormat,
@@ -102,9 +111,9 @@ pub(crate) struct Facts {
     pub depth_is_sampled: bool,
     /// Zero on a queue with no timestamps.
     pub timestamp_bits: u32,
-    /// Tiled GPUs run a render pass tile by tile, so a timestamp inside one means nothing.
-    pub is_tiled: bool,
-    pub is_lavapipe: bool,
+    pub max_buffer_bytes: u64,
+    pub memory_types: MemoryTypes,
+    pub quirks: Quirks,
 }
 
 impl Facts {
@@ -119,8 +128,6 @@ impl Facts {
         enabled: DeviceFeatures,
         depth_format: Option<DepthFormat>,
     ) -> Result<Self> {
-        /// Arm, Qualcomm, Imagination, Apple and Broadcom.
-        const TILED_VENDORS: [u32; 5] = [0x13b5, 0x5143, 0x1010, 0x106b, 0x14e4];
         // SAFETY: the caller vouches for the handles.
         let (properties, families) = unsafe {
             (
@@ -142,24 +149,38 @@ impl Facts {
         let family = families
             .get(queue_family as usize)
             .filter(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE))
-            .ok_or_else(|| Error::invalid("the queue family", "must support graphics and compute"))?;
+            .ok_or_else(|| {
+                Error::invalid(
+                    format_args!("queue family {queue_family}"),
+                    "must exist, and support graphics and compute",
+                )
+            })?;
         let attaches = |format| supports(format, vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
         let preferred = if attaches(DepthFormat::D24S8) { DepthFormat::D24S8 } else { DepthFormat::D32S8 };
         let depth_format = depth_format.unwrap_or(preferred);
         if !attaches(depth_format) {
-            return Err(Error::UnsupportedFormat { format: depth_format.into(), role: "a depth attachment" });
+            return Err(Error::UnsupportedFormat {
+                format: depth_format.into(),
+                role: "a depth attachment on this device; leave the depth format unset to get one that is",
+            });
         }
+        let mut newer = vk::PhysicalDeviceVulkan13Properties::default();
+        // SAFETY: as above, and the device has Vulkan 1.3.
+        let memory = unsafe {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut newer);
+            instance.get_physical_device_properties2(physical, &mut all);
+            instance.get_physical_device_memory_properties(physical)
+        };
         Ok(Self {
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into(),
-            kind: properties.device_type,
             limits: properties.limits,
             enabled,
             depth_format,
             depth_is_sampled: supports(depth_format, vk::FormatFeatureFlags::SAMPLED_IMAGE),
             timestamp_bits: family.timestamp_valid_bits,
-            is_tiled: TILED_VENDORS.contains(&properties.vendor_id),
-            is_lavapipe: properties.device_type == vk::PhysicalDeviceType::CPU
-                && properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
+            max_buffer_bytes: newer.max_buffer_size.min(isize::MAX as u64),
+            memory_types: MemoryTypes::of(memory.memory_types_as_slice()),
+            quirks: Quirks::choose(&properties)?,
         })
     }
 
@@ -170,5 +191,12 @@ impl Facts {
             .min(limits.max_image_dimension2_d)
             .min(limits.max_framebuffer_width)
             .min(limits.max_framebuffer_height)
+            .min(limits.max_viewport_dimensions[0])
+            .min(limits.max_viewport_dimensions[1])
+    }
+
+    /// Fails unless a draw's indices can name this many vertices.
+    pub fn check_indexable(&self, what: &'static str, vertices: usize) -> Result<()> {
+        check_limit(what, vertices, (self.limits.max_draw_indexed_index_value as usize).saturating_add(1))
     }
 }

@@ -3,17 +3,13 @@
 use ash::vk;
 
 use super::device::Memory;
-use super::{Gpu, MemoryLocation, MemoryRequest, Msaa, Owned};
+use super::memory::prefer_types;
+use super::{Gpu, MemoryLocation, MemoryRequest, Msaa, Owned, color_views};
 use crate::error::{Doing, Result};
 use crate::extent::Extent;
 
-/// For an 8-bit colour format, the formats of its sRGB and its UNORM view.
-pub(crate) fn color_views(format: vk::Format) -> Option<[vk::Format; 2]> {
-    use vk::Format as F;
-    [[F::R8G8B8A8_SRGB, F::R8G8B8A8_UNORM], [F::B8G8R8A8_SRGB, F::B8G8R8A8_UNORM]]
-        .into_iter()
-        .find(|pair| pair.contains(&format))
-}
+/// A device allows only a few thousand allocations, so smaller images share theirs whatever the driver prefers.
+const DEDICATED_FROM_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ImageInfo {
@@ -53,6 +49,9 @@ pub(crate) struct Image {
 impl Image {
     pub fn new(gpu: &Gpu, name: &str, info: ImageInfo) -> Result<Self> {
         info.extent.check("an image", gpu.facts.max_side())?;
+        let attachment = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
+        let only_attached = attachment.contains(info.usage);
+        let transient = if only_attached { vk::ImageUsageFlags::TRANSIENT_ATTACHMENT } else { Default::default() };
         let mut create = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(info.format)
@@ -60,7 +59,7 @@ impl Image {
             .mip_levels(info.mip_levels)
             .array_layers(1)
             .samples(info.msaa.into())
-            .usage(info.usage);
+            .usage(info.usage | transient);
         // Listing the view formats lets drivers keep the image compressed.
         let views = color_views(info.format).filter(|_| info.mutable);
         let mut list = vk::ImageFormatListCreateInfo::default();
@@ -71,9 +70,19 @@ impl Image {
         // SAFETY: the extent was checked, and the memory is allocated to the image's own requirements.
         unsafe {
             let raw = gpu.own(name, gpu.device.create_image(&create, None))?;
-            let requirements = gpu.device.get_image_memory_requirements(raw.raw());
-            let memory =
-                gpu.allocate(&MemoryRequest { name, requirements, location: MemoryLocation::Device, linear: false })?;
+            let mut dedicated = vk::MemoryDedicatedRequirements::default();
+            let mut answer = vk::MemoryRequirements2::default().push_next(&mut dedicated);
+            let question = vk::ImageMemoryRequirementsInfo2::default().image(raw.raw());
+            gpu.device.get_image_memory_requirements2(&question, &mut answer);
+            let mut requirements = answer.memory_requirements;
+            // Only a transient image is offered these types. A tiled GPU may then never back it at all.
+            let lazy = prefer_types(&mut requirements, gpu.facts.memory_types.lazy);
+            let large = requirements.size >= DEDICATED_FROM_BYTES;
+            let preferred =
+                large && (dedicated.prefers_dedicated_allocation == vk::TRUE || gpu.facts.quirks.dedicates_images);
+            let dedicated_to = (lazy || preferred).then(|| raw.raw());
+            let location = MemoryLocation::Device;
+            let memory = gpu.allocate(&MemoryRequest { name, requirements, location, linear: false, dedicated_to })?;
             gpu.device.bind_image_memory(raw.raw(), memory.block.memory, memory.block.offset).doing(name)?;
             let view = gpu.view(name, raw.raw(), info.format, info.aspects(), info.mip_levels)?;
             Ok(Self { view, raw, memory, info })

@@ -31,6 +31,9 @@ pub struct MemoryRequest<'a> {
     pub location: MemoryLocation,
     /// True for a buffer, false for an optimally tiled image.
     pub linear: bool,
+    /// An image that is better off with an allocation of its own, made with `VkMemoryDedicatedAllocateInfo`. It is only
+    /// a hint.
+    pub dedicated_to: Option<vk::Image>,
 }
 
 /// A [`MemoryAllocator`]'s answer.
@@ -60,6 +63,38 @@ pub unsafe trait MemoryAllocator: Send {
     fn allocate(&mut self, request: &MemoryRequest<'_>) -> Result<MemoryBlock, vk::Result>;
     /// Takes a block back. The device has finished with it.
     fn free(&mut self, block: MemoryBlock);
+}
+
+/// The memory types that suit some purposes, a bit for each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MemoryTypes {
+    /// Backed only if a render pass needs it.
+    pub lazy: u32,
+    /// Mapped and coherent, and not on the device, whose mappable heap may be as small as 256 MiB.
+    pub staging: u32,
+}
+
+impl MemoryTypes {
+    pub(super) fn of(types: &[vk::MemoryType]) -> Self {
+        use vk::MemoryPropertyFlags as Flags;
+        let bits = |wanted: Flags, unwanted: Flags| {
+            let suits = |flags: Flags| flags.contains(wanted) && !flags.intersects(unwanted);
+            types.iter().rev().fold(0, |bits, kind| bits << 1 | u32::from(suits(kind.property_flags)))
+        };
+        Self {
+            lazy: bits(Flags::LAZILY_ALLOCATED, Flags::empty()),
+            staging: bits(Flags::HOST_VISIBLE | Flags::HOST_COHERENT, Flags::DEVICE_LOCAL),
+        }
+    }
+}
+
+/// Narrows the requirements to some types if that leaves any, and says whether it did.
+pub(super) fn prefer_types(requirements: &mut vk::MemoryRequirements, types: u32) -> bool {
+    let both = requirements.memory_type_bits & types;
+    if both != 0 {
+        requirements.memory_type_bits = both;
+    }
+    both != 0
 }
 
 pub(crate) struct DefaultAllocator {
@@ -110,7 +145,9 @@ unsafe impl MemoryAllocator for DefaultAllocator {
                 MemoryLocation::Readback => gpu_allocator::MemoryLocation::GpuToCpu,
             },
             linear: request.linear,
-            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+            allocation_scheme: request
+                .dedicated_to
+                .map_or(AllocationScheme::GpuAllocatorManaged, AllocationScheme::DedicatedImage),
         };
         let allocation = self.allocator.allocate(&description).map_err(to_vk)?;
         // SAFETY: the memory is only bound, never freed or mapped, by whoever receives it.
@@ -125,5 +162,27 @@ unsafe impl MemoryAllocator for DefaultAllocator {
         {
             log::error!("could not free device memory: {error}");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vk::MemoryPropertyFlags as Flags;
+
+    use super::*;
+
+    fn chosen(types: &[Flags], purpose: fn(MemoryTypes) -> u32) -> u32 {
+        let types: Vec<_> = types.iter().map(|&flags| vk::MemoryType::default().property_flags(flags)).collect();
+        let mut requirements = vk::MemoryRequirements::default().memory_type_bits((1 << types.len()) - 1);
+        prefer_types(&mut requirements, purpose(MemoryTypes::of(&types)));
+        requirements.memory_type_bits
+    }
+
+    #[test]
+    fn staging_keeps_off_the_device_unless_all_memory_is_on_it() {
+        let (local, mapped) = (Flags::DEVICE_LOCAL, Flags::HOST_VISIBLE | Flags::HOST_COHERENT);
+        assert_eq!(chosen(&[local, mapped, local | mapped], |types| types.staging), 0b010);
+        assert_eq!(chosen(&[local, local | mapped], |types| types.staging), 0b11);
+        assert_eq!(chosen(&[local | mapped, local | Flags::LAZILY_ALLOCATED], |types| types.lazy), 0b10);
     }
 }

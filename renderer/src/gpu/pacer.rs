@@ -7,7 +7,7 @@
 use ash::vk;
 
 use super::recycler::Recycler;
-use super::{Encoder, Gpu, Owned};
+use super::{Gpu, Owned};
 use crate::error::Result;
 
 /// Any closer, and scenes whose time goes to their pixels lose more by waking the threads than others gain.
@@ -30,10 +30,10 @@ impl Pacer {
     }
 
     /// Readies this frame's queries, outside any render pass. Only the first call in a frame does anything.
-    pub fn arm(&mut self, gpu: &Gpu, encoder: &Encoder) -> Result<()> {
-        if gpu.facts.is_lavapipe && gpu.facts.timestamp_bits > 0 && self.pools.active.is_empty() {
+    pub fn arm(&mut self, gpu: &Gpu, reset: impl Fn(vk::QueryPool, u32)) -> Result<()> {
+        if gpu.facts.quirks.paces_draws && gpu.facts.timestamp_bits > 0 && self.pools.active.is_empty() {
             let pool = self.pools.take_spare(|_| true).map_or_else(|| gpu.timestamp_pool("pacing", QUERIES), Ok)?;
-            encoder.reset_queries(pool.raw(), QUERIES);
+            reset(pool.raw(), QUERIES);
             self.pools.active.push(pool);
         }
         Ok(())

@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::Vec4;
 
-use super::{Facts, color_views};
+use super::Facts;
 use crate::color::Color;
 use crate::error::{Error, Result};
 
@@ -26,13 +26,42 @@ impl From<Msaa> for vk::SampleCountFlags {
     }
 }
 
+/// What tells render passes apart, since Vulkan cannot be asked whether two are compatible.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum PassName {
+    DynamicRendering,
+    Own(vk::RenderPass),
+    Hosts(vk::RenderPass),
+    HostsKey(u64),
+}
+
+/// A render pass, compared by its name alone. Its handle is null for dynamic rendering.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NamedPass {
+    pub raw: vk::RenderPass,
+    pub name: PassName,
+}
+
+impl PartialEq for NamedPass {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for NamedPass {}
+
+impl std::hash::Hash for NamedPass {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
 /// The attachments of a render pass, or of dynamic rendering, that Embrasure will draw inside.
 ///
 /// Embrasure writes the first colour attachment and leaves the others as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PassLayout {
-    /// Null for dynamic rendering.
-    pub(super) render_pass: vk::RenderPass,
+    pub(super) render_pass: NamedPass,
     pub(super) subpass: u32,
     colors: [vk::Format; MAX_COLOR_ATTACHMENTS],
     color_count: usize,
@@ -45,7 +74,7 @@ impl PassLayout {
     /// Dynamic rendering to colour attachments of these formats, with one sample and no depth or stencil.
     pub fn new(colors: &[vk::Format]) -> Self {
         Self {
-            render_pass: vk::RenderPass::null(),
+            render_pass: NamedPass { raw: vk::RenderPass::null(), name: PassName::DynamicRendering },
             subpass: 0,
             colors: std::array::from_fn(|index| colors.get(index).copied().unwrap_or_default()),
             color_count: colors.len(),
@@ -55,8 +84,23 @@ impl PassLayout {
     }
 
     /// Says that the attachments are those of a subpass, not of dynamic rendering.
+    ///
+    /// Pipelines are kept under its handle, so call [`forget_render_pass`](crate::host::Renderer::forget_render_pass)
+    /// when you destroy it, or use [`Self::keyed_render_pass`].
     pub fn render_pass(self, render_pass: vk::RenderPass, subpass: u32) -> Self {
-        Self { render_pass, subpass, ..self }
+        self.named(render_pass, PassName::Hosts(render_pass), subpass)
+    }
+
+    /// As [`Self::render_pass`], for a host that makes its passes again. All that are given one `key` must be
+    /// compatible, and they share their pipelines.
+    #[must_use]
+    pub fn keyed_render_pass(self, render_pass: vk::RenderPass, subpass: u32, key: u64) -> Self {
+        self.named(render_pass, PassName::HostsKey(key), subpass)
+    }
+
+    pub(super) fn named(self, raw: vk::RenderPass, name: PassName, subpass: u32) -> Self {
+        let name = if raw == vk::RenderPass::null() { PassName::DynamicRendering } else { name };
+        Self { render_pass: NamedPass { raw, name }, subpass, ..self }
     }
 
     /// Adds the depth or depth-stencil attachment. In dynamic rendering, attach every aspect that the format has.
@@ -98,20 +142,36 @@ impl PassLayout {
         use vk::Format as F;
         let missing = |feature, needed_for| Err(Error::MissingFeature { feature, needed_for });
         crate::error::check_limit("the number of colour attachments", self.color_count, MAX_COLOR_ATTACHMENTS)?;
+        if self.color_count == 0 {
+            let why =
+                "has no colour attachment; give PassLayout::new the format of each, and Embrasure draws to the first";
+            return Err(Error::invalid("the pass", why));
+        }
         check_color_format(self.colors[0])?;
         if !self.has_stencil()
             && !matches!(self.depth_stencil, F::UNDEFINED | F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT)
         {
-            return Err(Error::UnsupportedFormat { format: self.depth_stencil, role: "a depth-stencil attachment" });
+            return Err(Error::UnsupportedFormat {
+                format: self.depth_stencil,
+                role: "a depth-stencil attachment; use a D16, D24, D32 or S8 format",
+            });
         }
         if self.color_count > 1 && !facts.enabled.independent_blend {
             return missing("independentBlend", "a pass with several colour attachments");
         }
-        if self.render_pass == vk::RenderPass::null() && !facts.enabled.dynamic_rendering {
+        if self.render_pass.name == PassName::DynamicRendering && !facts.enabled.dynamic_rendering {
             return missing("dynamicRendering", "a pass with no VkRenderPass");
         }
         Ok(())
     }
+}
+
+/// For an 8-bit colour format, the formats of its sRGB and its UNORM view.
+pub(crate) fn color_views(format: vk::Format) -> Option<[vk::Format; 2]> {
+    use vk::Format as F;
+    [[F::R8G8B8A8_SRGB, F::R8G8B8A8_UNORM], [F::B8G8R8A8_SRGB, F::B8G8R8A8_UNORM]]
+        .into_iter()
+        .find(|pair| pair.contains(&format))
 }
 
 /// Fails unless Embrasure knows how colours are stored in `format`.
@@ -119,5 +179,9 @@ pub(crate) fn check_color_format(format: vk::Format) -> Result<()> {
     if color_views(format).is_some() || format == vk::Format::R16G16B16A16_SFLOAT {
         return Ok(());
     }
-    Err(Error::UnsupportedFormat { format, role: "a colour target; use 8-bit RGBA or BGRA, or RGBA16F" })
+    let role = match format {
+        vk::Format::UNDEFINED => "a colour target: state the format that its image or attachment was made with",
+        _ => "a colour target; use 8-bit RGBA or BGRA, or RGBA16F",
+    };
+    Err(Error::UnsupportedFormat { format, role })
 }

@@ -1,4 +1,4 @@
-//! Pipelines, made on first use and kept.
+//! Pipelines, made on first use and kept while they may be wanted again.
 //!
 //! Viewport, scissor, culling, winding, and all depth and stencil state are dynamic, so none of them is in the key.
 
@@ -9,9 +9,19 @@ use ash::vk;
 use embrasure_shaders::Spirv;
 use rustc_hash::FxHashMap;
 
+use super::pass_layout::PassName;
 use super::{Gpu, Interface, Owned, PassLayout};
 use crate::error::{Doing, Result};
 use crate::stencil::ColorMask;
+
+/// Unused pipelines are looked for once in this many frames.
+const SWEEP_FRAMES: u64 = 32;
+/// A host's render pass that nothing is drawn in for this many frames may be gone, and loses its pipelines.
+const IDLE_PASS_FRAMES: u64 = 128;
+/// So many of a host's passes keep theirs however long they are idle, such as a menu's.
+const KEPT_IDLE_PASSES: usize = 8;
+/// Beyond so many pipelines, those that have been unused for that long go too, the longest unused first.
+const KEPT_IDLE_PIPELINES: usize = 2048;
 
 /// A user's SPIR-V.
 #[derive(Debug)]
@@ -102,10 +112,17 @@ pub(crate) struct Pipeline {
     pub bind_point: vk::PipelineBindPoint,
 }
 
+struct Kept {
+    raw: Owned<vk::Pipeline>,
+    layout: vk::PipelineLayout,
+    used_in: u64,
+}
+
 pub(super) struct Pipelines {
     cache: Owned<vk::PipelineCache>,
-    graphics: FxHashMap<PipelineKey, (Owned<vk::Pipeline>, vk::PipelineLayout)>,
+    graphics: FxHashMap<PipelineKey, Kept>,
     compute: FxHashMap<(Code, Vec<u32>), Owned<vk::Pipeline>>,
+    frames: u64,
     pub made: u64,
 }
 
@@ -115,7 +132,7 @@ impl Pipelines {
         let info = vk::PipelineCacheCreateInfo::default().initial_data(saved);
         // SAFETY: a driver checks the data's header and ignores what another driver saved.
         let cache = gpu.own("pipeline cache", unsafe { gpu.device.create_pipeline_cache(&info, None) })?;
-        Ok(Self { cache, graphics: Default::default(), compute: Default::default(), made: 0 })
+        Ok(Self { cache, graphics: Default::default(), compute: Default::default(), frames: 0, made: 0 })
     }
 
     pub fn save(&self, gpu: &Gpu) -> Result<Vec<u8>> {
@@ -128,15 +145,47 @@ impl Pipelines {
         self.graphics.retain(|key, _| key.vertex != *code && key.fragment.as_ref() != Some(code));
     }
 
-    pub fn find(&self, key: &PipelineKey) -> Option<Pipeline> {
-        let (raw, layout) = self.graphics.get(key)?;
+    /// Retires the pipelines that are kept under a host's handle.
+    pub fn forget_pass(&mut self, render_pass: vk::RenderPass) {
+        self.graphics.retain(|key, _| key.pass.render_pass.name != PassName::Hosts(render_pass));
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.frames += 1;
+        if !self.frames.is_multiple_of(SWEEP_FRAMES) {
+            return;
+        }
+        let mut passes = FxHashMap::default();
+        for (key, kept) in &self.graphics {
+            if let name @ (PassName::Hosts(_) | PassName::HostsKey(_)) = key.pass.render_pass.name {
+                let used_in = passes.entry(name).or_insert(0);
+                *used_in = kept.used_in.max(*used_in);
+            }
+        }
+        let oldest_pass = self.oldest_kept(passes.values().copied(), KEPT_IDLE_PASSES);
+        let oldest = self.oldest_kept(self.graphics.values().map(|kept| kept.used_in), KEPT_IDLE_PIPELINES);
+        self.graphics.retain(|key, kept| {
+            kept.used_in >= oldest && passes.get(&key.pass.render_pass.name).is_none_or(|&used| used >= oldest_pass)
+        });
+    }
+
+    /// The earliest last use that is kept: all that are not idle are, and the `count` latest that are.
+    fn oldest_kept(&self, last_uses: impl Iterator<Item = u64>, count: usize) -> u64 {
+        let mut idle: Vec<_> = last_uses.filter(|used_in| self.frames - used_in > IDLE_PASS_FRAMES).collect();
+        idle.sort_unstable();
+        idle.len().checked_sub(count + 1).map_or(0, |newest_dropped| idle[newest_dropped] + 1)
+    }
+
+    pub fn find(&mut self, key: &PipelineKey) -> Option<Pipeline> {
+        let Kept { raw, layout, used_in } = self.graphics.get_mut(key)?;
+        *used_in = self.frames;
         Some(Pipeline { raw: raw.raw(), layout: *layout, bind_point: vk::PipelineBindPoint::GRAPHICS })
     }
 
     pub fn create(&mut self, gpu: &Gpu, key: &PipelineKey, layout: vk::PipelineLayout) -> Result<Pipeline> {
         let owned = create_graphics(gpu, self.cache.raw(), key, layout)?;
         let raw = owned.raw();
-        self.graphics.insert(key.clone(), (owned, layout));
+        self.graphics.insert(key.clone(), Kept { raw: owned, layout, used_in: self.frames });
         self.made += 1;
         Ok(Pipeline { raw, layout, bind_point: vk::PipelineBindPoint::GRAPHICS })
     }
@@ -265,9 +314,9 @@ fn create_graphics(
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
         .layout(layout)
-        .render_pass(key.pass.render_pass)
+        .render_pass(key.pass.render_pass.raw)
         .subpass(key.pass.subpass);
-    if key.pass.render_pass == vk::RenderPass::null() {
+    if key.pass.render_pass.name == PassName::DynamicRendering {
         info = info.push_next(&mut rendering);
     }
     // SAFETY: all that `info` points to is alive, and the pass layout is Embrasure's own or was checked.

@@ -3,6 +3,7 @@
 
 use ash::vk;
 
+use super::pass_layout::PassName;
 use super::{Gpu, Msaa, Owned, PassLayout};
 use crate::error::Result;
 
@@ -44,10 +45,11 @@ impl RenderPassKey {
 
     pub(super) fn layout(&self, raw: vk::RenderPass) -> PassLayout {
         let layout = PassLayout::new(self.color.map(|color| color.format).as_slice());
-        layout
-            .depth_stencil(self.depth.map(|depth| depth.format).unwrap_or_default())
-            .msaa(self.msaa)
-            .render_pass(raw, 0)
+        layout.depth_stencil(self.depth.map(|depth| depth.format).unwrap_or_default()).msaa(self.msaa).named(
+            raw,
+            PassName::Own(raw),
+            0,
+        )
     }
 
     pub(super) fn create(&self, gpu: &Gpu) -> Result<Owned<vk::RenderPass>> {

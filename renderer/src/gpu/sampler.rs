@@ -65,8 +65,7 @@ impl Sampler {
             Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
         });
         let smooth = self.minify == Filter::Linear && self.magnify == Filter::Linear;
-        // On a CPU rasteriser anisotropy costs several times the rest of the frame.
-        let affordable = gpu.facts.enabled.sampler_anisotropy && gpu.facts.kind != vk::PhysicalDeviceType::CPU;
+        let affordable = gpu.facts.enabled.sampler_anisotropy && gpu.facts.quirks.filters_anisotropically;
         let between_levels = self.minify == Filter::Linear && !self.compare;
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter(self.magnify))

@@ -1,13 +1,13 @@
-//! Memory that the CPU fills for one frame: vertices, instances, uniforms and staged uploads.
+//! Memory that the CPU fills for one frame: vertices, instances and uniforms, or staged uploads.
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 
 use super::recycler::Recycler;
 use super::{Buffer, Gpu, MemoryLocation};
 use crate::error::Result;
 
 const SMALLEST_CHUNK: u64 = 1 << 20;
-/// Larger chunks stage one-off uploads, and are not kept.
+/// Larger chunks are one-offs, and are not kept.
 const LARGEST_KEPT_CHUNK: u64 = 64 << 20;
 /// No device asks more of a uniform or storage buffer's offset.
 pub(super) const ALIGNMENT: u64 = 256;
@@ -25,12 +25,24 @@ struct Chunk {
     used: u64,
 }
 
-#[derive(Default)]
 pub(super) struct Stream {
+    name: &'static str,
+    usage: Usage,
     chunks: Recycler<Chunk>,
 }
 
 impl Stream {
+    pub fn for_drawing() -> Self {
+        let read = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER;
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | read;
+        Self { name: "a frame's vertices and uniforms", usage, chunks: Recycler::default() }
+    }
+
+    /// Its buffers are only copied from, so they keep out of the small heap that both sides can reach.
+    pub fn for_staging() -> Self {
+        Self { name: "staging a frame's uploads", usage: Usage::TRANSFER_SRC, chunks: Recycler::default() }
+    }
+
     pub fn begin_frame(&mut self, current: u64, completed: Option<u64>) {
         self.chunks.begin_frame(current, completed, |chunk| {
             chunk.used = 0;
@@ -50,7 +62,7 @@ impl Stream {
         let index = match self.chunks.active.iter().rposition(fits) {
             Some(index) => index,
             None => {
-                let chunk = self.chunks.take_spare(fits).map_or_else(|| Chunk::new(gpu, size), Ok)?;
+                let chunk = self.chunks.take_spare(fits).map_or_else(|| self.new_chunk(gpu, size), Ok)?;
                 self.chunks.active.push(chunk);
                 self.chunks.active.len() - 1
             }
@@ -63,21 +75,10 @@ impl Stream {
         write(&mut mapped[offset as usize..][..length]);
         Ok(Slice { buffer: chunk.buffer.raw(), offset, size })
     }
-}
 
-impl Chunk {
-    fn new(gpu: &Gpu, at_least: u64) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
-        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
+    fn new_chunk(&self, gpu: &Gpu, at_least: u64) -> Result<Chunk> {
         let size =
             if at_least > LARGEST_KEPT_CHUNK { at_least } else { at_least.next_power_of_two().max(SMALLEST_CHUNK) };
-        let buffer = Buffer::new(
-            gpu,
-            "frame stream",
-            size,
-            usage | Usage::UNIFORM_TEXEL_BUFFER | Usage::TRANSFER_SRC,
-            MemoryLocation::Upload,
-        )?;
-        Ok(Self { buffer, used: 0 })
+        Ok(Chunk { buffer: Buffer::new(gpu, self.name, size, self.usage, MemoryLocation::Upload)?, used: 0 })
     }
 }

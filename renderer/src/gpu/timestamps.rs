@@ -8,7 +8,7 @@ use ash::vk;
 
 use super::pacer::Pacer;
 use super::recycler::Recycler;
-use super::{Encoder, Gpu, Owned};
+use super::{Gpu, Owned};
 use crate::error::Result;
 
 const FIRST_CAPACITY: u32 = 256;
@@ -94,10 +94,10 @@ impl Timeline {
         state.recordings.active.iter_mut().for_each(|recording| recording.submitted = whole);
     }
 
-    /// Readies this frame's queries, outside any render pass. Only the first call in a frame does anything.
-    pub fn arm(&self, gpu: &Gpu, encoder: &Encoder) -> Result<()> {
+    /// Readies this frame's queries, which `reset` takes by pool and count. Only the first call in a frame does anything.
+    pub(super) fn arm(&self, gpu: &Gpu, reset: impl Fn(vk::QueryPool, u32)) -> Result<()> {
         let state = &mut *self.state();
-        state.pacer.arm(gpu, encoder)?;
+        state.pacer.arm(gpu, &reset)?;
         if !state.enabled || !state.recordings.active.is_empty() {
             return Ok(());
         }
@@ -107,7 +107,7 @@ impl Timeline {
         let mut recording = spare.map_or_else(|| Recording::new(gpu, wanted.next_power_of_two()), Ok)?;
         (recording.frame.number, recording.used, recording.submitted) = (state.frame, 0, false);
         if let Some(pool) = &recording.pool {
-            encoder.reset_queries(pool.raw(), recording.capacity);
+            reset(pool.raw(), recording.capacity);
         }
         state.recordings.active.push(recording);
         Ok(())

@@ -20,7 +20,19 @@ pub(crate) struct Tracked {
 impl Tracked {
     /// One of Embrasure's images, whose contents may go.
     pub fn own(image: Arc<Image>) -> Self {
-        let last = Cell::new(ImageUse(Access::ANY, vk::ImageLayout::UNDEFINED));
+        use vk::ImageUsageFlags as Usage;
+        let uses = [
+            (Usage::COLOR_ATTACHMENT, Access::COLOR),
+            (Usage::DEPTH_STENCIL_ATTACHMENT, Access::DEPTH),
+            (Usage::SAMPLED, Access::SAMPLED),
+            (Usage::STORAGE, Access::COMPUTE),
+            (Usage::TRANSFER_SRC | Usage::TRANSFER_DST, Access::TRANSFER),
+        ];
+        // An earlier frame may have left it in any of the uses that it was made for.
+        let possible = uses.into_iter().filter(|(usage, _)| image.info.usage.intersects(*usage));
+        let none = Access(vk::PipelineStageFlags2::NONE, vk::AccessFlags2::NONE);
+        let earlier = possible.fold(none, |all, (_, one)| Access(all.0 | one.0, all.1 | one.1));
+        let last = Cell::new(ImageUse(earlier, vk::ImageLayout::UNDEFINED));
         Self { raw: image.raw(), aspects: image.info.aspects(), last, own: Some(image) }
     }
 

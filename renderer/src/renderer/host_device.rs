@@ -3,7 +3,9 @@
 use ash::vk;
 
 use crate::error::{Doing, Result};
-use crate::gpu::{Context, DefaultAllocator, DepthFormat, DeviceFeatures, Facts, Gpu, MemoryAllocator, device_list};
+use crate::gpu::{
+    Context, DefaultAllocator, DepthFormat, DeviceFeatures, DeviceOwner, Facts, Gpu, MemoryAllocator, device_list,
+};
 
 /// A host's Vulkan 1.3 instance and device. There is no queue in it, because Embrasure never needs one.
 pub struct HostDevice<'a> {
@@ -15,6 +17,7 @@ pub struct HostDevice<'a> {
     debug_utils: bool,
     allocator: Option<Box<dyn MemoryAllocator>>,
     pipeline_cache: &'a [u8],
+    owner: Option<DeviceOwner>,
 }
 
 impl<'a> HostDevice<'a> {
@@ -36,6 +39,7 @@ impl<'a> HostDevice<'a> {
             debug_utils: false,
             allocator: None,
             pipeline_cache: &[],
+            owner: None,
         }
     }
 
@@ -54,6 +58,15 @@ impl<'a> HostDevice<'a> {
         Self { pipeline_cache, ..self }
     }
 
+    /// Has all that is made on the device keep its `owner` alive.
+    pub(crate) fn owned_by(self, owner: DeviceOwner) -> Self {
+        Self { owner: Some(owner), ..self }
+    }
+
+    pub(super) fn is_owned(&self) -> bool {
+        self.owner.is_some()
+    }
+
     /// # Safety
     /// As for [`Renderer::new`](super::Renderer::new).
     pub(super) unsafe fn into_context(self, depth_format: Option<DepthFormat>) -> Result<Context> {
@@ -67,6 +80,6 @@ impl<'a> HostDevice<'a> {
         let debug =
             self.debug_utils.then(|| device_list::searching(|| ash::ext::debug_utils::Device::new(instance, device)));
         // SAFETY: the caller promises that the device outlives the renderer, and is idle when that is dropped.
-        Context::new(unsafe { Gpu::new(device.clone(), debug, facts, allocator) }, self.pipeline_cache)
+        Context::new(unsafe { Gpu::new(device.clone(), debug, facts, allocator, self.owner) }, self.pipeline_cache)
     }
 }

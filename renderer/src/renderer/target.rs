@@ -155,10 +155,9 @@ impl Target {
 
 pub(super) fn check_area(area: vk::Rect2D, within: Extent) -> Result<()> {
     Extent::from(area.extent).check("the area to draw in", Extent::MAX_SIDE)?;
-    let fits =
-        |offset: i32, length: u32, limit: u32| u32::try_from(offset).is_ok_and(|offset| offset + length <= limit);
-    if fits(area.offset.x, area.extent.width, within.width) && fits(area.offset.y, area.extent.height, within.height) {
-        return Ok(());
-    }
-    Err(Error::invalid("the area to draw in", "reaches outside the target"))
+    Extent::from(area.extent).check_inside(
+        ["the area to draw in", "the target"],
+        IVec2::new(area.offset.x, area.offset.y).into(),
+        within,
+    )
 }

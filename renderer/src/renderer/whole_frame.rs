@@ -112,7 +112,10 @@ impl<'a> WholeFrame<'a> {
             route.held = Held::Resolved;
             if !in_place || route.samples.is_some() {
                 if !self.target.usage.contains(Usage::TRANSFER_SRC) {
-                    return Err(Error::invalid("keeping this target's contents", "needs its TRANSFER_SRC usage"));
+                    return Err(Error::invalid(
+                        "keeping this target's contents",
+                        "needs an image with the TRANSFER_SRC usage, stated with Target::usage",
+                    ));
                 }
                 let stand_in = self.readable_picture(context, attachments)?;
                 route.passes.push(copy::by_transfer(&target, &stand_in, self.target.area));

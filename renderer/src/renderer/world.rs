@@ -95,7 +95,7 @@ impl Renderer {
             depth_order: camera.depth_order(),
             depth_bias: 3.0 * depth_step(layout.depth_stencil, camera.depth_order()),
             snap: (-f64::from(facts.limits.sub_pixel_precision_bits)).exp2(),
-            tests_specks: facts.kind == vk::PhysicalDeviceType::CPU,
+            tests_specks: facts.quirks.culls_specks,
         };
         let room = LightRoom {
             sun_map_side: self.worlds.sun_map_side,
@@ -107,6 +107,9 @@ impl Renderer {
         let camera = if fits_near { near_plane::fitted(camera, screen.extent, world, index) } else { camera };
         // A view whose canvases could count past the last stencil value stays closed.
         let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
+        // Culling by samples knows only the standard ones.
+        let standard_samples = facts.limits.standard_sample_locations == vk::TRUE;
+        let frame = &frame.cull_to_frustum_only(frame.frustum_only || !standard_samples);
         let stock = Stock::new((world, index), assets, (frame, context.frame()), &revealed);
         let (mut tree, items) = ViewTree::new(&stock, &camera, &screen, limits)?;
         tree.hide_rims(|response, space, center| fog::shows(overlays, fogs, response, space, center));

@@ -44,6 +44,7 @@ impl WorldMemory {
     }
 
     pub fn begin_frame(&mut self, frame: u64) {
+        self.fog_atlases.begin_frame(frame);
         self.idle.retain(|picture| picture.frame + IDLE_FRAMES > frame);
         self.idle.drain(..self.idle.len().saturating_sub(REMEMBERED_WORLDS - 1));
         // The next frame's first picture of a world gets what this one's first had.

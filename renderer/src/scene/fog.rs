@@ -6,7 +6,7 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use super::object::Space;
+use super::space::Space;
 use crate::assets::fog::{EXPLORED, Fog, FogEntry, FogSettings, Fogs, VISIBLE};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit};

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::fog::{FogBinding, FogOverlay, FogUniform};
-use super::object::Space;
+use super::space::Space;
 use crate::gpu::{Binding, Slice};
 
 /// `EmbFogBand` in `fog_bands.glsl`.

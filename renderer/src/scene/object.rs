@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::fog::FogResponse;
+use super::space::Space;
 use crate::assets::{Material, Mesh};
 use crate::bounds::Bounds;
 use crate::color::Color;
@@ -15,11 +16,6 @@ handle!(
     ObjectId,
     "object"
 );
-
-/// A separate place with its own coordinates and lights. A view draws only the space that it is in, so spaces may
-/// overlap, and only portals lead from one to another. The default is `Space(0)`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Space(pub u32);
 
 /// The views that show an object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

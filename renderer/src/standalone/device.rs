@@ -7,7 +7,7 @@ use ash::{khr, vk};
 
 use super::adapter::Adapter;
 use super::instance::Instance;
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::gpu::device_list;
 
 pub(super) struct Device {
@@ -39,7 +39,16 @@ impl Device {
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
-        let info = info.enabled_features(&core).push_next(&mut newer);
+        let mut info = info.enabled_features(&core).push_next(&mut newer);
+        // There even comparison samplers and swizzled views are features, so all that it has are enabled.
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        if has(khr::portability_subset::NAME) {
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            // SAFETY: the device offers the extension.
+            unsafe { instance.raw.get_physical_device_features2(adapter.raw, &mut all) };
+            check_subset(&subset)?;
+            info = info.push_next(&mut subset);
+        }
         // SAFETY: every feature and extension asked for is one that the device offers, and so is the queue.
         let (queue, raw) = unsafe {
             let raw = device_list::changing(|| instance.raw.create_device(adapter.raw, &info, None))
@@ -62,9 +71,19 @@ impl Device {
     }
 }
 
+fn check_subset(subset: &vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'_>) -> Result<()> {
+    if subset.mutable_comparison_samplers == vk::FALSE {
+        return Err(Error::MissingFeature { feature: "mutableComparisonSamplers", needed_for: "Embrasure" });
+    }
+    if subset.image_view_format_swizzle == vk::FALSE {
+        log::warn!("this device lacks imageViewFormatSwizzle, so fog_texture may show in colour");
+    }
+    Ok(())
+}
+
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: `Standalone` waits, and drops all that was made on the device, first.
+        // SAFETY: all that was made on the device holds it, and so is gone.
         device_list::changing(|| unsafe { self.raw.destroy_device(None) })
     }
 }

@@ -46,6 +46,7 @@ pub(super) struct Signals<'a> {
 }
 
 pub(super) struct Frames {
+    pub gpu: Gpu,
     /// The oldest first.
     slots: Vec<Slot>,
     next: u64,
@@ -55,6 +56,7 @@ pub(super) struct Frames {
 impl Frames {
     pub fn new(gpu: &Gpu, queue_family: u32) -> Result<Self> {
         Ok(Self {
+            gpu: gpu.clone(),
             slots: (0..IN_FLIGHT).map(|_| Slot::new(gpu, queue_family)).collect::<Result<_>>()?,
             next: 0,
             completed: None,
@@ -78,10 +80,11 @@ impl Frames {
     /// Waits for every frame, and lets the renderer free and read back what they used.
     pub fn drain(&mut self, device: &Device, renderer: &mut Renderer) -> Result<()> {
         device.wait_idle()?;
+        renderer.check_on(&self.gpu)?;
         self.completed = self.next.checked_sub(1);
         // SAFETY: the device is idle.
         unsafe { renderer.begin_frame(self.next, self.completed) }?;
-        renderer.frame_submitted();
+        renderer.resources().context.frame_submitted();
         Ok(())
     }
 
@@ -93,6 +96,7 @@ impl Frames {
         signals: Signals<'_>,
         record: impl FnOnce(&mut Renderer, vk::CommandBuffer) -> Result<T>,
     ) -> Result<T> {
+        renderer.check_on(&self.gpu)?;
         self.wait_for_slot(device)?;
         let (slot, frame) = (&mut self.slots[0], self.next);
         self.next += 1;
@@ -103,7 +107,12 @@ impl Frames {
             device.raw.reset_command_pool(slot.pool.raw(), Default::default()).doing("resetting a command pool")?;
             device.raw.begin_command_buffer(slot.commands, &once).doing("beginning a command buffer")?;
         }
-        let result = record(renderer, slot.commands)?;
+        let result =
+            match record(renderer, slot.commands).and_then(|result| renderer.check_on(&self.gpu).map(|()| result)) {
+                Ok(result) => result,
+                // No fence will report this frame, and the next may be refused too, so what it took is given back now.
+                Err(error) => return self.drain(device, renderer).and(Err(error)),
+            };
         let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(slot.commands)];
         let batch = vk::SubmitInfo2::default().command_buffer_infos(&commands);
         let batch = batch.wait_semaphore_infos(signals.wait).signal_semaphore_infos(signals.signal);
@@ -114,7 +123,7 @@ impl Frames {
         }
         slot.pending = Some(frame);
         self.slots.rotate_left(1);
-        renderer.frame_submitted();
+        renderer.resources().context.frame_submitted();
         Ok(result)
     }
 }

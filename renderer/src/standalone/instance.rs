@@ -1,6 +1,7 @@
 //! The Vulkan instance, and what its validation layer reports.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::ext::debug_utils;
@@ -34,9 +35,7 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(required: &[*const c_char], validate: bool) -> Result<Self> {
-        // SAFETY: loading the system's Vulkan loader runs its initialisers, as any Vulkan program must.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| Error::NoDriver(format!("the loader is missing ({error})")))?;
+        let entry = load()?;
         // SAFETY: these queries take no handles.
         let (offered, layers) = unsafe {
             (entry.enumerate_instance_extension_properties(None), entry.enumerate_instance_layer_properties())
@@ -97,9 +96,38 @@ impl Instance {
         Ok(instance)
     }
 
+    /// Whether any driver has an instance extension.
+    #[cfg(feature = "window")]
+    pub fn offers(name: &CStr) -> Result<bool> {
+        // SAFETY: this query takes no handles.
+        let offered = unsafe { load()?.enumerate_instance_extension_properties(None) };
+        Ok(offered.doing("listing instance extensions")?.iter().any(|it| it.extension_name_as_c_str() == Ok(name)))
+    }
+
     fn debug(&self) -> debug_utils::Instance {
         debug_utils::Instance::new(&self.entry, &self.raw)
     }
+}
+
+fn load() -> Result<ash::Entry> {
+    // SAFETY: loading the system's Vulkan loader runs its initialisers, as any Vulkan program must.
+    let (by_name, by_path) = (unsafe { ash::Entry::load() }, |path| unsafe { ash::Entry::load_from(path) }.ok());
+    by_name.or_else(|error| {
+        let elsewhere =
+            cfg!(target_os = "macos").then(|| macos_loaders(std::env::var_os("VULKAN_SDK").map(Into::into)));
+        let found = elsewhere.into_iter().flatten().find_map(by_path);
+        found.ok_or_else(|| Error::NoDriver(format!("the loader is missing ({error})")))
+    })
+}
+
+/// macOS searches neither the SDK's folder nor Homebrew's for a bare name. MoltenVK serves where there is no loader.
+fn macos_loaders(sdk: Option<PathBuf>) -> Vec<PathBuf> {
+    let folders = ["@executable_path/../Frameworks", "/opt/homebrew/lib", "/usr/local/lib"].map(PathBuf::from);
+    let folders: Vec<_> = sdk.map(|sdk| sdk.join("lib")).into_iter().chain(folders).collect();
+    ["libvulkan.1.dylib", "libMoltenVK.dylib"]
+        .iter()
+        .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
+        .collect()
 }
 
 impl Drop for Instance {

@@ -7,6 +7,8 @@ mod frames;
 mod instance;
 mod offscreen;
 #[cfg(feature = "window")]
+mod surface;
+#[cfg(feature = "window")]
 mod swapchain;
 #[cfg(feature = "window")]
 mod window;
@@ -31,7 +33,6 @@ use crate::resources::Resources;
 /// A [`Renderer`] with an instance, a device and a queue of its own, which draws to pictures or to a window and keeps
 /// two frames in flight.
 pub struct Standalone {
-    // Fields drop in this order, and the device must go last.
     #[cfg(feature = "window")]
     window: Option<window::Window>,
     offscreen: Option<Image>,
@@ -60,9 +61,10 @@ impl Standalone {
         let Device { instance, adapter, .. } = &*device;
         let saved = options.pipeline_cache.as_deref().map(cache_file::load).unwrap_or_default();
         let host = HostDevice::new(&instance.raw, adapter.raw, &device.raw, adapter.queue_family, adapter.features);
-        // SAFETY: the device was made with these features, is dropped after the renderer, and is waited for first.
-        let mut renderer =
-            unsafe { Renderer::new(host.debug_utils(instance.has_debug_utils).pipeline_cache(&saved), options) }?;
+        let host = host.debug_utils(instance.has_debug_utils).owned_by(device.clone());
+        // SAFETY: the device was made with these features, robust access among them. All that is made on it keeps it
+        // alive, and it is waited for before the frames are dropped, which nothing that was in flight can precede.
+        let mut renderer = unsafe { Renderer::new(host.pipeline_cache(&saved), options) }?;
         Ok(Self {
             #[cfg(feature = "window")]
             window: None,
@@ -90,7 +92,7 @@ impl Standalone {
     }
 
     /// Submits one frame of whatever `record` records, such as several targets or passes of your own, and does not
-    /// wait for it. If `record` fails, nothing is submitted. Whatever it prepares must be dropped before this is.
+    /// wait for it. If `record` fails, nothing is submitted.
     pub fn submit<T>(&mut self, record: impl FnOnce(&mut Renderer, vk::CommandBuffer) -> Result<T>) -> Result<T> {
         let result = self.frames.submit(&self.device, &mut self.renderer, Signals::default(), record)?;
         self.device.instance.reports.check().map(|()| result)

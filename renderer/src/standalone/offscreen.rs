@@ -4,6 +4,7 @@ use ash::vk;
 use glam::IVec2;
 
 use super::Standalone;
+use crate::assets::Texture;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::gpu::{Access, Buffer, Image, ImageInfo, ImageUse, MemoryLocation};
@@ -38,7 +39,7 @@ impl Standalone {
     /// An image of `extent` that frames leave ready to be copied from.
     fn offscreen_target(&mut self, extent: Extent) -> Result<(Target, vk::Image)> {
         const FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
-        let gpu = &self.renderer.resources().context.gpu;
+        let gpu = &self.frames.gpu;
         extent.check("the picture", gpu.facts.max_side())?;
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let image = match self.offscreen.take().filter(|image| image.info.extent == extent) {
@@ -57,7 +58,7 @@ impl Standalone {
     /// Draws a frame, waits for it, and returns its pixels.
     pub fn render_to_image(&mut self, extent: Extent, frame: &Frame<'_>) -> Result<Picture> {
         let (target, image) = self.offscreen_target(extent)?;
-        let (gpu, bytes) = (&self.renderer.resources().context.gpu, extent.area() as u64 * 4);
+        let (gpu, bytes) = (&self.frames.gpu, extent.area() as u64 * 4);
         let mut buffer =
             Buffer::new(gpu, "read-back", bytes, vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::Readback)?;
         let stats = self.submit(|renderer, commands| {
@@ -82,7 +83,7 @@ impl Standalone {
     }
 
     /// Submits a frame to a texture from [`Resources::create_render_texture`](crate::Resources::create_render_texture).
-    pub fn render_to_texture(&mut self, texture: crate::Texture, frame: &Frame<'_>) -> Result<FrameStats> {
+    pub fn render_to_texture(&mut self, texture: Texture, frame: &Frame<'_>) -> Result<FrameStats> {
         // SAFETY: the buffer is recording outside any pass, and the renderer checks its own textures.
         self.submit(|renderer, commands| unsafe { renderer.render(commands, frame, &Target::texture(texture)) })
     }

@@ -6,7 +6,7 @@ use ash::{khr, vk};
 
 use super::device::Device;
 use super::frames::IN_FLIGHT;
-use super::window::Surface;
+use super::surface::Surface;
 use crate::error::{Doing, Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Gpu, Owned, color_views, device_list};
@@ -24,6 +24,8 @@ pub(super) struct Swapchain {
     /// The size that the caller asked for, which a window system may overrule.
     pub requested: Extent,
     pub outdated: bool,
+    /// The compositor turns the picture, and may call every frame suboptimal for that.
+    always_suboptimal: bool,
     device: Arc<Device>,
 }
 
@@ -35,11 +37,11 @@ pub(super) struct Acquired {
 }
 
 impl Swapchain {
-    /// None while the window has no area.
+    /// None while the window has no area. The `old` one stays on show until this has presented.
     pub fn new(
         device: &Arc<Device>,
         gpu: &Gpu,
-        surface: &Surface,
+        (surface, old): (&Surface, Option<Self>),
         requested: Extent,
         vsync: bool,
     ) -> Result<Option<Self>> {
@@ -60,7 +62,7 @@ impl Swapchain {
         let usable = usable.filter_map(|format| Some((format.format, color_views(format.format)?)));
         let unsupported = Error::UnsupportedFormat {
             format: formats.first().map(|format| format.format).unwrap_or_default(),
-            role: "a window's format",
+            role: "a window's format, and the window offers no 8-bit sRGB one",
         };
         let (format, views) = usable.min_by_key(|&(format, [srgb, _])| format != srgb).ok_or(unsupported)?;
         let usage =
@@ -70,6 +72,7 @@ impl Swapchain {
             .find(|mode| !vsync && modes.contains(mode));
         // Opaque is the lowest bit, and there is always one.
         let alphas = abilities.supported_composite_alpha.as_raw();
+        let transform = unturned(&abilities);
         let mut list = vk::ImageFormatListCreateInfo::default().view_formats(&views);
         let mut info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
@@ -80,7 +83,8 @@ impl Swapchain {
             .image_extent(extent.into())
             .image_array_layers(1)
             .image_usage(usage)
-            .pre_transform(abilities.current_transform)
+            .pre_transform(transform)
+            .old_swapchain(old.as_ref().map_or(vk::SwapchainKHR::null(), |old| old.raw))
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alphas & alphas.wrapping_neg()))
             .present_mode(unsynced.unwrap_or(vk::PresentModeKHR::FIFO))
             .clipped(true);
@@ -88,7 +92,7 @@ impl Swapchain {
             info = info.flags(vk::SwapchainCreateFlagsKHR::MUTABLE_FORMAT).push_next(&mut list);
         }
         let calls = device_list::searching(|| khr::swapchain::Device::new(&device.instance.raw, &device.raw));
-        // SAFETY: every value is one that the surface offers, and it has no other swapchain.
+        // SAFETY: every value is one that the surface offers, and its only other swapchain is the old one.
         let raw = match device_list::searching(|| unsafe { calls.create_swapchain(&info, None) }) {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(None),
             created => created.doing("creating the swapchain")?,
@@ -102,6 +106,7 @@ impl Swapchain {
             held: None,
             requested,
             outdated: false,
+            always_suboptimal: transform != abilities.current_transform,
             device: device.clone(),
         };
         // SAFETY: the default is a binary semaphore.
@@ -132,7 +137,7 @@ impl Swapchain {
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.outdated = true,
                 acquired => {
                     (self.held, self.outdated) = acquired
-                        .map(|(index, suboptimal)| (Some(index), suboptimal))
+                        .map(|(index, suboptimal)| (Some(index), suboptimal && !self.always_suboptimal))
                         .doing("acquiring a window's image")?
                 }
             }
@@ -158,10 +163,16 @@ impl Swapchain {
         // SAFETY: the image was acquired, and a submitted frame signals the semaphore.
         self.outdated |= match unsafe { self.calls.queue_present(self.device.queue, &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => true,
-            suboptimal => suboptimal.doing("presenting")?,
+            suboptimal => suboptimal.doing("presenting")? && !self.always_suboptimal,
         };
         Ok(())
     }
+}
+
+/// Frames are drawn upright, so on a turned display the window system has to turn them, if it can.
+fn unturned(abilities: &vk::SurfaceCapabilitiesKHR) -> vk::SurfaceTransformFlagsKHR {
+    let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+    if abilities.supported_transforms.contains(upright) { upright } else { abilities.current_transform }
 }
 
 fn at(semaphore: vk::Semaphore, stages: vk::PipelineStageFlags2) -> [vk::SemaphoreSubmitInfo<'static>; 1] {
@@ -184,5 +195,22 @@ impl Drop for Swapchain {
             let _ = self.device.wait_idle();
             self.calls.destroy_swapchain(self.raw, None);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vk::SurfaceTransformFlagsKHR as Transform;
+
+    use super::*;
+
+    #[test]
+    fn a_turned_display_is_not_promised_a_turned_picture() {
+        let turned = vk::SurfaceCapabilitiesKHR::default().current_transform(Transform::ROTATE_90);
+        assert_eq!(
+            unturned(&turned.supported_transforms(Transform::ROTATE_90 | Transform::IDENTITY)),
+            Transform::IDENTITY
+        );
+        assert_eq!(unturned(&turned.supported_transforms(Transform::ROTATE_90)), Transform::ROTATE_90);
     }
 }

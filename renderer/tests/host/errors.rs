@@ -153,6 +153,7 @@ fn running_out_of_memory_at_any_point_leaves_the_renderer_usable() {
             break;
         };
         assert!(matches!(error, Error::OutOfMemory(_)) && !error.is_fatal(), "{error}");
+        assert!(error.to_string().contains("MiB already in use"), "{error}");
         draw().unwrap();
         assert_pixels_match(SIZE, &image.read().unwrap(), &wanted, &format!("after failure {failing}"));
         drop(guest);

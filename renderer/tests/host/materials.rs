@@ -136,3 +136,47 @@ fn glsl_compiles_with_the_includes_and_an_error_names_file_and_line() {
         [0, 255, 0, 255]
     );
 }
+
+/// Draws a cube with a fragment stage of these declarations and this colour, and returns its middle.
+#[cfg(feature = "glsl")]
+fn shaded_by_glsl(gpu: &mut Standalone, cube: Mesh, declarations: &str, color: &str) -> Result<[u8; 4]> {
+    let text = format!(
+        "#version 450\n#include <embrasure/v1/mesh_fragment.glsl>\n{declarations}\nvoid main() {{ emb_finish({color}); }}"
+    );
+    let shader = gpu.resources().create_shader(&ShaderSource::new().fragment_glsl("test.frag", text))?;
+    let material = MaterialData::default().shader(shader, bytemuck::bytes_of(&Vec4::ONE));
+    let mut world = World::new();
+    world.add(block(cube, [0.0, 0.0, -3.0], [1.0; 3], 0).material(gpu.resources().create_material(&material)?));
+    Ok(gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(&world))?.pixel(160, 90))
+}
+
+#[cfg(feature = "glsl")]
+#[test]
+fn glsl_that_reads_past_its_parameters_is_harmless_and_glsl_that_fits_no_pipeline_is_refused() {
+    const PARAMETERS: &str = "layout(set = 3, binding = 0) buffer Own { vec4 own[]; };";
+    let (mut gpu, cube) = gpu();
+    let beyond = "vec4(own[0].r, 0.0, own[int(gl_FragCoord.x) * 1000000].b, 1.0)";
+    assert_eq!(shaded_by_glsl(&mut gpu, cube, PARAMETERS, beyond).unwrap()[..2], [255, 0]);
+    let faults = [
+        (PARAMETERS, "own[1] = gl_FragCoord", "writes to a buffer"),
+        ("layout(set = 3, binding = 0) buffer Own { uint count; };", "vec4(atomicAdd(count, 1))", "writes to a buffer"),
+        (
+            "layout(set = 3, binding = 1) uniform sampler2D own;",
+            "texture(own, vec2(0))",
+            "a sampler2D at set 3, binding 1, where a mesh has nothing",
+        ),
+        (
+            "layout(set = 2, binding = 1) uniform samplerCube own;",
+            "texture(own, vec3(1))",
+            "where a mesh has a sampler2D",
+        ),
+        ("layout(set = 2, binding = 1) uniform usampler2D own;", "vec4(texture(own, vec2(1)))", "never bound"),
+        ("layout(set = 3, binding = 0) readonly buffer Own { vec4 it; } own[2];", "own[1].it", "an array"),
+        ("layout(push_constant) uniform Own { mat4 first; vec4 own[2]; };", "own[1]", "96 bytes of push constants"),
+        ("layout(location = 30) in mat4 own;", "own[3]", "location 33"),
+    ];
+    for (declarations, color, cause) in faults {
+        let message = shaded_by_glsl(&mut gpu, cube, declarations, color).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}

@@ -130,8 +130,8 @@ fn a_pick_passes_what_its_filter_refuses_and_what_fog_hides() {
     let unexplored =
         FogOverlay::new(resources.create_fog(FogSettings::new(Extent::new(2, 2)).placed([-9.0; 2], [9.0; 2])).unwrap());
     let ray = Ray::new(Vec3::ZERO, Vec3::NEG_Z);
-    let pick = |fog| resources.pick_where(&world, ray, 8, fog, |what| what != weapon).unwrap().unwrap().what;
-    assert_eq!((pick(None), pick(Some(&unexplored))), (guard, wall));
+    let pick = |fog: &[_]| resources.pick_where(&world, ray, 8, fog, |what| what != weapon).unwrap().unwrap().what;
+    assert_eq!((pick(&[]), pick(&[unexplored])), (guard, wall));
     assert_eq!(resources.pick(&world, ray, 8).unwrap().unwrap().what, weapon);
 }
 

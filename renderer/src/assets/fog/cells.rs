@@ -49,10 +49,8 @@ impl FogCells {
 
     /// Sets the states of the `extent` cells from `first`.
     pub fn write(&mut self, first: UVec2, extent: Extent, states: &[u8]) -> Result<()> {
-        let end = first.saturating_add(UVec2::new(extent.width, extent.height));
-        if end.x > self.extent.width || end.y > self.extent.height {
-            return Err(Error::invalid("a fog update", "reaches outside the grid"));
-        }
+        extent.check_inside(["a fog update", "the grid"], first.into(), self.extent)?;
+        let end = first + UVec2::new(extent.width, extent.height);
         if states.len() != extent.area() {
             let why = format!("need {} bytes, not {}", extent.area(), states.len());
             return Err(Error::invalid(format_args!("a fog's {}x{} cells", extent.width, extent.height), why));

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::error::{Error, Result, check_finite, check_limit, check_positive};
+use crate::error::{Error, Result, check_finite, check_limit, check_not_negative, check_positive};
 use crate::extent::Extent;
 
 /// Automatic upscaling stops at this many texels.
@@ -79,13 +79,10 @@ impl FogSettings {
             let why = format!("must be 0 to {} cells, not {}", Self::MAX_BLUR, self.sigma);
             return Err(Error::invalid("a fog's blur", why));
         }
-        if !matches!(self.upscale, None | Some(1 | 2 | 4)) {
-            return Err(Error::invalid("a fog's upscale", "must be 1, 2 or 4"));
+        if let Some(upscale) = self.upscale.filter(|upscale| !matches!(upscale, 1 | 2 | 4)) {
+            return Err(Error::invalid("a fog's upscale", format_args!("must be 1, 2 or 4, not {upscale}")));
         }
-        if !(0.0..f32::INFINITY).contains(&self.fade_seconds) {
-            return Err(Error::invalid("a fog's fade", "must be finite and not negative"));
-        }
-        Ok(())
+        check_not_negative("a fog's fade", self.fade_seconds)
     }
 
     pub(crate) fn texels_per_cell(&self, max_side: u32) -> u32 {

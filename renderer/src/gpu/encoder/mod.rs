@@ -12,6 +12,7 @@ use bytemuck::Pod;
 use super::descriptors::STAGES;
 use super::timestamps::Timeline;
 use super::{Gpu, Pipeline, RenderPass, Slice};
+use crate::error::Result;
 
 /// Forwards to `vkCmd*`.
 macro_rules! record {
@@ -118,7 +119,7 @@ impl Encoder {
     }
 
     pub fn begin_scope(&self, name: &str, inside_pass: bool) {
-        self.begin(name, !(inside_pass && self.gpu.facts.is_tiled));
+        self.begin(name, !inside_pass || self.gpu.facts.quirks.times_inside_passes);
     }
 
     fn begin(&self, name: &str, on_gpu: bool) {
@@ -146,8 +147,9 @@ impl Encoder {
         }
     }
 
-    pub(super) fn reset_queries(&self, pool: vk::QueryPool, count: u32) {
-        record!(self.cmd_reset_query_pool(pool, 0, count));
+    /// Readies this frame's timestamps, outside any render pass. Only the first call in a frame does anything.
+    pub fn arm_timeline(&self) -> Result<()> {
+        self.timeline.arm(&self.gpu, |pool, count| record!(self.cmd_reset_query_pool(pool, 0, count)))
     }
 
     pub fn barrier(&self, from: Access, to: Access) {
@@ -255,7 +257,7 @@ impl Encoder {
             vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: pass.clear_depth, stencil: 0 } };
         let clears = [color, depth];
         let info = vk::RenderPassBeginInfo::default()
-            .render_pass(pass.layout.render_pass)
+            .render_pass(pass.layout.render_pass.raw)
             .framebuffer(pass.framebuffer)
             .render_area(pass.area)
             .clear_values(&clears[usize::from(pass.layout.colors().is_empty())..]);
@@ -311,7 +313,7 @@ impl Encoder {
 
     pub fn draw_indexed(&self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
         record!(self.cmd_draw_indexed(indices.len() as u32, instances.len() as u32, indices.start, 0, instances.start));
-        if self.gpu.facts.is_lavapipe {
+        if self.gpu.facts.quirks.paces_draws {
             self.timestamp(self.timeline.drew(indices.len() as u64 / 3 * instances.len() as u64));
         }
     }
