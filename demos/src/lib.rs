@@ -10,5 +10,4 @@ pub mod output;
 pub mod overlay;
 pub mod scene;
 pub mod stage;
-pub mod svg;
 pub mod trace;

@@ -89,7 +89,7 @@ impl Stage {
         let loaded = match document {
             Document::Scene(scene) => scene::build(scene, &mut stage, resources),
             Document::Model(path) => stage.show_model(path, size, resources),
-            Document::Svg(path) => crate::svg::load(path, size).map(|canvas| stage.canvas = Some(canvas)),
+            Document::Svg(path) => scene::ui::svg_canvas(path, size).map(|canvas| stage.canvas = Some(canvas)),
         };
         stage.fogs.iter_mut().for_each(|fog| *fog = fog.mode(fog_mode));
         match loaded {

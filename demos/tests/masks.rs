@@ -61,14 +61,13 @@ fn an_svg_is_fitted_on_white_and_keeps_to_clips_on_a_clip_and_on_its_children() 
 }
 
 #[test]
-fn an_svg_stroke_that_crosses_itself_is_blended_once_and_a_gradient_is_warned_of() {
+fn an_svg_stroke_that_crosses_itself_is_blended_once_and_what_is_left_out_is_warned_of() {
     let body = r#"
         <path d="M1 1 9 9 9 1 1 9" fill="none" stroke="black" stroke-opacity="0.6"/>
-        <linearGradient id="a"><stop/><stop offset="1" stop-color="red"/></linearGradient>
-        <rect width="1" height="1" fill="url(#a)"/>"#;
+        <foreignObject/>"#;
     let (picture, printed) = render(tempfile::tempdir().unwrap().path(), "cross.svg", svg(body)).unwrap();
     assert_eq!([picture[(100, 50)].0, picture[(80, 30)].0], [[102; 3]; 2]);
-    assert!(printed.contains("cross.svg") && printed.contains("linearGradient"), "{printed}");
+    assert!(printed.contains("cross.svg") && printed.contains("foreignObject"), "{printed}");
 }
 
 #[test]
@@ -94,6 +93,37 @@ fn a_scene_masks_an_image_with_text() {
 }
 
 #[test]
+fn a_scene_shows_an_svg_masks_with_it_and_blends_shadows_dashes_and_tiles() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("half.svg"), svg("<rect width='5' height='10' fill='red' opacity='0.6'/>"))
+        .unwrap();
+    RgbaImage::from_fn(2, 1, |x, _| Rgba([255 * x as u8, 0, 0, 255])).save(folder.path().join("two.png")).unwrap();
+    let scene = r##"{"version": 1, "background": "#0000ff", "ui": [
+        {"svg": {"file": "half.svg", "rect": [0, 0, 40, 40]}},
+        {"svg": {"file": "half.svg", "rect": [40, 0, 40, 40]}, "mask": {}, "children": [{"rect": [0, 0, 200, 40], "color": "#00ff00"}]},
+        {"rect": [80, 0, 20, 20], "color": "#ffffff", "blend": "difference"},
+        {"rect": [120, 0, 20, 20], "color": "#ffffff", "shadow": {"offset": [10, 10], "color": "#00ff00"}},
+        {"path": "M0 50H200", "stroke": 4, "dash": [10], "color": "#ffffff"},
+        {"rect": [0, 60, 200, 20], "tiles": {"file": "two.png", "rect": [0, 0, 20, 20], "pixelated": true}}]}"##;
+    let (picture, printed) = render(folder.path(), "scene.json", scene).unwrap();
+    assert_eq!(printed, "");
+    let expected = [
+        ((10, 20), [153, 0, 102]),
+        ((30, 20), [0, 0, 255]),
+        ((50, 20), [0, 153, 102]),
+        ((70, 20), [0, 0, 255]),
+        ((90, 10), [255, 255, 0]),
+        ((135, 15), [255; 3]),
+        ((145, 25), [0, 255, 0]),
+        ((25, 50), [255; 3]),
+        ((35, 50), [0, 0, 255]),
+        ((105, 70), [0; 3]),
+        ((115, 70), [255, 0, 0]),
+    ];
+    expected.into_iter().for_each(|(at, color)| assert_eq!(picture[at].0, color, "at {at:?}"));
+}
+
+#[test]
 fn bad_nodes_and_files_are_refused_with_their_place_and_cause() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("cut.png"), b"\x89PNG\r\n\x1a\n\0\0").unwrap();
@@ -104,7 +134,12 @@ fn bad_nodes_and_files_are_refused_with_their_place_and_cause() {
         (r#"{"image": {"file": "absent.png"}}"#, "absent.png"),
         (r#"{"image": {"file": "cut.png"}}"#, "cut.png"),
         (r#"{"text": {"content": "a", "font": "cut.png"}}"#, "TrueType"),
-        (r#"{"text": {"content": "a", "size": 0}}"#, "size"),
+        (r#"{"text": {"content": "a", "size": 1e9}}"#, "size"),
+        (r#"{"opacity": 45}"#, "opacity"),
+        (r#"{"blur": -1}"#, "blur"),
+        (r#"{"rect": [0, 0, 1, 1], "gradient": {"stops": []}}"#, "one of linear"),
+        (r#"{"rect": [0, 0, 1, 1], "gradient": {"radial": [0, 0, 1], "stops": []}}"#, "one stop"),
+        (r#"{"svg": {"file": "cut.png"}}"#, "not an SVG"),
         (r#"{"path": "M0 0 9 0 0 9", "mask": {"feather": 2}}"#, "feathered"),
     ] {
         let scene = format!("{{\"version\": 1, \"ui\": [{{\"children\": [{{}},\n{node}]}}]}}");

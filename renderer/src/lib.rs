@@ -27,6 +27,7 @@
 //! | `gltf` (default) | Loading glTF and GLB models |
 //! | `text` (default) | Shaped text on the canvas |
 //! | `vision` | Turning a world's portals into links for `embrasure-vision` |
+//! | `svg` | Reading SVG files, to draw on the canvas |
 //! | `glsl` | Compiling custom shaders through shaderc |
 //! | `egui-038` | A backend for egui 0.38 |
 
@@ -51,6 +52,8 @@ mod resources;
 mod scene;
 mod standalone;
 mod stencil;
+#[cfg(feature = "svg")]
+mod svg;
 pub mod ui;
 
 pub use ash;
@@ -77,4 +80,6 @@ pub use crate::scene::{
 };
 pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
 pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};
+#[cfg(feature = "svg")]
+pub use crate::svg::Svg;
 pub use crate::ui::{Canvas, Shape};

@@ -5,6 +5,7 @@ mod canvases;
 mod copy;
 mod host_device;
 mod prepared;
+mod screen_canvas;
 mod target;
 mod view;
 mod whole_frame;
@@ -37,7 +38,7 @@ use crate::resources::Resources;
 use crate::scene::fog::FogOverlay;
 use crate::scene::fog_bands::{FrameFog, SpaceFog};
 use crate::scene::{Camera, Frame};
-use crate::ui::pass::{CanvasCounts, CanvasTarget, PreparedCanvas};
+use crate::ui::pass::CanvasCounts;
 
 /// The core: it records into a host's command buffers, and never submits or waits.
 ///
@@ -105,6 +106,7 @@ impl Renderer {
         unsafe { self.resources.context.begin_frame(current, completed) }?;
         self.worlds.begin_frame(current);
         self.attachments.begin_frame(current);
+        self.resources.ui.begin_frame(&self.resources.context);
         Ok(())
     }
 
@@ -148,14 +150,14 @@ impl Renderer {
         let world = self.prepare_world(&encoder, frame, layout, image.area, underlay)?;
         let mut whole = WholeFrame::new(image);
         let screen_fog = world.as_ref().and_then(PreparedWorld::fog).filter(|_| frame.has_screen_fog());
-        let depth = self.depth_image(&whole, screen_fog.is_some())?;
 
         match (&world, screen_fog) {
-            (Some(world), Some(fog)) => self.list_fogged_world(&mut whole, frame, world, fog, &depth)?,
-            (Some(world), None) => self.list_world(&mut whole, frame, world, &depth),
+            (Some(world), Some(fog)) => self.list_fogged_world(&mut whole, frame, world, fog)?,
+            (Some(world), None) => self.list_world(&mut whole, frame, world)?,
             (None, _) => {}
         }
-        let ui = self.list_ui(&mut whole, &encoder, frame, &depth)?;
+        let ui =
+            screen_canvas::list(&mut whole, &mut self.resources, &mut self.attachments, &encoder, frame, self.msaa)?;
         let passes = whole.finish(&mut self.resources.context, &mut self.attachments, |layout| {
             let paints = Paints { background: frame.background, level_tint: frame.tint(), layout };
             paints.output(frame.background, 0).to_array()
@@ -165,21 +167,6 @@ impl Renderer {
         // Nothing below can fail, so a failed call never leaves the target half drawn.
         passes.record(&encoder);
         Ok(self.count(world.as_ref(), ui, u32::from(screen_fog.is_some())))
-    }
-
-    /// The depth and stencil that the passes of a whole frame share.
-    fn depth_image(&mut self, whole: &WholeFrame<'_>, sampled: bool) -> Result<Attached> {
-        let context = &self.resources.context;
-        let (format, mut usage) =
-            (context.gpu.facts.depth_format.into(), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT);
-        if sampled {
-            if !context.gpu.facts.depth_is_sampled {
-                return Err(Error::UnsupportedFormat { format, role: "a sampled image, which screen-space fog needs" });
-            }
-            usage |= vk::ImageUsageFlags::SAMPLED;
-        }
-        let image = whole.image(context, &mut self.attachments, "depth and stencil", (format, usage, self.msaa))?;
-        Ok(Attached { image, format, initially: Initially::Kept })
     }
 
     fn world_pass<'a>(
@@ -193,14 +180,19 @@ impl Renderer {
     }
 
     fn list_world<'a>(
-        &self,
+        &mut self,
         whole: &mut WholeFrame<'a>,
         frame: &Frame<'_>,
         world: &'a PreparedWorld,
-        depth: &Attached,
-    ) {
-        let depth = Some(cleared(depth, frame));
-        whole.draw(self.world_pass("world", depth, |encoder| world.draw_opaque(encoder, &mut None, true)));
+    ) -> Result<()> {
+        let depth =
+            whole.depth(&self.resources.context, &mut self.attachments, self.msaa, vk::ImageUsageFlags::empty())?;
+        whole.draw(
+            self.world_pass("world", Some(cleared(&depth, frame)), |encoder| {
+                world.draw_opaque(encoder, &mut None, true)
+            }),
+        );
+        Ok(())
     }
 
     /// Screen-space fog reads the depth of the opaque objects, so it splits the world's pass in two.
@@ -210,9 +202,13 @@ impl Renderer {
         frame: &Frame<'_>,
         world: &'a PreparedWorld,
         fog: &SpaceFog,
-        depth: &Attached,
     ) -> Result<()> {
         let context = &mut self.resources.context;
+        if !context.gpu.facts.depth_is_sampled {
+            let format = context.gpu.facts.depth_format.into();
+            return Err(Error::UnsupportedFormat { format, role: "a sampled image, which screen-space fog needs" });
+        }
+        let depth = &whole.depth(context, &mut self.attachments, self.msaa, vk::ImageUsageFlags::SAMPLED)?;
         let input = ScreenFogInput {
             depth: depth.image.view(&context.gpu, depth.format, vk::ImageAspectFlags::DEPTH)?,
             depth_layout: ImageUse::SAMPLED.1,
@@ -229,33 +225,6 @@ impl Renderer {
         whole.draw(PicturePass { sampled: vec![depth.image.clone()], ..composite });
         whole.draw(self.world_pass("world after fog", Some(depth.clone()), |encoder| world.draw_after_fog(encoder)));
         Ok(())
-    }
-
-    /// With no world this pass is there even without a canvas, to paint the background.
-    fn list_ui(
-        &mut self,
-        whole: &mut WholeFrame<'_>,
-        encoder: &Encoder,
-        frame: &Frame<'_>,
-        depth: &Attached,
-    ) -> Result<CanvasCounts> {
-        let layout = whole.target.layout(&mut self.resources.context, Blending::Encoded, self.msaa, true)?;
-        let ui = self.prepare_ui(encoder, frame, layout, whole.target.area)?.map(PreparedCanvas::without_cleanup);
-        let counts = ui.as_ref().map(PreparedCanvas::counts).unwrap_or_default();
-        if ui.is_some() || whole.is_empty() {
-            let uses_stencil = ui.as_ref().is_some_and(PreparedCanvas::uses_stencil);
-            let initially = if uses_stencil { Initially::Cleared([far_depth(frame); 4]) } else { Initially::Undefined };
-            let origin = origin(whole.target.area);
-            whole.draw(PicturePass {
-                name: "ui",
-                blending: Blending::Encoded,
-                msaa: self.msaa,
-                depth: Some(Attached { initially, ..depth.clone() }),
-                sampled: Vec::new(),
-                commands: Box::new(move |encoder| ui.iter().for_each(|ui| ui.draw(encoder, origin))),
-            });
-        }
-        Ok(counts)
     }
 
     /// Does a frame's uploads, compute work and shadows, and all that can fail. The result draws the frame in `area`
@@ -280,9 +249,10 @@ impl Renderer {
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.start(commands, frame) }?;
         let world = self.prepare_world(&encoder, frame, layout, area, Underlay::Anything)?;
-        let ui = self.prepare_ui(&encoder, frame, layout, area)?;
+        let ui = screen_canvas::prepare(&mut self.resources, &encoder, frame, layout, area)?;
         self.resources.context.flush_uploads(&encoder)?;
-        let stats = self.count(world.as_ref(), ui.as_ref().map(PreparedCanvas::counts).unwrap_or_default(), 0);
+        let stats =
+            self.count(world.as_ref(), ui.as_ref().map(|ui| ui.counts() + ui.layer_counts).unwrap_or_default(), 0);
         Prepared::new(&mut self.resources.context, encoder, frame, (layout, area), world, ui, stats)
     }
 
@@ -340,26 +310,6 @@ impl Renderer {
         context.flush_uploads(&encoder)?;
         fog::blur::record(&mut self.resources.context, &mut self.resources.fogs, &encoder)?;
         Ok(encoder)
-    }
-
-    fn prepare_ui(
-        &mut self,
-        encoder: &Encoder,
-        frame: &Frame<'_>,
-        layout: PassLayout,
-        area: vk::Rect2D,
-    ) -> Result<Option<PreparedCanvas>> {
-        let Some(canvas) = frame.ui else { return Ok(None) };
-        let _scope = encoder.cpu_scope("compile ui");
-        let target = CanvasTarget {
-            extent: area.extent.into(),
-            layout,
-            bits: frame.stencil_bits(),
-            in_world: false,
-            fog: None,
-            show_masks: frame.show_masks,
-        };
-        canvases::prepare_canvas(&mut self.resources, canvas, &target).map(Some)
     }
 
     fn count(&mut self, world: Option<&PreparedWorld>, ui: CanvasCounts, other_draws: u32) -> FrameStats {

@@ -14,3 +14,5 @@ pub static CANVAS_FRAG: Spirv = spirv!("ui/canvas.frag");
 pub static GRADIENT_VERT: Spirv = spirv!("ui/gradient.vert");
 /// The example material's fragment stage.
 pub static GRADIENT_FRAG: Spirv = spirv!("ui/gradient.frag");
+/// Makes one of a canvas's layers from another.
+pub static FILTER_FRAG: Spirv = spirv!("ui/filter.frag");

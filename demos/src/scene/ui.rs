@@ -1,20 +1,20 @@
 //! The UI nodes of a scene file.
 
 mod draw;
+mod effects;
 
 use std::path::{Path, PathBuf};
 
-pub use draw::build_canvas;
-use embrasure::glam::Vec2;
+pub use draw::{build_canvas, svg_canvas};
+use effects::{GradientNode, ShadowNode};
 use embrasure::{ColorMask, StencilFace, ui};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use svgtypes::{SimplePathSegment, SimplifyingPathParser};
 
 use super::HexColor;
 
 /// A shape, a mask, a clip or a group, in pixels from the top left. It has at most one of `rect`, `ellipse`, `path`,
-/// `image` and `text`.
+/// `image`, `text` and `svg`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UiNode {
@@ -31,12 +31,38 @@ pub struct UiNode {
     fill_rule: FillRule,
     /// Makes the shape a line of this width along the outline of the rectangle, ellipse or path.
     stroke: Option<f32>,
+    /// How the stroke ends.
+    cap: LineCap,
+    /// How it turns corners.
+    join: LineJoin,
+    /// The lengths of its dashes and gaps, in turn.
+    dash: Vec<f32>,
+    /// How far into them it starts.
+    dash_offset: f32,
     /// A picture.
     image: Option<Box<ImageNode>>,
     /// A paragraph.
     text: Option<Box<TextNode>>,
+    /// A drawing. With a colour or a gradient, its silhouette.
+    svg: Option<Box<SvgNode>>,
     /// Fills the shape, or tints the image. Without it a shape is not painted, and an image or a text is white.
     color: Option<HexColor>,
+    /// In place of the colour.
+    gradient: Option<Box<GradientNode>>,
+    /// Fills the shape with copies of a picture, one of which lies at its `rect`.
+    tiles: Option<Box<TilesNode>>,
+    /// Fades the node and its children as one, from 1 down to 0.
+    opacity: Option<f32>,
+    /// How the node and its children mix with what lies under them, as CSS's mix-blend-mode.
+    blend: BlendMode,
+    /// Blurs the node and its children by a Gaussian of this sigma.
+    blur: f32,
+    /// Paints the silhouette of the node and its children under them.
+    shadow: Option<Box<ShadowNode>>,
+    /// Blurs all that was drawn before, inside the shape, by this sigma.
+    backdrop_blur: f32,
+    /// Applies the mask or the clip once, to the children as one.
+    group: bool,
     /// Adds the colour to what lies under it.
     additive: bool,
     /// Leaves out the parts of this node whose alpha is lower.
@@ -80,6 +106,29 @@ struct ImageNode {
     pixelated: bool,
 }
 
+/// A PNG or JPEG picture, repeated.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TilesNode {
+    /// Relative to the scene file.
+    file: PathBuf,
+    /// Where one copy goes; by default at the origin and its own size.
+    rect: Option<[f32; 4]>,
+    /// Magnifies it into hard squares.
+    #[serde(default)]
+    pixelated: bool,
+}
+
+/// An SVG or SVGZ file.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SvgNode {
+    /// Relative to the scene file.
+    file: PathBuf,
+    /// It is centred in this, as large as fits; by default it is at the origin and its own size.
+    rect: Option<[f32; 4]>,
+}
+
 /// Shaped text.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -106,6 +155,8 @@ struct TextNode {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct MaskNode {
+    /// What lets the children through.
+    mode: MaskMode,
     /// Shows the children only outside the shape.
     invert: bool,
     /// Paints the shape too.
@@ -114,6 +165,18 @@ struct MaskNode {
     feather: f32,
     /// The alpha from which an image or a text counts as inside; by default 0.5.
     alpha_cutoff: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum MaskMode {
+    /// The inside of the shape.
+    #[default]
+    Shape,
+    /// The alpha of the node's own paint.
+    Alpha,
+    /// Its luminance times its alpha.
+    Luminance,
 }
 
 /// A stencil test and what it writes.
@@ -165,6 +228,11 @@ macro_rules! keywords {
 }
 
 keywords!(FillRule for ui::FillRule, "lowercase": NonZero, EvenOdd);
+keywords!(LineCap for ui::LineCap, "lowercase": Butt, Round, Square);
+keywords!(LineJoin for ui::LineJoin, "lowercase": Miter, Round, Bevel);
+keywords!(BlendMode for ui::BlendMode, "snake_case":
+    Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight, SoftLight, Difference,
+    Exclusion, Hue, Saturation, Color, Luminosity, PlusLighter);
 keywords!(Align for ui::Align, "lowercase": Start, Left, Center, Right, Justify);
 keywords!(Compare for embrasure::Compare, "snake_case":
     Always, Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual);
@@ -200,20 +268,7 @@ impl TryFrom<String> for PathData {
     type Error = String;
 
     fn try_from(data: String) -> Result<Self, String> {
-        let point = |x: f64, y: f64| Vec2::new(x as f32, y as f32);
-        let mut path = ui::Path::builder();
-        for segment in SimplifyingPathParser::from(data.as_str()) {
-            match segment.map_err(|error| format!("bad path data: {error}"))? {
-                SimplePathSegment::MoveTo { x, y } => path.move_to(point(x, y)),
-                SimplePathSegment::LineTo { x, y } => path.line_to(point(x, y)),
-                SimplePathSegment::Quadratic { x1, y1, x, y } => path.quadratic_to(point(x1, y1), point(x, y)),
-                SimplePathSegment::CurveTo { x1, y1, x2, y2, x, y } => {
-                    path.cubic_to(point(x1, y1), point(x2, y2), point(x, y))
-                }
-                SimplePathSegment::ClosePath => path.close(),
-            };
-        }
-        Ok(Self(path.build()))
+        ui::Path::from_svg(&data).map(Self).map_err(|error| error.to_string())
     }
 }
 
@@ -223,10 +278,18 @@ fn walk(nodes: &[UiNode]) -> impl Iterator<Item = &UiNode> {
     std::iter::from_fn(move || waiting.pop().inspect(|node| waiting.extend(&node.children)))
 }
 
-/// The images and fonts that the nodes name, relative to the scene file.
+/// The images, drawings and fonts that the nodes name, relative to the scene file.
 pub fn files(nodes: &[UiNode]) -> Vec<&Path> {
-    let images = walk(nodes).filter_map(|node| Some(node.image.as_ref()?.file.as_path()));
-    images.chain(walk(nodes).filter_map(|node| node.text.as_ref()?.font.as_deref())).collect()
+    let named = walk(nodes).flat_map(|UiNode { image, tiles, svg, text, .. }| {
+        let font = text.as_ref().and_then(|text| text.font.as_ref());
+        [
+            image.as_ref().map(|image| &image.file),
+            tiles.as_ref().map(|tiles| &tiles.file),
+            svg.as_ref().map(|svg| &svg.file),
+            font,
+        ]
+    });
+    named.flatten().map(PathBuf::as_path).collect()
 }
 
 /// How many high stencil bits to reserve, so that raw stencil which keeps to them can stand beside stencil masks.

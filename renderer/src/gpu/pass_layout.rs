@@ -62,7 +62,7 @@ impl std::hash::Hash for NamedPass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PassLayout {
     pub(super) render_pass: NamedPass,
-    pub(super) subpass: u32,
+    pub(crate) subpass: u32,
     colors: [vk::Format; MAX_COLOR_ATTACHMENTS],
     color_count: usize,
     /// `UNDEFINED` where there is no such attachment.
@@ -111,6 +111,11 @@ impl PassLayout {
     /// Sets the attachments' sample count.
     pub fn msaa(self, msaa: Msaa) -> Self {
         Self { msaa, ..self }
+    }
+
+    /// Null for dynamic rendering.
+    pub(crate) fn raw_render_pass(&self) -> vk::RenderPass {
+        self.render_pass.raw
     }
 
     pub(crate) fn colors(&self) -> &[vk::Format] {

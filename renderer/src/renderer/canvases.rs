@@ -1,27 +1,24 @@
 //! The canvases that stand in the world, and the views that see them.
 
-use glam::{DAffine3, DMat4, DVec3, DVec4, Vec4Swizzles};
+use glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, Vec2, Vec4Swizzles};
 
+use crate::assets::Assets;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Encoder, PassLayout};
+use crate::gpu::{Context, Encoder, PassLayout};
 use crate::plan::{ViewNode, ViewTree};
 use crate::resources::Resources;
 use crate::scene::fog::{self, FogResponse};
 use crate::scene::fog_bands::FrameFog;
 use crate::scene::{Camera, Frame, Space, World};
-use crate::ui::canvas::Canvas;
-use crate::ui::pass::{CanvasTarget, CanvasView, PreparedCanvas};
+use crate::ui::pass::{CanvasCounts, CanvasFog, CanvasStore, CanvasTarget, CanvasView, PreparedCanvas};
 
-pub(super) fn prepare_canvas(
-    resources: &mut Resources,
-    canvas: &Canvas,
-    target: &CanvasTarget,
-) -> Result<PreparedCanvas> {
-    resources.ui.prepare(&mut resources.context, &resources.assets, canvas, target)
-}
+/// Up close, a canvas's paths and layers get texels until its longer side has this many.
+const MOST_TEXELS: f32 = 2048.0;
+const LEAST_DENSITY: f32 = 1.0 / 8.0;
 
 struct Standing {
+    target: CanvasTarget,
     prepared: PreparedCanvas,
     /// False while fog hides it. It is prepared all the same, so that an error never waits for the fog to lift.
     shown: bool,
@@ -38,8 +35,10 @@ pub(super) struct WorldCanvases {
 }
 
 impl WorldCanvases {
+    /// A canvas with paths or layers waits for [`Self::refine`], unless its stencil levels must be known first.
     pub fn prepare(
         resources: &mut Resources,
+        encoder: &Encoder,
         (frame, fog): (&Frame<'_>, &FrameFog),
         world: &World,
         layout: PassLayout,
@@ -49,23 +48,26 @@ impl WorldCanvases {
             canvas.pose.check("a world canvas")?;
             canvas.size.check("a world canvas", Extent::MAX_SIDE)?;
             let shown = fog::shows(frame.overlays(), &resources.fogs, canvas.fog, canvas.space, canvas.pose.position);
-            let mut fog_bindings = None;
-            if let Some(fog) = fog.get(&canvas.space).filter(|_| canvas.fog != FogResponse::Exempt && !frame.show_masks)
-            {
-                let ([bands, atlas], placed) = (fog.bindings(), DMat4::from(canvas.world_from_canvas()).as_mat4());
-                let placed = resources.context.stream(&[placed.x_axis, placed.y_axis, placed.w_axis])?;
-                fog_bindings = Some([bands, atlas, Binding::Uniform(placed)]);
-            }
+            let fogged = fog.get(&canvas.space).filter(|_| canvas.fog != FogResponse::Exempt && !frame.show_masks);
+            let world_from_canvas = DMat4::from(canvas.world_from_canvas()).as_mat4();
             let target = CanvasTarget {
-                fog: fog_bindings,
+                fog: fogged.map(|fog| CanvasFog { bindings: fog.bindings(), world_from_canvas }),
                 extent: canvas.size,
                 layout,
                 bits: frame.stencil_bits(),
                 in_world: true,
+                density: 1.0,
                 show_masks: frame.show_masks,
             };
+            let (Resources { context, assets, ui, .. }, recording) = (&mut *resources, &canvas.canvas.recording);
+            let prepared = if recording.depends_on_density() && !recording.needs_stencil() {
+                canvas.canvas.check().map(|()| PreparedCanvas::empty(CanvasTarget { density: 0.0, ..target }))?
+            } else {
+                ui.prepare_inside_pass(context, assets, encoder, &canvas.canvas, &target)?
+            };
             canvases.push(Standing {
-                prepared: prepare_canvas(resources, &canvas.canvas, &target)?,
+                target,
+                prepared,
                 shown,
                 space: canvas.space,
                 world_from_canvas: canvas.world_from_canvas(),
@@ -102,6 +104,35 @@ impl WorldCanvases {
         depths
     }
 
+    /// Prepares each canvas with paths or layers for the largest that it is seen, in a picture of `extent`.
+    pub fn refine(
+        &mut self,
+        ui: &mut CanvasStore,
+        (context, assets): (&mut Context, &Assets),
+        encoder: &Encoder,
+        world: &World,
+        extent: Extent,
+    ) -> Result<()> {
+        let canvases = Vec::from_iter(
+            world.canvases.iter().map(|(_, canvas)| (canvas, canvas.canvas.recording.depends_on_density())),
+        );
+        let mut wanted = vec![None::<f32>; canvases.len()];
+        for &(index, view) in self.seen.iter().flatten().filter(|(index, _)| canvases[*index].1) {
+            let seen = magnification(view.clip_from_canvas, canvases[index].0.size.as_vec2(), extent.as_vec2());
+            wanted[index] = Some(wanted[index].map_or(seen, |other| other.max(seen)));
+        }
+        for ((standing, (canvas, _)), wanted) in self.canvases.iter_mut().zip(canvases).zip(wanted) {
+            let most = (MOST_TEXELS / canvas.size.as_vec2().max_element()).log2().floor().exp2().max(1.0);
+            // Powers of two keep what was worked out for the frame before.
+            let density = wanted.map(|wanted| (wanted * 0.9).log2().ceil().exp2().clamp(LEAST_DENSITY, most));
+            if let Some(density) = density.filter(|&density| density != standing.prepared.density()) {
+                let target = CanvasTarget { density, ..standing.target };
+                standing.prepared = ui.prepare_inside_pass(context, assets, encoder, &canvas.canvas, &target)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn count_in(&self, view: usize) -> usize {
         self.seen[view].len()
     }
@@ -111,9 +142,12 @@ impl WorldCanvases {
         self.canvases[*canvas].prepared.draw_in_world(encoder, placement);
     }
 
-    /// Each canvas, once for each view that sees it.
-    pub fn drawn(&self) -> impl Iterator<Item = &PreparedCanvas> {
-        self.seen.iter().flatten().map(|(canvas, _)| &self.canvases[*canvas].prepared)
+    /// Each canvas counts once for each view that sees it, and its layers once in all.
+    pub fn counts(&self) -> CanvasCounts {
+        let drawn = self.seen.iter().flatten().map(|(canvas, _)| self.canvases[*canvas].prepared.counts());
+        drawn
+            .chain(self.canvases.iter().map(|canvas| canvas.prepared.layer_counts))
+            .fold(CanvasCounts::default(), |all, own| all + own)
     }
 }
 
@@ -128,4 +162,15 @@ impl Standing {
             depth_compare: camera.depth_order().nearer(),
         }
     }
+}
+
+/// The most pixels of the picture that one of the canvas spans, at a few points across it.
+fn magnification(clip_from_canvas: Mat4, size: Vec2, picture: Vec2) -> f32 {
+    let points = (0..25).map(|index| Vec2::new((index % 5) as f32, (index / 5) as f32) / 4.0 * size);
+    let at = |point: Vec2| {
+        let clip = clip_from_canvas * point.extend(0.0).extend(1.0);
+        let along = |axis: glam::Vec4| ((axis.xy() - clip.xy() / clip.w * axis.w) / clip.w * picture / 2.0).length();
+        if clip.w > 0.0 { along(clip_from_canvas.x_axis).max(along(clip_from_canvas.y_axis)) } else { f32::MAX }
+    };
+    points.map(at).fold(0.0, f32::max)
 }

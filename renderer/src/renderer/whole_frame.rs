@@ -35,12 +35,14 @@ pub(super) struct WholeFrame<'a> {
     pub target: TargetImage,
     /// Holds the picture where the target cannot, and carries what the target held into the multisampled image.
     stand_in: Option<Rc<Tracked>>,
+    /// The latest one, with its samples.
+    depth: Option<(Msaa, Attached)>,
     passes: Vec<Listed<'a>>,
 }
 
 impl<'a> WholeFrame<'a> {
     pub fn new(target: TargetImage) -> Self {
-        Self { target, stand_in: None, passes: Vec::new() }
+        Self { target, stand_in: None, depth: None, passes: Vec::new() }
     }
 
     /// An image of the target's size, for this frame.
@@ -55,6 +57,22 @@ impl<'a> WholeFrame<'a> {
         Ok(Rc::new(Tracked::own(attachments.get(&context.gpu, name, info)?)))
     }
 
+    /// The depth and stencil that passes with these samples share. The first to ask names any other use.
+    pub fn depth(
+        &mut self,
+        context: &Context,
+        attachments: &mut Attachments,
+        msaa: Msaa,
+        usage: Usage,
+    ) -> Result<Attached> {
+        if let Some((_, depth)) = self.depth.as_ref().filter(|(samples, _)| *samples == msaa) {
+            return Ok(depth.clone());
+        }
+        let (format, usage) = (context.gpu.facts.depth_format.into(), usage | Usage::DEPTH_STENCIL_ATTACHMENT);
+        let image = self.image(context, attachments, "depth and stencil", (format, usage, msaa))?;
+        Ok(self.depth.insert((msaa, Attached { image, format, initially: Initially::Kept })).1.clone())
+    }
+
     /// An image in which a pass that samples it finds the picture so far.
     pub fn readable_picture(&mut self, context: &Context, attachments: &mut Attachments) -> Result<Rc<Tracked>> {
         if let Some(image) = &self.stand_in {
@@ -64,10 +82,6 @@ impl<'a> WholeFrame<'a> {
         let image =
             self.image(context, attachments, "colour", (self.target.format_for(Blending::Linear), usage, Msaa::X1))?;
         Ok(self.stand_in.insert(image).clone())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.passes.is_empty()
     }
 
     pub fn draw(&mut self, pass: PicturePass<'a>) {
@@ -86,6 +100,17 @@ impl<'a> WholeFrame<'a> {
         attachments: &mut Attachments,
         background: impl Fn(PassLayout) -> [f32; 4],
     ) -> Result<PassList<'a>> {
+        if self.passes.is_empty() {
+            let (blending, commands) = (Blending::Encoded, Box::new(|_: &Encoder| {}));
+            self.draw(PicturePass {
+                name: "background",
+                blending,
+                msaa: Msaa::X1,
+                depth: None,
+                sampled: Vec::new(),
+                commands,
+            });
+        }
         let on_picture = || self.passes.iter().filter_map(Listed::on_picture);
         // The world's samples are averaged in linear light, whatever is drawn over them afterwards.
         let resolving = on_picture().find(|pass| pass.msaa != Msaa::X1).map(|pass| (pass.blending, pass.msaa));

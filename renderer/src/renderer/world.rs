@@ -78,8 +78,8 @@ impl Renderer {
         let under_fog = world.canvases.iter().filter(|(_, canvas)| canvas.fog != FogResponse::Exempt);
         let spaces = under_fog.map(|(_, canvas)| canvas.space);
         self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
-        let mut canvases = WorldCanvases::prepare(&mut self.resources, (frame, &fog), world, layout)?;
-        let (Resources { context, assets, fogs, indices, .. }, bits) = (&mut self.resources, frame.stencil_bits());
+        let mut canvases = WorldCanvases::prepare(&mut self.resources, encoder, (frame, &fog), world, layout)?;
+        let (Resources { context, assets, fogs, indices, ui, .. }, bits) = (&mut self.resources, frame.stencil_bits());
         let index = indices.get_mut().unwrap_or_else(PoisonError::into_inner).update(world, assets, context.frame())?;
         index.faults().next().map_or(Ok(()), |fault| Err(fault.clone()))?;
         let revealed = |item: &Item| fog::shows(overlays, fogs, item.fog, item.space, item.anchor);
@@ -120,6 +120,7 @@ impl Renderer {
             check_raw_stencil(world, frame, &layout, &canvases)?;
         }
         let canvas_depths = canvases.place(&tree, &camera);
+        canvases.refine(ui, (context, assets), encoder, world, area.extent.into())?;
         drop(planning);
         let spaces = tree.views.iter().map(|view| view.space);
         self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
@@ -222,8 +223,8 @@ impl PreparedWorld {
         let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
         let mut stats = FrameStats {
             draw_calls: outlines + self.steps.iter().filter(repaints).count() as u32,
-            ui_draw_calls: self.canvases.drawn().map(|canvas| canvas.draw_calls()).sum(),
-            triangles: self.canvases.drawn().map(|canvas| canvas.triangles()).sum(),
+            ui_draw_calls: self.canvases.counts().draw_calls,
+            triangles: self.canvases.counts().triangles,
             ..self.stats
         };
         self.meshes.count(&mut stats);

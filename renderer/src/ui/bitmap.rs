@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 use rustc_hash::FxHashMap;
 
 /// sRGB-encoded texels, multiplied by their alpha so that filtering leaves no fringe.
@@ -52,11 +52,11 @@ impl Bitmap {
     }
 
     /// Filtered as the GPU does. `uv` runs from 0 to 1.
-    pub fn alpha_at(&self, uv: Vec2) -> f32 {
-        let position = (uv * self.size.as_vec2() - 0.5).max(Vec2::ZERO);
+    pub fn color_at(&self, uv: Vec2) -> Vec4 {
+        let position = (uv.min(Vec2::ONE) * self.size.as_vec2() - 0.5).max(Vec2::ZERO);
         let (first, weight) = (position.as_uvec2(), position.fract());
         let row = |y| {
-            let [left, right] = [0, 1].map(|x| f32::from(self.texel(first + UVec2::new(x, y))[3]));
+            let [left, right] = [0, 1].map(|x| Vec4::from_array(self.texel(first + UVec2::new(x, y)).map(f32::from)));
             left + (right - left) * weight.x
         };
         (row(0) + (row(1) - row(0)) * weight.y) / 255.0

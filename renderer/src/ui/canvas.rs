@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 
 use super::fault::Fault;
+use super::group::{BlendMode, GroupEffect};
 use super::mask::{Clip, Mask};
 use super::material::{Callback, CallbackInfo};
 use super::paint::{Blend, Paint};
+use super::recording::{Draw, DrawContent, EDGE, Fade, MaskNode, Recording};
 use super::rect::{self, Rect};
 use super::shape::{Shape, ShapeKind};
 use super::vector::style::PathStyle;
@@ -15,8 +17,6 @@ use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit, check_positive};
 use crate::extent::Extent;
 
-/// How far a smooth edge may reach past its shape, in pixels.
-pub(super) const EDGE: f32 = 1.0;
 /// In segments. Merging the overlaps of a longer stroke on the CPU can take quadratic time.
 const LONGEST_MERGED_STROKE: usize = 256;
 
@@ -38,47 +38,40 @@ const LONGEST_MERGED_STROKE: usize = 256;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Canvas {
-    pub(super) draws: Vec<Draw>,
-    /// A parent comes before its children.
-    pub(super) masks: Vec<MaskNode>,
+    pub(crate) recording: Recording,
     pub(super) batching: bool,
-    screen: Rect,
-    state: RecordingState,
-    pushed: Vec<RecordingState>,
+    pub(super) state: RecordingState,
+    pub(super) pushed: Vec<RecordingState>,
+    pub(super) open: Vec<OpenGroup>,
     fault: Option<Error>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct RecordingState {
-    transform: Affine2,
-    mask: Option<usize>,
-    layer: i32,
-    mask_depth: usize,
-    clip_depth: usize,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Draw {
-    pub shape: Shape,
-    pub paint: Paint,
-    /// Runs in place of painting the shape.
-    pub callback: Option<Callback>,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RecordingState {
     pub transform: Affine2,
     pub mask: Option<usize>,
+    pub group: Option<u32>,
+    /// In pixels: what can show of the group, or of the canvas.
+    pub visible: Rect,
+    /// The group and the pixels that an escape leads to.
+    pub outermost: (Option<u32>, Rect),
+    /// Of all the groups that an escape leaves.
+    pub opacity: f32,
     pub layer: i32,
-    /// In pixels: holds all that it may touch within its masks.
-    pub bounds: Rect,
+    pub smooth: bool,
+    pub open_groups: usize,
+    pub mask_depth: usize,
+    pub clip_depth: usize,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct MaskNode {
-    pub mask: Mask,
-    pub transform: Affine2,
-    pub parent: Option<usize>,
-    /// In pixels: holds all that it and its ancestors let through.
-    pub bounds: Rect,
-    /// How many masks and clips apply under it.
-    pub depth: usize,
+/// A group that is still being recorded.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OpenGroup {
+    pub group: usize,
+    /// The draw that shows it, and the pixels that this may touch.
+    pub picture: Option<(usize, Rect)>,
+    pub first_draw: usize,
+    pub first_mask: usize,
 }
 
 impl Default for Canvas {
@@ -91,33 +84,56 @@ impl Canvas {
     /// How deep masks nest. Clips nest as deep again.
     pub const MAX_DEPTH: usize = 255;
 
+    /// How deep groups and soft masks nest.
+    pub const MAX_GROUP_DEPTH: usize = 512;
+
     /// An empty canvas whose units are pixels, from the top left of whatever it is drawn to.
     pub fn new() -> Self {
-        Self {
-            draws: Vec::new(),
-            masks: Vec::new(),
-            batching: true,
-            screen: Rect::EVERYTHING,
-            state: RecordingState::default(),
-            pushed: Vec::new(),
-            fault: None,
-        }
+        Self::showing(Rect::EVERYTHING)
     }
 
     /// An empty canvas of `extent` pixels, with `scale` pixels to a unit: the display's scale factor.
     pub fn sized(extent: Extent, scale: f32) -> Self {
-        let mut canvas = Self { screen: Rect { min: Vec2::ZERO, max: extent.as_vec2() }, ..Self::new() };
+        let mut canvas = Self::showing(Rect { min: Vec2::ZERO, max: extent.as_vec2() });
         if canvas.accept(check_positive("a canvas's display scale", scale)) {
             canvas.state.transform = Affine2::from_scale(Vec2::splat(scale));
         }
         canvas
     }
 
+    fn showing(visible: Rect) -> Self {
+        let (transform, mask, group, layer, open_groups, mask_depth, clip_depth) = Default::default();
+        let (outermost, opacity, smooth) = ((None, visible), 1.0, true);
+        let state = RecordingState {
+            transform,
+            mask,
+            group,
+            visible,
+            outermost,
+            opacity,
+            layer,
+            smooth,
+            open_groups,
+            mask_depth,
+            clip_depth,
+        };
+        Self {
+            recording: Recording::default(),
+            batching: true,
+            state,
+            pushed: Vec::new(),
+            open: Vec::new(),
+            fault: None,
+        }
+    }
+
     /// Empties it for the next frame, keeping its extent, its scale and its memory.
     pub fn clear(&mut self) {
         self.state = self.pushed.first().copied().unwrap_or(self.state);
-        self.draws.clear();
-        self.masks.clear();
+        self.recording.draws.clear();
+        self.recording.masks.clear();
+        self.recording.groups.clear();
+        self.open.clear();
         self.pushed.clear();
         self.fault = None;
     }
@@ -127,25 +143,45 @@ impl Canvas {
         self.batching = batching;
     }
 
+    /// With `false`, the paths that follow are triangles, and as masks take a stencil level: only MSAA then smooths their
+    /// edges, and those that abut leave no seam. It lasts until the pop that ends the current push.
+    pub fn set_smoothing(&mut self, smooth: bool) {
+        self.state.smooth = smooth;
+    }
+
     /// Paints a shape, an image, a text or a mesh.
     pub fn fill(&mut self, shape: impl Into<Shape>, paint: impl Into<Paint>) {
-        let (shape, transform) = shape.into().unwrapped(self.state.transform);
-        let paint = paint.into();
-        if !needs_mask_to_fill(&shape, &paint) {
-            return self.add_draw(shape, paint, transform, None);
+        self.fill_with(shape.into(), paint.into(), DrawContent::Paint);
+    }
+
+    pub(super) fn fill_with(&mut self, shape: Shape, paint: Paint, content: DrawContent) {
+        let (shape, transform) = shape.unwrapped(self.state.transform);
+        let smooth = self.state.smooth && !paint.is_all_or_nothing();
+        if !needs_mask_to_fill(&shape, &paint, smooth) {
+            return self.add_draw(shape, paint, transform, content);
         }
-        let cover = shape.bounds();
+        let cover = match rect::inverse(&transform).filter(|_| smooth && !shape.bounds().is_empty()) {
+            Some(inverse) => shape.bounds().grown((inverse.x_axis.abs() + inverse.y_axis.abs()) * 2.0 * EDGE),
+            None => shape.bounds(),
+        };
         self.push().transform = transform;
-        self.masked(shape, |canvas| canvas.add_draw(cover.into(), paint, transform, None));
+        self.masked(shape, |canvas| {
+            canvas.add_draw(cover.intersection(Rect::EVERYTHING).into(), paint, transform, content)
+        });
         self.pop();
     }
 
     /// Lets the caller record its own Vulkan commands at this place in the order, to draw within `rect`.
     ///
     /// Every enclosing mask but an upright rectangle then takes a stencil level too, so that the callback can keep to
-    /// it. A canvas that stands in the world cannot have callbacks.
+    /// it. A group, or a canvas that stands in the world, cannot have callbacks.
     pub fn callback(&mut self, rect: Rect, record: impl Fn(&CallbackInfo) + Send + Sync + 'static) {
-        self.add_draw(rect.into(), Color::WHITE.into(), self.state.transform, Some(Callback(Arc::new(record))));
+        self.add_draw(
+            rect.into(),
+            Color::WHITE.into(),
+            self.state.transform,
+            DrawContent::Callback(Callback(Arc::new(record))),
+        );
     }
 
     /// Shows what follows only where the mask and all outer masks allow.
@@ -156,7 +192,7 @@ impl Canvas {
         }
         self.push().mask_depth += 1;
         if self.accept(check_limit("the depth of nested masks", self.state.mask_depth, Self::MAX_DEPTH)) {
-            self.add_mask(mask);
+            self.add_mask(mask, self.state.transform, None);
         }
     }
 
@@ -164,7 +200,7 @@ impl Canvas {
     pub fn push_clip(&mut self, clip: impl Into<Clip>) {
         self.push().clip_depth += 1;
         if self.accept(check_limit("the depth of nested clips", self.state.clip_depth, Self::MAX_DEPTH)) {
-            self.add_mask(clip.into().into_mask());
+            self.add_mask(clip.into().into_mask(), self.state.transform, None);
         }
     }
 
@@ -177,9 +213,15 @@ impl Canvas {
     }
 
     /// Frees what follows from every outer mask and clip. It keeps its transform and its place in the order.
+    /// It leaves the groups around it too, to be drawn after them, and keeps only their opacity.
     pub fn push_escape(&mut self) {
         let state = self.push();
         (state.mask, state.mask_depth, state.clip_depth) = (None, 0, 0);
+        (state.group, state.visible) = state.outermost;
+        let opacity = std::mem::replace(&mut state.opacity, 1.0);
+        if opacity < 1.0 {
+            self.open_group(GroupEffect::None, opacity, BlendMode::Normal);
+        }
     }
 
     /// Paints and hits what follows `raise` layers above the current one, or below it if negative.
@@ -192,11 +234,18 @@ impl Canvas {
     /// Undoes the latest push of any kind.
     pub fn pop(&mut self) {
         match self.pushed.pop() {
-            Some(state) => self.state = state,
+            Some(state) => {
+                self.state = state;
+                while self.open.len() > state.open_groups
+                    && let Some(group) = self.open.pop()
+                {
+                    self.close_group(group);
+                }
+            }
             None => {
                 _ = self.accept(Err(Error::invalid(
                     "a canvas",
-                    format_args!("has a pop with no push, after {} draws", self.draws.len()),
+                    format_args!("has a pop with no push, after {} draws", self.recording.draws.len()),
                 )))
             }
         }
@@ -265,35 +314,28 @@ impl Canvas {
         }
     }
 
-    /// The draws from the bottom up.
-    pub(super) fn painting_order(&self) -> Vec<&Draw> {
-        let mut order: Vec<_> = self.draws.iter().collect();
-        order.sort_by_key(|draw| draw.layer);
-        order
+    pub(super) fn visible_pixels(&self) -> Rect {
+        self.state.mask.map_or(self.state.visible, |mask| self.recording.masks[mask].bounds)
     }
 
-    fn visible_pixels(&self) -> Rect {
-        self.state.mask.map_or(self.screen, |mask| self.masks[mask].bounds)
-    }
-
-    fn push(&mut self) -> &mut RecordingState {
+    pub(super) fn push(&mut self) -> &mut RecordingState {
         self.pushed.push(self.state);
         &mut self.state
     }
 
-    fn then_pop<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn then_pop<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> T {
         let result = content(self);
         self.pop();
         result
     }
 
     /// Keeps the first fault.
-    fn accept(&mut self, outcome: Result<()>) -> bool {
+    pub(super) fn accept(&mut self, outcome: Result<()>) -> bool {
         outcome.map_err(|fault| _ = self.fault.get_or_insert(fault)).is_ok()
     }
 
     /// The pixels that a shape may touch, if it may stray `reach` units.
-    fn measure(&mut self, shape: &Shape, transform: &Affine2, reach: f32) -> Rect {
+    fn measure(&mut self, shape: &Shape, transform: &Affine2, reach: f32, smooth: bool) -> Rect {
         let bounds = shape.bounds().inset(-reach).transformed(transform);
         let fault = match shape.0 {
             ShapeKind::Invalid(fault) => fault,
@@ -301,47 +343,48 @@ impl Canvas {
             _ if !reach.is_finite() => &Fault("a material's reach", "is not finite"),
             _ if !bounds.size().is_finite() => &Fault("a shape", "is not finite under the canvas's transform"),
             ShapeKind::Rounded(rounded) if !rounded.is_crisp(transform) => return bounds.inset(-EDGE),
+            ShapeKind::Path(..) | ShapeKind::Compound(_) if smooth && !bounds.is_empty() => return bounds.inset(-EDGE),
             _ => return bounds,
         };
         self.accept(Err(fault.into()));
         Rect::NOTHING
     }
 
-    fn add_draw(&mut self, shape: Shape, paint: Paint, transform: Affine2, callback: Option<Callback>) {
-        let finite = paint.color.is_finite() && paint.alpha_cutoff.is_finite();
-        self.accept(check_finite("a paint's colour or alpha cutoff", finite));
+    fn add_draw(&mut self, shape: Shape, paint: Paint, transform: Affine2, content: DrawContent) {
+        if let Some(fault) = paint.fault() {
+            self.accept(Err(fault.into()));
+        }
+        let RecordingState { mask, group, layer, smooth, .. } = self.state;
         let reach = paint.material.as_ref().map_or(0.0, |material| material.reach.abs());
-        let bounds = self.measure(&shape, &transform, reach).intersection(self.visible_pixels());
+        let bounds = self.measure(&shape, &transform, reach, smooth).intersection(self.visible_pixels());
         if !bounds.is_empty() {
-            let RecordingState { mask, layer, .. } = self.state;
-            self.draws.push(Draw { shape, paint, callback, transform, mask, layer, bounds });
+            self.recording.draws.push(Draw { shape, paint, content, transform, mask, group, layer, smooth, bounds });
         }
     }
 
-    fn add_mask(&mut self, mask: Mask) {
-        let (shape, transform) = mask.shape.unwrapped(self.state.transform);
-        let mask = Mask { shape, ..mask };
-        // A path may turn out to be a polygon that the shader smooths.
-        let margin = if matches!(mask.shape.0, ShapeKind::Path(..)) { EDGE } else { 0.0 };
-        let own = self.measure(&mask.shape, &transform, 0.0).inset(-margin);
+    pub(super) fn add_mask(&mut self, mask: Mask, transform: Affine2, fade: Option<Arc<Fade>>) {
+        let (shape, transform) = mask.shape.unwrapped(transform);
+        let (smooth, mask) = (self.state.smooth && shape.has_outline(), Mask { shape, ..mask });
+        let own = self.measure(&mask.shape, &transform, 0.0, smooth);
         let finite = rect::is_sane(mask.softness) && mask.alpha_cutoff.is_finite();
         self.accept(check_finite("a mask's softness or alpha cutoff", finite));
-        if mask.needs_stencil() && mask.softness != Vec2::ZERO {
-            self.accept(Err(Error::invalid("a feathered mask", "must be a rectangle, rounded rectangle or ellipse")));
+        if !mask.is_rounded() && mask.softness != Vec2::ZERO {
+            let why = "must be a rectangle, rounded rectangle or ellipse; for another shape, blur it in a soft mask";
+            self.accept(Err(Error::invalid("a feathered mask", why)));
         }
         let bounds = if mask.inverted { self.visible_pixels() } else { own.intersection(self.visible_pixels()) };
-        let depth = self.state.mask_depth + self.state.clip_depth;
-        let parent = self.state.mask.replace(self.masks.len());
-        self.masks.push(MaskNode { mask, transform, parent, bounds, depth });
+        let (depth, group) = (self.state.mask_depth + self.state.clip_depth, self.state.group);
+        let parent = self.state.mask.replace(self.recording.masks.len());
+        self.recording.masks.push(MaskNode { mask, fade, transform, parent, group, smooth, bounds, depth });
     }
 }
 
 /// Whether the shape's parts overlap, so that only a mask lets the paint cover each point once.
-fn needs_mask_to_fill(shape: &Shape, paint: &Paint) -> bool {
+fn needs_mask_to_fill(shape: &Shape, paint: &Paint, smooth: bool) -> bool {
     match &shape.0 {
         ShapeKind::Compound(_) => true,
-        ShapeKind::Path(path, PathStyle::Stroke(_)) if path.segment_count() > LONGEST_MERGED_STROKE => {
-            let shows_overlaps = paint.color.alpha() < 1.0 || paint.blend == Blend::Additive;
+        ShapeKind::Path(path, PathStyle::Stroke(_)) if !smooth && path.segment_count() > LONGEST_MERGED_STROKE => {
+            let shows_overlaps = paint.color.alpha() < 1.0 || paint.blend == Blend::Additive || paint.shading.is_some();
             shows_overlaps && paint.stencil.is_none() && paint.material.is_none()
         }
         _ => false,

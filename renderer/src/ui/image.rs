@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::bitmap::Bitmap;
 use super::fault::Fault;
@@ -76,13 +76,13 @@ impl Image {
         }
     }
 
-    pub(super) fn alpha_at(&self, uv: Vec2) -> f32 {
+    pub(super) fn color_at(&self, uv: Vec2) -> Vec4 {
         match &self.pixels {
             Pixels::Bitmap(bitmap) if self.pixelated => {
-                bitmap.alpha_at(((uv * self.size()).floor() + 0.5) / self.size())
+                bitmap.color_at(((uv * self.size()).floor() + 0.5) / self.size())
             }
-            Pixels::Bitmap(bitmap) => bitmap.alpha_at(uv),
-            Pixels::Texture { .. } => 1.0,
+            Pixels::Bitmap(bitmap) => bitmap.color_at(uv),
+            Pixels::Texture { .. } => Vec4::ONE,
         }
     }
 }
@@ -115,6 +115,10 @@ impl Sprite {
     #[must_use]
     pub fn nine_slice(self, borders: [f32; 4]) -> Self {
         Self { borders, ..self }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.borders == [0.0; 4] && self.source == Rect { min: Vec2::ZERO, max: self.image.size() }
     }
 
     /// Each piece's rectangle and its texture coordinates.
@@ -163,8 +167,10 @@ impl Sprite {
         Ok(self)
     }
 
-    pub(super) fn alpha_at(&self, point: Vec2) -> f32 {
+    pub(super) fn color_at(&self, point: Vec2) -> Vec4 {
         let under = self.patches().find(|(place, _)| place.contains(point));
-        under.map_or(0.0, |(place, uv)| self.image.alpha_at(uv.min + (point - place.min) / place.size() * uv.size()))
+        under.map_or(Vec4::ZERO, |(place, uv)| {
+            self.image.color_at(uv.min + (point - place.min) / place.size() * uv.size())
+        })
     }
 }

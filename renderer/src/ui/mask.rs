@@ -1,6 +1,6 @@
 //! Masks and rectangle clips.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::paint::Paint;
 use super::rect::Rect;
@@ -9,8 +9,8 @@ use super::shape::{Shape, ShapeKind};
 /// Limits what is drawn to the inside, or the outside, of a shape. Anything that converts into a [`Shape`]
 /// converts into a plain mask.
 ///
-/// A rectangle, rounded rectangle or ellipse is cut on the CPU or in the shader: it uses no stencil and no draw.
-/// Every other shape needs a stencil level, which a convex polygon of up to eight sides can often do without.
+/// Its edge is smooth, unless it is an image, a text or a mesh, which is cut at an [alpha](Self::alpha_cutoff). Those
+/// take a stencil level, as does any mask but a rounded one over a draw with a material, a callback or raw stencil.
 #[derive(Clone, Debug)]
 pub struct Mask {
     pub(super) shape: Shape,
@@ -52,8 +52,8 @@ impl Mask {
         Self { alpha_cutoff: alpha_cutoff.clamp(1.0 / 255.0, 1.0), ..self }
     }
 
-    pub(super) fn needs_stencil(&self) -> bool {
-        !matches!(self.shape.0, ShapeKind::Rounded(_))
+    pub(super) fn is_rounded(&self) -> bool {
+        matches!(self.shape.0, ShapeKind::Rounded(_))
     }
 }
 
@@ -97,5 +97,35 @@ impl Clip {
 impl From<Rect> for Clip {
     fn from(rect: Rect) -> Self {
         Self::new(rect)
+    }
+}
+
+/// How what is drawn as the source of [`Canvas::soft_masked`](super::Canvas::soft_masked) lets its content through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SoftMask {
+    by_luminance: bool,
+    pub(super) inverted: bool,
+}
+
+impl SoftMask {
+    /// By its alpha.
+    pub fn alpha() -> Self {
+        Self { by_luminance: false, inverted: false }
+    }
+
+    /// By its alpha times 0.2125 R + 0.7154 G + 0.0721 B of its sRGB values, as in SVG.
+    pub fn luminance() -> Self {
+        Self { by_luminance: true, inverted: false }
+    }
+
+    /// By one minus that, so that everything shows where the source draws nothing.
+    #[must_use]
+    pub fn inverted(self) -> Self {
+        Self { inverted: !self.inverted, ..self }
+    }
+
+    /// What each premultiplied channel counts for, before any inversion.
+    pub(super) fn weights(self) -> Vec4 {
+        if self.by_luminance { Vec4::new(0.2125, 0.7154, 0.0721, 0.0) } else { Vec4::W }
     }
 }

@@ -1,30 +1,34 @@
 //! The debug view of a canvas: its masks in place of its content.
 
-use glam::{Affine2, Vec3};
+use glam::Vec3;
 
-use super::canvas::{Canvas, Draw};
 use super::paint::Paint;
+use super::recording::{Draw, DrawContent, Recording};
 use super::rect::Rect;
 use crate::color::Color;
 use crate::stencil::{ColorMask, StencilFace};
 
-impl Canvas {
+impl Recording {
     /// Tints what each mask lets through by its depth, then each raw stencil bit that is left set.
     pub(super) fn mask_view(&self) -> Self {
-        let tint = |mask, bounds: Rect, paint, layer| Draw {
-            shape: bounds.into(),
-            paint,
-            callback: None,
-            transform: Affine2::IDENTITY,
-            mask,
-            layer,
-            bounds,
-        };
-        let mut view = self.clone();
-        view.draws.retain(|draw| draw.paint.stencil.is_some());
+        let tint = |mask, bounds: Rect, paint, layer| Draw { layer, ..Draw::over(bounds, paint, mask) };
+        let mut view = Self { masks: self.masks.clone(), ..Self::default() };
+        view.draws
+            .extend(self.draws.iter().filter(|draw| draw.paint.stencil.is_some() && draw.group.is_none()).cloned());
+        // A soft mask shows as its shape, and the masks in a group as if they were not in one.
+        let mut around = vec![None; self.groups.len()];
+        for draw in &self.draws {
+            if let DrawContent::Group(group) = draw.content {
+                around[group] = draw.mask.or(draw.group.and_then(|outer| around[outer as usize]));
+            }
+        }
+        for node in &mut view.masks {
+            (node.fade, node.parent) =
+                (None, node.parent.or(node.group.take().and_then(|group| around[group as usize])));
+        }
         let mut written = 0;
         for Draw { paint, .. } in &mut view.draws {
-            paint.color_mask = ColorMask::NONE;
+            (paint.color_mask, paint.shading) = (ColorMask::NONE, None);
             written |= paint.stencil.map_or(0, |state| state.front.bits_written() | state.back.bits_written());
         }
         for (index, node) in self.masks.iter().enumerate() {

@@ -59,6 +59,17 @@ pub struct CallbackInfo {
     pub scissor: vk::Rect2D,
     /// The test that keeps to the enclosing masks, if there are any.
     pub stencil: Option<StencilState>,
+    /// The pass to make a pipeline for, or null under a host's dynamic rendering. In a whole frame it is compatible with
+    /// the pass being recorded, and stays the same until the target's format changes or the renderer is dropped.
+    pub render_pass: vk::RenderPass,
+    /// The subpass of that pass.
+    pub subpass: u32,
+    /// How the colour attachment is viewed. A UNORM one takes sRGB values; any other, linear light.
+    pub color_format: vk::Format,
+    /// `UNDEFINED` if the pass has no such attachment.
+    pub depth_stencil_format: vk::Format,
+    /// Of the attachments.
+    pub samples: vk::SampleCountFlags,
 }
 
 #[derive(Clone)]

@@ -8,6 +8,11 @@ pub(crate) mod canvas;
 #[cfg(feature = "egui-038")]
 pub mod egui_038;
 mod fault;
+#[cfg(feature = "svg")]
+pub(crate) mod for_svg;
+mod gradient;
+pub(crate) mod group;
+mod grouping;
 pub(crate) mod hit;
 mod image;
 mod mask;
@@ -17,7 +22,10 @@ mod paint;
 pub(crate) mod pass;
 mod path;
 mod plan;
+mod recent;
+mod recording;
 mod rect;
+mod shading;
 mod shape;
 #[cfg(feature = "text")]
 mod text;
@@ -25,9 +33,11 @@ mod triangles;
 mod vector;
 
 pub use canvas::Canvas;
+pub use gradient::Gradient;
+pub use group::{BlendMode, Group};
 pub use hit::Hit;
 pub use image::{Image, Sprite};
-pub use mask::{Clip, Mask};
+pub use mask::{Clip, Mask, SoftMask};
 pub use material::{CallbackInfo, Material};
 pub use paint::{Blend, Paint};
 pub use path::{Path, PathBuilder};

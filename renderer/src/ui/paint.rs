@@ -1,6 +1,15 @@
 //! How a shape is painted.
 
+use std::sync::Arc;
+
+use glam::Vec4;
+
+use super::fault::Fault;
+use super::gradient::Gradient;
+use super::image::Image;
 use super::material::Material;
+use super::rect::Rect;
+use super::shading::{Shading, ShadingSource};
 use crate::color::Color;
 use crate::stencil::{ColorMask, StencilState};
 
@@ -19,10 +28,11 @@ pub enum Blend {
     Replace,
 }
 
-/// The colour and the state that a shape is drawn with. A [`Color`] converts into one.
+/// The colour and the state that a shape is drawn with. A [`Color`] or a [`Gradient`] converts into one.
 #[derive(Clone, Debug)]
 pub struct Paint {
     pub(super) color: Color,
+    pub(super) shading: Option<Arc<Shading>>,
     pub(super) id: Option<u64>,
     pub(super) blend: Blend,
     pub(super) color_mask: ColorMask,
@@ -36,12 +46,59 @@ impl Paint {
     pub fn new(color: Color) -> Self {
         Self {
             color,
+            shading: None,
             id: None,
             blend: Blend::Normal,
             color_mask: ColorMask::ALL,
             alpha_cutoff: 0.0,
             stencil: None,
             material: None,
+        }
+    }
+
+    /// Multiplies the colour by a gradient, in place of any tiles.
+    #[must_use]
+    pub fn gradient(self, gradient: &Gradient) -> Self {
+        let valid = |(gradient, from_local)| Shading { source: ShadingSource::Gradient(gradient), from_local };
+        self.shaded(gradient.unit().map_or_else(Shading::invalid, valid))
+    }
+
+    /// Multiplies the colour by copies of an image side by side, one of which fills `tile`, in place of any gradient.
+    #[must_use]
+    pub fn tiled(self, image: &Image, tile: Rect) -> Self {
+        if tile.is_empty() || !tile.is_sane() {
+            return self.shaded(Shading::invalid(&Fault("the tile of a tiled image", "is empty or not finite")));
+        }
+        self.shaded(Shading {
+            source: ShadingSource::Image { image: image.clone(), tiled: true },
+            from_local: tile.to_unit(),
+        })
+    }
+
+    #[must_use]
+    pub(super) fn shaded(self, shading: Shading) -> Self {
+        Self { shading: Some(Arc::new(shading)), ..self }
+    }
+
+    /// Whether it cannot take a share of a pixel from a path.
+    pub(super) fn is_all_or_nothing(&self) -> bool {
+        self.stencil.is_some() || self.material.is_some() || self.blend == Blend::Replace
+    }
+
+    pub(super) fn premultiplied(&self) -> Vec4 {
+        let color = self.color.to_srgb().clamp(Vec4::ZERO, Vec4::ONE);
+        color.with_w(1.0) * color.w
+    }
+
+    pub(super) fn fault(&self) -> Option<&'static Fault> {
+        match self.shading.as_deref() {
+            _ if !self.color.is_finite() => Some(&Fault("a paint's colour", "is not finite")),
+            _ if !self.alpha_cutoff.is_finite() => Some(&Fault("a paint's alpha cutoff", "is not finite")),
+            Some(&Shading { source: ShadingSource::Invalid(fault), .. }) => Some(fault),
+            Some(_) if self.material.is_some() => {
+                Some(&Fault("a paint with a material", "cannot have a gradient or tiles too"))
+            }
+            _ => None,
         }
     }
 
@@ -86,5 +143,17 @@ impl Paint {
 impl From<Color> for Paint {
     fn from(color: Color) -> Self {
         Self::new(color)
+    }
+}
+
+impl From<&Gradient> for Paint {
+    fn from(gradient: &Gradient) -> Self {
+        Self::new(Color::WHITE).gradient(gradient)
+    }
+}
+
+impl From<Gradient> for Paint {
+    fn from(gradient: Gradient) -> Self {
+        Self::from(&gradient)
     }
 }

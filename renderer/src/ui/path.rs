@@ -143,8 +143,12 @@ impl Path {
         path.close().build()
     }
 
-    /// Part of a circle, left open, as for a progress ring. The angles are those of [`PathBuilder::arc`].
+    /// Part of a circle, as for a progress ring: open, unless it is a whole turn. The angles are those of
+    /// [`PathBuilder::arc`].
     pub fn arc(center: Vec2, radius: f32, start: f32, sweep: f32) -> Self {
+        if sweep.abs() >= TAU {
+            return Self::pie(center, radius, start, sweep);
+        }
         Self::builder().arc(center, Vec2::splat(radius), start, sweep).build()
     }
 

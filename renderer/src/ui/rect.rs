@@ -75,6 +75,28 @@ impl Rect {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub(super) fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    pub(super) fn grown(self, by: Vec2) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    /// By factors above zero.
+    pub(super) fn scaled(self, by: Vec2) -> Self {
+        Self { min: self.min * by, max: self.max * by }
+    }
+
+    pub(super) fn rounded_out(self) -> Self {
+        if self.is_empty() { Self::NOTHING } else { Self { min: self.min.floor(), max: self.max.ceil() } }
+    }
+
+    /// The transform that takes it to the unit square.
+    pub(super) fn to_unit(self) -> Affine2 {
+        Affine2::from_scale(self.size().recip()) * Affine2::from_translation(-self.min)
+    }
+
     /// What is left above, below, left and right of a hole within it.
     pub(super) fn without(self, hole: Self) -> [Self; 4] {
         let beside = Self { min: self.min.with_y(hole.min.y), max: self.max.with_y(hole.max.y) };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec4};
 
 use super::fault::Fault;
 use super::image::Sprite;
@@ -62,6 +62,7 @@ pub(super) struct Compound {
     pub transform: Affine2,
     pub bounds: Rect,
     depth: u32,
+    has_outline: bool,
 }
 
 impl Shape {
@@ -141,6 +142,7 @@ impl Shape {
                 _ => {}
             }
         }
+        let has_outline = members.iter().all(Self::has_outline);
         let each = members.iter().map(Self::bounds).map(|rect| if rect.is_empty() { Rect::NOTHING } else { rect });
         let bounds = each.reduce(if intersect { Rect::intersection } else { Rect::union });
         let bounds = bounds.unwrap_or(Rect::NOTHING).transformed(&transform);
@@ -149,7 +151,7 @@ impl Shape {
         } else if !(transform.is_finite() && bounds.is_sane()) {
             ShapeKind::Invalid(const { &Fault::not_finite("the place of a transformed shape") })
         } else {
-            ShapeKind::Compound(Arc::new(Compound { members, intersect, transform, bounds, depth }))
+            ShapeKind::Compound(Arc::new(Compound { members, intersect, transform, bounds, depth, has_outline }))
         })
     }
 
@@ -179,6 +181,28 @@ impl Shape {
         }
     }
 
+    /// Whether geometry alone says what it covers, rather than the alpha of an image, a text or a mesh.
+    pub(super) fn has_outline(&self) -> bool {
+        match &self.0 {
+            ShapeKind::Compound(compound) => compound.has_outline,
+            kind => matches!(kind, ShapeKind::Rounded(_) | ShapeKind::Path(..)),
+        }
+    }
+
+    /// Its own premultiplied colour at a point of the target, under `transform`.
+    pub(super) fn color_at(&self, transform: &Affine2, point: Vec2) -> Vec4 {
+        let local = transform.inverse().transform_point2(point);
+        match &self.0 {
+            ShapeKind::Sprite(sprite) => sprite.color_at(local),
+            ShapeKind::Triangles(mesh) => {
+                mesh.under(local).fold(Vec4::ZERO, |under, (color, _)| color + under * (1.0 - color.w))
+            }
+            #[cfg(feature = "text")]
+            ShapeKind::Text(text) => Vec4::splat(text.alpha_at(transform, point)),
+            _ => Vec4::splat(self.covers(transform, point, 0.0).into()),
+        }
+    }
+
     /// The box that a material's coordinates run across.
     pub(super) fn frame(&self) -> Rect {
         match &self.0 {
@@ -195,8 +219,8 @@ impl Shape {
         match &self.0 {
             ShapeKind::Rounded(rounded) => rounded.contains(local),
             ShapeKind::Path(path, style) => path.flattened(*style, transform).contours.contains(local, style.rule()),
-            ShapeKind::Sprite(sprite) => sprite.rect.contains(local) && sprite.alpha_at(local) >= cutoff,
-            ShapeKind::Triangles(triangles) => triangles.under(local).any(|(alpha, _)| alpha >= cutoff),
+            ShapeKind::Sprite(sprite) => sprite.rect.contains(local) && sprite.color_at(local).w >= cutoff,
+            ShapeKind::Triangles(triangles) => triangles.under(local).any(|(color, _)| color.w >= cutoff),
             #[cfg(feature = "text")]
             ShapeKind::Text(text) if cutoff <= 0.0 => text.frame().contains(local),
             #[cfg(feature = "text")]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
+use super::bitmap::premultiply;
 use super::fault::Fault;
 use super::image::Image;
 use super::rect::Rect;
@@ -77,16 +78,19 @@ impl Triangles {
         Self { image: Some(image.clone()), ..self }
     }
 
-    /// The alpha of each triangle under a point, and whether it is a front face.
-    pub(super) fn under(&self, point: Vec2) -> impl Iterator<Item = (f32, bool)> {
+    /// The premultiplied colour of each triangle under a point, and whether it is a front face.
+    pub(super) fn under(&self, point: Vec2) -> impl Iterator<Item = (Vec4, bool)> {
         self.data.indices.as_chunks::<3>().0.iter().filter_map(move |triangle| {
             let corners = triangle.map(|index| self.data.vertices[index as usize]);
             let positions = corners.map(|corner| corner.position);
             let weighted = barycentric(positions, point)?.into_iter().zip(corners);
-            let (uv, alpha) = weighted.fold((Vec2::ZERO, 0.0), |(uv, alpha), (weight, corner)| {
-                (uv + corner.uv * weight, alpha + f32::from(corner.color[3]) / 255.0 * weight)
+            let (uv, color) = weighted.fold((Vec2::ZERO, Vec4::ZERO), |(uv, color), (weight, corner)| {
+                (
+                    uv + corner.uv * weight,
+                    color + Vec4::from_array(premultiply(corner.color).map(f32::from)) / 255.0 * weight,
+                )
             });
-            Some((alpha * self.image.as_ref().map_or(1.0, |image| image.alpha_at(uv)), is_front_face(positions)))
+            Some((color * self.image.as_ref().map_or(Vec4::ONE, |image| image.color_at(uv)), is_front_face(positions)))
         })
     }
 }

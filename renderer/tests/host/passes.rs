@@ -172,6 +172,8 @@ fn only_fog_goes_over_a_hosts_colour_and_depth_in_every_convention() {
 
 fn triangle_masked() -> Canvas {
     let (mut canvas, corners) = (Canvas::new(), [Vec2::ZERO, Vec2::X * 200.0, Vec2::Y * 170.0]);
+    // So that the mask takes the stencil.
+    canvas.set_smoothing(false);
     canvas.masked(Shape::path(&Path::polygon(corners), FillRule::NonZero), |canvas| {
         canvas.fill(Shape::rect(Rect::new(0.0, 0.0, 320.0, 180.0)), Color::hex(0xc08040))
     });

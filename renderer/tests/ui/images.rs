@@ -83,7 +83,7 @@ fn hundreds_of_portraits_keep_their_own_pixels_while_the_atlas_turns_over() {
             canvas.masked(star(tile(index)), |canvas| canvas.fill(Sprite::new(&portrait, tile(index)), Color::WHITE));
         }
         let picture = screen.draw(&canvas);
-        assert_eq!(picture.draw_calls, 2);
+        assert_eq!(picture.draw_calls, 1);
         (0..500).for_each(|index| {
             assert_eq!(picture.at(tile(index).center().x, tile(index).center().y), color(index)[..3])
         });

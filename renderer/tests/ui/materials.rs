@@ -1,6 +1,6 @@
-//! Custom shaders and callbacks under masks.
+//! Custom shaders under masks.
 
-use embrasure::glam::{Vec2, Vec4};
+use embrasure::glam::Vec4;
 use embrasure::ui::{Canvas, Material, Paint, Rect, Shape};
 use embrasure::{Color, Msaa, Shader, ShaderSource};
 
@@ -29,6 +29,8 @@ fn a_material_keeps_to_every_kind_of_mask_and_its_draws_share_a_call() {
     let shader = gradient_shader(&mut screen);
     let masked = |paints: [Paint; 2]| {
         let mut canvas = Canvas::new();
+        // Over a material a path takes the stencil, and so has a hard edge.
+        canvas.set_smoothing(false);
         canvas.push_clip(Rect::new(0.0, 30.0, 160.0, 90.0));
         canvas.push_mask(star(SCREEN));
         canvas.push_mask(Shape::circle(SCREEN.center(), 50.0));
@@ -71,6 +73,7 @@ fn a_vertex_stage_moves_the_shape_and_a_replaced_shader_shows_in_the_next_frame(
 #[cfg(feature = "glsl")]
 #[test]
 fn glsl_sees_each_vertexs_data_and_an_error_keeps_the_last_good_shader() {
+    use embrasure::glam::Vec2;
     use embrasure::ui::{Triangles, Vertex};
     let vertex = "#version 450
         #include <embrasure/v1/canvas_vertex.glsl>
@@ -88,26 +91,6 @@ fn glsl_sees_each_vertexs_data_and_an_error_keeps_the_last_good_shader() {
     assert!(error.contains("spread.vert:3"), "{error}");
     let picture = screen.draw(&canvas);
     assert_eq!([picture.at(45.0, 45.0), picture.at(55.0, 55.0)], [[255; 3], [0; 3]]);
-}
-
-#[test]
-fn a_callback_draws_in_its_place_and_within_a_round_mask() {
-    let mut screen = Screen::new(Msaa::X1);
-    let device = screen.gpu.vulkan().2.clone();
-    let mut canvas = Canvas::new();
-    canvas.fill(SCREEN, Color::hex(0xff0000));
-    canvas.fill(SCREEN, Color::BLACK);
-    canvas.masked(Shape::ellipse(SCREEN), |canvas| {
-        canvas.fill(Rect::centered(SCREEN.center(), Vec2::splat(4.0)), Color::WHITE);
-        // SAFETY: the canvas's pipeline and buffers are still bound; this draws its red quad again.
-        let again =
-            move |info: &embrasure::ui::CallbackInfo| unsafe { device.cmd_draw_indexed(info.commands, 6, 1, 0, 0, 0) };
-        canvas.callback(Rect::new(0.0, 0.0, 100.0, 120.0), again);
-        canvas.fill(Rect::new(0.0, 80.0, 160.0, 10.0), Color::hex(0x0000ff));
-    });
-    let picture = screen.draw(&canvas);
-    assert_eq!([picture.at(80.0, 60.0), picture.at(3.0, 3.0), picture.at(110.0, 60.0)], [[255, 0, 0], [0; 3], [0; 3]]);
-    assert_eq!([picture.at(80.0, 85.0), picture.at(120.0, 85.0)], [[0, 0, 255]; 2]);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use crate::screen::Screen;
 use crate::trees::{Generator, SIZE, record};
 
 /// `EMBRASURE_SEEDS=5000` gives a longer run.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("EMBRASURE_SEEDS").map_or(90, |count| count.parse().unwrap())
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("EMBRASURE_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
 fn center(index: usize) -> Vec2 {
@@ -21,10 +21,11 @@ fn center(index: usize) -> Vec2 {
 fn random_trees_match_the_reference_in_pixels_with_batching_on_and_off() {
     let mut screens = [Screen::new(Msaa::X1), Screen::new(Msaa::X4)];
     let (mut judged, mut draw_calls) = (0, [0, 0]);
-    for seed in seeds() {
+    for seed in seeds(90) {
         let tree = Generator::tree(seed);
         let expected = expect(&tree);
         let mut canvas = Canvas::new();
+        canvas.set_smoothing(seed % 5 < 3);
         record(&mut canvas, &tree);
         for batching in [false, true] {
             canvas.set_batching(batching);
@@ -53,13 +54,13 @@ fn random_trees_match_the_reference_in_pixels_with_batching_on_and_off() {
             }
         }
     }
-    assert!(judged > seeds().count() * SIZE.element_product() as usize / 2, "the trees must paint something");
+    assert!(judged > seeds(90).count() * SIZE.element_product() as usize / 2, "the trees must paint something");
     assert!(draw_calls[1] < draw_calls[0], "batching must save draws: {draw_calls:?}");
 }
 
 #[test]
 fn random_trees_match_the_reference_in_hit_tests() {
-    for seed in seeds() {
+    for seed in seeds(90) {
         let tree = Generator::tree(seed);
         let mut canvas = Canvas::new();
         record(&mut canvas, &tree);

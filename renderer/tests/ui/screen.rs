@@ -6,7 +6,12 @@ use embrasure::{Extent, Frame, Msaa, Options, Result, Standalone};
 
 pub const SCREEN: Rect = Rect::new(0.0, 0.0, 160.0, 120.0);
 
-/// A concave shape, so that as a mask it needs the stencil.
+/// Row by row.
+pub fn pixel_centers() -> impl Iterator<Item = Vec2> {
+    (0..160 * 120).map(|index| Vec2::new((index % 160) as f32, (index / 160) as f32) + 0.5)
+}
+
+/// A concave shape, so that no distance in the shader can stand for it.
 pub fn star(rect: Rect) -> Shape {
     let corner = |index: u8| Vec2::from_angle(std::f32::consts::TAU * 0.4 * f32::from(index));
     Path::polygon((0..5).map(|index| rect.center() + corner(index) * rect.size() / 2.0)).into()

@@ -1,4 +1,4 @@
-//! Edges that the shader smooths, without MSAA.
+//! Edges that are smooth without MSAA.
 
 use std::f32::consts::FRAC_PI_3;
 
@@ -6,7 +6,7 @@ use embrasure::glam::{Affine2, Vec2};
 use embrasure::ui::{Canvas, Clip, Mask, Paint, Path, Rect, Shape};
 use embrasure::{Color, Extent, Frame, Msaa};
 
-use crate::screen::{SCREEN, Screen, star};
+use crate::screen::{SCREEN, Screen, pixel_centers, star};
 
 /// The share of a pixel that lies inside.
 fn coverage(x: u32, y: u32, inside: impl Fn(Vec2) -> bool) -> f32 {
@@ -134,4 +134,50 @@ fn a_refused_canvas_leaves_nothing_behind() {
     });
     let picture = screen.draw(&next);
     assert_eq!([picture.at(1.0, 1.0), picture.at(80.0, 60.0)], [[255, 0, 0], [0, 0, 255]]);
+}
+
+#[test]
+fn paths_holes_and_unions_cover_each_pixel_by_its_true_area() {
+    let mut screen = Screen::new(Msaa::X1);
+    let (left, right) = (Vec2::new(60.3, 60.0), Vec2::new(100.0, 55.4));
+    let disc = |center| Shape::from(Path::pie(center, 40.0, 0.0, 7.0));
+    let within = |point: Vec2, center| point.distance(center) < 40.0;
+    let ring = Shape::stroke(&Path::arc(left, 30.0, 0.0, 7.0), 5.0);
+    let cases: [(Mask, &dyn Fn(Vec2) -> bool); 5] = [
+        (disc(left).into(), &|point| within(point, left)),
+        (ring.into(), &|point| (point.distance(left) - 30.0).abs() < 2.5),
+        (Mask::new(disc(left)).inverted(), &|point| !within(point, left)),
+        (Shape::union([disc(left), Shape::circle(right, 40.0)]).into(), &|point| {
+            within(point, left) || within(point, right)
+        }),
+        (disc(left).intersection(disc(right)).into(), &|point| within(point, left) && within(point, right)),
+    ];
+    for (index, (mask, inside)) in cases.into_iter().enumerate() {
+        let mut canvas = Canvas::new();
+        canvas.masked(mask, |canvas| canvas.fill(SCREEN, Color::WHITE));
+        let picture = screen.draw(&canvas);
+        let error = |point: Vec2| {
+            (f32::from(picture.at(point.x, point.y)[0]) / 255.0 - coverage(point.x as u32, point.y as u32, inside))
+                .abs()
+        };
+        // A flattened curve strays by an eighth of a pixel, along at most the pixel's diagonal. Where two edges cross,
+        // their shares are taken as independent.
+        let wrong = pixel_centers().filter(|&point| error(point) > std::f32::consts::SQRT_2 / 8.0).count();
+        assert!(wrong <= if index < 3 { 0 } else { 2 }, "case {index} has {wrong} wrong pixels");
+    }
+}
+
+#[test]
+fn a_stroke_thinner_than_a_pixel_is_faint_and_never_absent() {
+    let mut screen = Screen::new(Msaa::X1);
+    for width in [0.5, 0.1, 0.001] {
+        let mut canvas = Canvas::new();
+        canvas
+            .fill(Shape::stroke(&Path::polyline([Vec2::new(-9.0, 30.2), Vec2::new(170.0, 47.0)]), width), Color::WHITE);
+        let picture = screen.draw(&canvas);
+        for x in 0..160 {
+            let ink: f32 = (0..120).map(|y| f32::from(picture.at(x as f32, y as f32)[0])).sum();
+            assert!(ink > 0.0 && (ink - 255.0 * width).abs() < 8.0, "column {x} of width {width} has {ink}");
+        }
+    }
 }

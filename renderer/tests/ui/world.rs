@@ -11,12 +11,12 @@ use crate::screen::{SCREEN, Screen, star};
 use crate::trees::{Generator, record};
 
 /// Sees a unit as a pixel.
-fn camera() -> Camera {
+pub fn camera() -> Camera {
     Camera::orthographic(120.0).look_at(Vec3::Z * 50.0, Vec3::ZERO, Vec3::Y)
 }
 
 /// Portals that fill the view, each leading straight on into another room. Returns the last room's origin.
-fn rooms(world: &mut World, portals: u8) -> Vec3 {
+pub fn rooms(world: &mut World, portals: u8) -> Vec3 {
     let room = |index: u8| Vec3::new(1000.0, 0.0, -10.0) * f32::from(index);
     for index in 0..portals {
         let exit = Pose::from(room(index) + Vec3::X * 1000.0).turned(PI, 0.0, 0.0);
@@ -25,7 +25,7 @@ fn rooms(world: &mut World, portals: u8) -> Vec3 {
     room(portals)
 }
 
-fn stand(world: &mut World, canvas: &Canvas, pose: impl Into<Pose>) {
+pub fn stand(world: &mut World, canvas: &Canvas, pose: impl Into<Pose>) {
     world.add_canvas(WorldCanvas::new(canvas.clone(), Extent::new(160, 120), pose.into()));
 }
 
@@ -36,6 +36,7 @@ fn random_trees_stay_right_through_nested_portals_and_behind_an_object() {
     let mut judged = 0;
     for seed in 0..24 {
         let (tree, mut canvas, mut world) = (Generator::tree(seed), Canvas::new(), World::new());
+        canvas.set_smoothing(seed % 3 != 0);
         record(&mut canvas, &tree);
         let room = rooms(&mut world, seed as u8 % 4);
         // The nearer copy is drawn on whatever stencil the farther one left.
@@ -69,6 +70,7 @@ fn masks_that_do_not_fit_above_a_portals_level_are_never_drawn_wrongly() {
     let mut screen = Screen::new(Msaa::X1);
     for (depth, fits) in [(253, true), (254, false)] {
         let (mut canvas, mut world) = (Canvas::new(), World::new());
+        canvas.set_smoothing(false);
         (0..depth).for_each(|_| canvas.push_mask(star(SCREEN)));
         canvas.fill(SCREEN, Color::WHITE);
         (0..depth).for_each(|_| canvas.pop());

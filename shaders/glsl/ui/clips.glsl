@@ -1,8 +1,4 @@
-// The masks that are applied by their distance. The including stage declares `pixel_and_uv`.
-
-layout(location = 2) flat in Clip first_clip;
-layout(location = 5) flat in Clip second_clip;
-layout(location = 8) in vec4 polygon_sides[2];
+// The masks that are applied by their distance. They read the fragment stage's inputs.
 
 // How much of this fragment a clip lets through. `footprint` holds a screen pixel's sides in canvas pixels.
 float clip_coverage(Clip clip, mat2 footprint) {
@@ -56,7 +52,11 @@ float clips_coverage() {
         vec4 nearest = min(polygon_sides[0], polygon_sides[1]);
         coverage *= clamp(min(min(nearest.x, nearest.y), min(nearest.z, nearest.w)) + 0.5, 0.0, 1.0);
     }
+    Clip second_clip = spare;
     if (CLIPS > 1) {
+        if (FADE != 0) {
+            second_clip = load_clip(uint(first_clip.edge.w));
+        }
         coverage = combine(coverage, second_clip, footprint);
     }
     if (CLIPS > 2) {

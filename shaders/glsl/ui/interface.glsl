@@ -9,6 +9,14 @@ layout(constant_id = 4) const bool LINEAR_TARGET = false;
 layout(constant_id = 5) const bool IN_WORLD = false;
 layout(constant_id = 7) const bool POLYGON = false;
 layout(constant_id = 8) const bool INTRICATE_CLIPS = true; // soft, elliptical, skewed or in perspective
+layout(constant_id = 10) const int COVERAGE_SHIFT = 0;     // log2 of the coverage image's width, or 0 for no coverage
+layout(constant_id = 11) const uint SHADING = 0;           // of the paint, as shading.glsl reads it
+layout(constant_id = 12) const uint SHADING_TEXELS = 0;
+layout(constant_id = 13) const uint FADE = 0;              // of the soft mask
+layout(constant_id = 14) const uint FADE_TEXELS = 0;
+
+// The length of a shading's record: its matrix, its translation and range, two values, and a cone.
+const uint SHADING_WORDS = 5;
 
 layout(push_constant) uniform Canvas {
     mat4 clip_from_canvas;

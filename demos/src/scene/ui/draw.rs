@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 use std::io::Cursor;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use embrasure::glam::{Affine2, Vec2};
-use embrasure::ui::{self, Blend, Canvas, Clip, Font, Image, Mask, Paint, Rect, Shape, Sprite, Text};
-use embrasure::{Color, ColorMask, Extent, StencilFace};
+use embrasure::ui::{
+    self, Blend, Canvas, Clip, Font, Group, Image, Mask, Paint, Rect, Shape, SoftMask, Sprite, Stroke, Text,
+};
+use embrasure::{Color, ColorMask, Extent, StencilFace, Svg};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
-use super::{ImageNode, TextNode, UiNode};
+use super::{ImageNode, MaskMode, TextNode, UiNode};
 use crate::scene::{Source, read_bytes};
 
 /// Of an image or a font.
@@ -18,8 +20,8 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Draws the `ui` of the scene in `source`, reading the files that it names.
 pub fn build_canvas(nodes: &[UiNode], source: &Source) -> Result<Canvas> {
-    let mut painter =
-        Painter { canvas: Canvas::new(), source, images: HashMap::new(), fonts: HashMap::new(), trail: Vec::new() };
+    let (canvas, images, fonts, drawings, trail) = Default::default();
+    let mut painter = Painter { canvas, source, images, fonts, drawings, trail };
     painter.nodes(nodes).map_err(|error| {
         let steps: Vec<_> = painter.trail.iter().map(|index| format!("[{index}]")).collect();
         source.error(&format!("ui{}", steps.join(".children")), format_args!("{error:#}"))
@@ -27,11 +29,50 @@ pub fn build_canvas(nodes: &[UiNode], source: &Source) -> Result<Canvas> {
     Ok(painter.canvas)
 }
 
+/// An SVG file on its own, centred on a canvas of `size` and as large as fits.
+pub fn svg_canvas(path: &Path, size: Extent) -> Result<Canvas> {
+    let mut canvas = Canvas::sized(size, 1.0);
+    load_svg(path)?.draw(&mut canvas, Rect { min: Vec2::ZERO, max: size.as_vec2() });
+    canvas.check().with_context(|| path.display().to_string())?;
+    Ok(canvas)
+}
+
+fn load_svg(path: &Path) -> Result<Svg> {
+    let svg = Svg::load(path)?;
+    svg.warnings().iter().for_each(|warning| log::warn!("{}: not supported: {warning}", path.display()));
+    Ok(svg)
+}
+
+/// What a node paints, or masks with.
+struct Figure {
+    shape: Shape,
+    drawing: Option<(Svg, Rect)>,
+    paint: Option<Paint>,
+}
+
+impl Figure {
+    fn draw(&self, canvas: &mut Canvas, paint: Option<Paint>) {
+        match (&self.drawing, paint) {
+            (Some((svg, place)), None) => svg.draw(canvas, *place),
+            (Some((svg, place)), Some(paint)) => {
+                canvas.soft_masked(
+                    SoftMask::alpha(),
+                    |source| svg.draw(source, *place),
+                    |canvas| canvas.fill(place.inset(-1.0), paint),
+                );
+            }
+            (None, Some(paint)) => canvas.fill(&self.shape, paint),
+            (None, None) => {}
+        }
+    }
+}
+
 struct Painter<'a> {
     canvas: Canvas,
     source: &'a Source,
     images: HashMap<PathBuf, Image>,
     fonts: HashMap<PathBuf, Font>,
+    drawings: HashMap<PathBuf, Svg>,
     /// The indices that lead to the current node.
     trail: Vec<usize>,
 }
@@ -55,33 +96,87 @@ impl Painter<'_> {
 
     /// Paints the node and sets the scene for its children. Returns how many pushes that took.
     fn open(&mut self, node: &UiNode) -> Result<usize> {
-        let shape = self.shape(node)?;
-        let canvas = &mut self.canvas;
+        let (figure, group) = (self.figure(node)?, group(node)?);
+        let (canvas, mut pushes) = (&mut self.canvas, 2);
         canvas.push_layer(node.layer);
         canvas.push_transform(node.transform.as_ref().map_or(Affine2::IDENTITY, Affine2::from_cols_array));
         if node.escape {
             canvas.push_escape();
+            pushes += 1;
         }
-        if let Some(paint) = paint(node).filter(|_| node.mask.is_none_or(|mask| mask.show)) {
-            canvas.fill(&shape, paint);
+        if group != Group::new() {
+            canvas.push_group(group);
+            pushes += 1;
         }
-        if let Some(options) = node.mask {
-            let mask = Mask::new(shape).feather(options.feather).alpha_cutoff(options.alpha_cutoff.unwrap_or(0.5));
-            canvas.push_mask(if options.invert { mask.inverted() } else { mask });
+        canvas.blur_backdrop(&figure.shape, node.backdrop_blur);
+        if node.mask.is_none_or(|mask| mask.show) {
+            figure.draw(canvas, figure.paint.clone());
         }
         if let Some(clip) = node.clip {
             canvas.push_clip(Clip::new(rect(clip)).softness(node.clip_softness.into()));
+            pushes += 1;
         }
-        Ok(2 + usize::from(node.escape) + usize::from(node.mask.is_some()) + usize::from(node.clip.is_some()))
+        match node.mask {
+            Some(options) if options.mode == MaskMode::Shape && figure.drawing.is_none() => {
+                let mask =
+                    Mask::new(figure.shape).feather(options.feather).alpha_cutoff(options.alpha_cutoff.unwrap_or(0.5));
+                canvas.push_mask(if options.invert { mask.inverted() } else { mask });
+                pushes += 1;
+            }
+            Some(options) => {
+                ensure!(options.feather == 0.0, "only a mask by its shape can be feathered");
+                let mode = if options.mode == MaskMode::Luminance { SoftMask::luminance() } else { SoftMask::alpha() };
+                let paint = figure.paint.clone().or(figure.drawing.is_none().then(|| Color::WHITE.into()));
+                let source = |canvas: &mut Canvas| figure.draw(canvas, paint);
+                canvas.push_soft_mask(if options.invert { mode.inverted() } else { mode }, source);
+                pushes += 1;
+                return Ok(pushes);
+            }
+            None => {}
+        }
+        if node.group {
+            canvas.push_group(Group::new());
+            pushes += 1;
+        }
+        Ok(pushes)
+    }
+
+    fn figure(&mut self, node: &UiNode) -> Result<Figure> {
+        let (mut shape, mut drawing) = (self.shape(node)?, None);
+        if let Some(svg) = &node.svg {
+            let path = self.source.resolve(&svg.file);
+            let loaded = self.drawings.get(&path).cloned().map_or_else(|| load_svg(&path), Ok)?;
+            let place = svg.rect.map_or(Rect { min: Vec2::ZERO, max: loaded.size() }, rect);
+            (shape, drawing) = (place.into(), Some((self.drawings.entry(path).or_insert(loaded).clone(), place)));
+        }
+        ensure!(node.gradient.is_none() || node.tiles.is_none(), "a node can have only one of gradient and tiles");
+        let mut paint = paint(node);
+        if let Some(gradient) = &node.gradient {
+            let gradient = gradient.build()?;
+            paint = paint.map(|paint| paint.gradient(&gradient));
+        }
+        if let Some(tiles) = &node.tiles {
+            let image = load_once(&mut self.images, self.source.resolve(&tiles.file), decode_image)?;
+            let tile = tiles.rect.map_or(Rect { min: Vec2::ZERO, max: image.size() }, rect);
+            paint = paint.map(|paint| paint.tiled(&if tiles.pixelated { image.pixelated() } else { image }, tile));
+        }
+        Ok(Figure { shape, drawing, paint })
     }
 
     /// Empty for a node that has none.
     fn shape(&mut self, node: &UiNode) -> Result<Shape> {
         let UiNode { rect: rectangle, ellipse, path, image, text, .. } = node;
-        let given = [rectangle.is_some(), ellipse.is_some(), path.is_some(), image.is_some(), text.is_some()];
+        let given = [
+            rectangle.is_some(),
+            ellipse.is_some(),
+            path.is_some(),
+            image.is_some(),
+            text.is_some(),
+            node.svg.is_some(),
+        ];
         ensure!(
             given.into_iter().filter(|&given| given).count() <= 1,
-            "a node can have only one of rect, ellipse, path, image and text"
+            "a node can have only one of rect, ellipse, path, image, text and svg"
         );
         Ok(if let Some(width) = node.stroke {
             let outline = match (rectangle.map(rect), ellipse.map(rect), path) {
@@ -92,7 +187,8 @@ impl Painter<'_> {
                 (.., Some(path)) => path.0.clone(),
                 _ => bail!("stroke needs a rect, an ellipse or a path"),
             };
-            Shape::stroke(&outline, width)
+            let outline = if node.dash.is_empty() { outline } else { outline.dashed(&node.dash, node.dash_offset) };
+            Shape::stroke(&outline, Stroke::new(width).cap(node.cap.into()).join(node.join.into()))
         } else if let Some(ellipse) = *ellipse {
             Shape::ellipse(rect(ellipse))
         } else if let Some(path) = path {
@@ -154,7 +250,11 @@ fn decode_image(bytes: Vec<u8>) -> Result<Image> {
 }
 
 fn paint(node: &UiNode) -> Option<Paint> {
-    let visible = node.color.is_some() || node.image.is_some() || node.text.is_some();
+    let visible = node.color.is_some()
+        || node.gradient.is_some()
+        || node.tiles.is_some()
+        || node.image.is_some()
+        || node.text.is_some();
     let paint = Paint::new(node.color.map_or(Color::WHITE, |color| color.0))
         .blend(if node.additive { Blend::Additive } else { Blend::Normal })
         .alpha_cutoff(node.alpha_cutoff)
@@ -163,4 +263,13 @@ fn paint(node: &UiNode) -> Option<Paint> {
         Some(stencil) => Some(paint.stencil(StencilFace::from(stencil).into())),
         None => visible.then_some(paint),
     }
+}
+
+fn group(node: &UiNode) -> Result<Group> {
+    let (opacity, shadow) = (node.opacity.unwrap_or(1.0), node.shadow.as_deref());
+    ensure!((0.0..=1.0).contains(&opacity), "opacity is {opacity}, but must be from 0 to 1");
+    let least = node.blur.min(node.backdrop_blur).min(shadow.map_or(0.0, |shadow| shadow.blur));
+    ensure!(least >= 0.0, "a blur is {least}, but cannot be below 0");
+    let group = Group::new().opacity(opacity).blend(node.blend.into()).blur(node.blur);
+    Ok(shadow.map_or(group, |shadow| shadow.under(group)))
 }

@@ -63,12 +63,29 @@ pub(crate) struct PreparedCanvas {
     pub(super) target: CanvasTarget,
     pub(super) calls: Vec<DrawCall>,
     pub(super) levels: u8,
+    /// Of what was drawn for it when it was prepared.
+    pub layer_counts: CanvasCounts,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CanvasCounts {
     pub draw_calls: u32,
     pub triangles: u64,
+}
+
+impl std::ops::Add for CanvasCounts {
+    type Output = Self;
+    fn add(mut self, other: Self) -> Self {
+        self += other;
+        self
+    }
+}
+
+impl std::ops::AddAssign for CanvasCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.draw_calls += other.draw_calls;
+        self.triangles += other.triangles;
+    }
 }
 
 /// Where one drawing of a canvas goes.
@@ -98,6 +115,14 @@ fn changes<T: Copy + PartialEq>(bound: &mut Option<T>, value: T) -> bool {
 }
 
 impl PreparedCanvas {
+    pub fn empty(target: CanvasTarget) -> Self {
+        Self { target, calls: Vec::new(), levels: 0, layer_counts: CanvasCounts::default() }
+    }
+
+    pub fn density(&self) -> f32 {
+        self.target.density
+    }
+
     /// The stencil levels that it adds to its view's.
     pub fn stencil_levels(&self) -> u8 {
         self.levels
@@ -118,11 +143,11 @@ impl PreparedCanvas {
         CanvasCounts { draw_calls: self.draw_calls(), triangles: self.triangles() }
     }
 
-    pub fn draw_calls(&self) -> u32 {
+    fn draw_calls(&self) -> u32 {
         self.calls.len() as u32
     }
 
-    pub fn triangles(&self) -> u64 {
+    fn triangles(&self) -> u64 {
         let count = |call: &DrawCall| match &call.work {
             Work::Draw { indices, .. } => indices.len() as u64 / 3,
             Work::Callback { .. } => 0,
@@ -144,6 +169,8 @@ impl PreparedCanvas {
     /// Draws it in one view, whose viewport and scissor are set.
     pub fn draw_in_world(&self, encoder: &Encoder, view: &CanvasView) {
         let CanvasView { clip_from_canvas, clip_line, level, depth_compare } = *view;
+        let to_recorded = Vec3::new(self.target.density.recip(), self.target.density.recip(), 1.0);
+        let (clip_from_canvas, clip_line) = (clip_from_canvas * Mat4::from_scale(to_recorded), clip_line * to_recorded);
         let (levels, depth) =
             (Levels::in_view(self.target.bits, level), DepthTest { compare: depth_compare, write: false });
         self.record(encoder, &Place { clip_from_canvas, clip_line, levels, depth: Some(depth), origin: None });
@@ -173,7 +200,18 @@ impl PreparedCanvas {
                         [*rect, *visible].map(|rect| pixels(rect, place.origin.unwrap_or_default()));
                     encoder.set_viewport(viewport);
                     encoder.set_scissor(scissor);
-                    (callback.0)(&CallbackInfo { commands: encoder.raw(), viewport, scissor, stencil: stencil() });
+                    let layout = self.target.layout;
+                    (callback.0)(&CallbackInfo {
+                        commands: encoder.raw(),
+                        viewport,
+                        scissor,
+                        stencil: stencil(),
+                        render_pass: layout.raw_render_pass(),
+                        subpass: layout.subpass,
+                        color_format: layout.colors()[0],
+                        depth_stencil_format: layout.depth_stencil,
+                        samples: layout.msaa.into(),
+                    });
                     // It may have changed anything.
                     encoder.forget_state();
                     bound = Bound::default();

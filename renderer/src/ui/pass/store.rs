@@ -1,126 +1,191 @@
-//! Prepares a canvas: plans it, and finds what each batch binds.
+//! Prepares a canvas: plans its passes, and keeps what they share between frames.
 
-use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use ash::vk;
+use glam::{IVec2, UVec2};
 
-use super::draw::{DrawCall, PreparedCanvas, Work};
+use super::calls::Samplable;
+use super::draw::{CanvasCounts, PreparedCanvas};
+use super::filters::FilterDraw;
+use super::images::{CoverageImage, SheetPool};
 use super::pages::Pages;
-use super::target::CanvasTarget;
-use super::variant::{CanvasVariant, Texels};
+use super::target::{CanvasTarget, ReadablePicture};
 use crate::assets::Assets;
-use crate::assets::Texture;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, Filter, Sampler};
+use crate::gpu::{Attached, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially, Msaa, PassList, Tracked};
 use crate::ui::canvas::Canvas;
-use crate::ui::plan::atlas::ImageAtlas;
-use crate::ui::plan::batch::{CanvasBatch, TexelSource};
 use crate::ui::plan::compile::CanvasPlan;
-use crate::ui::plan::planner::{PlanTarget, Solo};
+use crate::ui::plan::layers::graph::Layer;
+use crate::ui::plan::layers::passes::{Backdrop, CanvasPass, LayerPlan, SheetPass};
+use crate::ui::plan::planner::{PlanMemory, PlanTarget};
+use crate::ui::recording::Recording;
 
 /// What the canvas keeps between frames.
 #[derive(Default)]
 pub(crate) struct CanvasStore {
-    atlas: ImageAtlas,
-    pages: Pages,
+    memory: PlanMemory,
     plan: CanvasPlan,
+    pages: Pages,
+    coverage: CoverageImage,
+    sheets: SheetPool,
+}
+
+/// One pass of a canvas.
+pub(crate) enum CanvasStep {
+    Layers(DeclaredPass<'static>),
+    /// For the caller to draw in a pass on the target, which samples these images.
+    Target(PreparedCanvas, Vec<Rc<Tracked>>),
+}
+
+/// What all the passes of one canvas are prepared with.
+struct CanvasJob<'a> {
+    assets: &'a Assets,
+    picture: Option<&'a ReadablePicture>,
+    layers: &'a [Layer],
+    views: Vec<vk::ImageView>,
+    batching: bool,
 }
 
 impl CanvasStore {
-    /// Does all that can fail, outside any render pass. The caller flushes the uploads afterwards.
+    pub fn begin_frame(&mut self, context: &Context) {
+        self.memory.atlas.begin_frame(context.frame());
+        self.memory.coverage.begin_frame(context.frame(), CoverageImage::side(context).pow(2) as usize);
+        self.coverage.begin_frame(context.frame());
+        self.sheets.begin_frame();
+    }
+
+    /// Prepares a canvas for a pass that cannot be read or interrupted, and records its layers now.
+    pub fn prepare_inside_pass(
+        &mut self,
+        context: &mut Context,
+        assets: &Assets,
+        encoder: &Encoder,
+        canvas: &Canvas,
+        target: &CanvasTarget,
+    ) -> Result<PreparedCanvas> {
+        let (mut layers, mut last) = (Vec::new(), (PreparedCanvas::empty(*target), Vec::new()));
+        let (steps, counts) = self.prepare(context, assets, canvas, target, None)?;
+        for step in steps {
+            match step {
+                CanvasStep::Layers(pass) => layers.push(pass),
+                CanvasStep::Target(prepared, sampled) => last = (prepared, sampled),
+            }
+        }
+        if !layers.is_empty() {
+            let passes = PassList::new(context, layers)?;
+            let passes = last.1.into_iter().fold(passes, |passes, image| passes.handing_over(image, ImageUse::SAMPLED));
+            context.flush_uploads(encoder)?;
+            passes.record(encoder);
+        }
+        Ok(PreparedCanvas { layer_counts: counts, ..last.0 })
+    }
+
+    /// Does all that can fail, outside any render pass, and returns the counts of the layers' passes too. The caller
+    /// flushes the uploads afterwards. With no `picture` to read, there is one step on the target, which is the last.
     pub fn prepare(
         &mut self,
         context: &mut Context,
         assets: &Assets,
         canvas: &Canvas,
         target: &CanvasTarget,
-    ) -> Result<PreparedCanvas> {
+        picture: Option<&ReadablePicture>,
+    ) -> Result<(Vec<CanvasStep>, CanvasCounts)> {
         target.extent.check("a canvas", Extent::MAX_SIDE)?;
-        let Self { atlas, pages, plan } = self;
-        let mask_view = target.show_masks.then(|| canvas.mask_view());
-        let CanvasTarget { extent, layout, bits, in_world, .. } = *target;
-        let planned = PlanTarget { size: extent.as_vec2(), bits, has_stencil: layout.has_stencil(), in_world };
-        atlas.begin_frame(context.frame());
-        plan.compile(mask_view.as_ref().unwrap_or(canvas), planned, atlas)?;
-        pages.update(context, atlas)?;
+        canvas.check()?;
+        let mask_view = target.show_masks.then(|| canvas.recording.mask_view());
+        let backdrop = match picture {
+            Some(picture) => Backdrop::Picture { origin: picture.origin.as_vec2(), size: picture.extent.as_vec2() },
+            None if target.in_world => Backdrop::Isolated,
+            None => Backdrop::Unavailable,
+        };
+        let recording = mask_view.as_ref().unwrap_or(&canvas.recording);
+        let LayerPlan { layers, images, passes } =
+            LayerPlan::new(recording, target.extent.as_vec2(), target.density, backdrop)?;
+        let sheets = self.sheets.take_colors(context, &images)?;
+        let views = sheets.iter().map(|sheet| sheet.view(&context.gpu, SheetPool::FORMAT, sheet.aspects));
+        let job = CanvasJob {
+            assets,
+            picture,
+            layers: &layers,
+            views: views.collect::<Result<_>>()?,
+            batching: canvas.batching,
+        };
 
-        let records = Binding::Storage(context.stream(&plan.records)?);
-        let shared = [context.stream(&plan.vertices)?, context.stream(&plan.indices)?];
-        let (batches, solos, levels) =
-            (std::mem::take(&mut plan.batches), std::mem::take(&mut plan.solos), plan.levels);
-        let (mut sets, mut pipelines) = (FxHashMap::default(), FxHashMap::default());
-        // With no fog nothing reads the set, but it must be bound all the same.
-        let unread = Binding::Uniform(context.stream(&[0u32])?);
-        let fog =
-            context.descriptor_set("canvas fog", &target.fog.unwrap_or([unread, assets.white.binding(), unread]))?;
-        let mut calls = Vec::with_capacity(batches.len());
-        for batch in batches {
-            let (image, texels) = image_binding(context, assets, pages, &batch)?;
-            let extra = batch.state.material.and_then(|(_, texture)| texture);
-            let set = match sets.entry((batch.needs.source, extra)) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => {
-                    let bindings = [records, image, material_binding(assets, extra)?];
-                    *new.insert(context.descriptor_set("canvas", &bindings)?)
-                }
+        let stencilled = passes.iter().filter(|pass| pass.recording.may_use_stencil()).filter_map(|pass| pass.sheet);
+        let stencil_size = stencilled.map(|sheet| images[sheet.image]).reduce(UVec2::max);
+        let (mut steps, mut counts, mut stencil) = (Vec::with_capacity(passes.len()), CanvasCounts::default(), None);
+        for CanvasPass { sheet, recording, filters, reads } in passes {
+            let image =
+                |read: Option<usize>| read.map_or(picture.map(|picture| &picture.image), |sheet| sheets.get(sheet));
+            let sampled = Vec::from_iter(reads.into_iter().filter_map(image).cloned());
+            let Some(SheetPass { image, used, clears }) = sheet else {
+                self.compile(&job, &recording, target, target.layout.has_stencil())?;
+                steps.push(CanvasStep::Target(self.bind(context, &job, target)?, sampled));
+                continue;
             };
-            let work = match batch.state.solo.map(|index| &solos[index]) {
-                None => Work::Draw { buffers: shared, indices: batch.indices.clone(), placement: None },
-                Some(Solo::Mesh { data, transform, visible }) => Work::Draw {
-                    buffers: [context.stream(data.vertex_bytes())?, context.stream(&data.indices)?],
-                    indices: 0..data.indices.len() as u32,
-                    placement: Some((*transform, *visible)),
-                },
-                Some(Solo::Callback { callback, rect, visible }) => {
-                    Work::Callback { callback: callback.clone(), rect: *rect, visible: *visible }
-                }
+            let extent = Extent::new(used.x, used.y);
+            let mut on_sheet = CanvasTarget { extent, in_world: false, density: 1.0, fog: None, ..*target };
+            self.compile(&job, &recording, &on_sheet, true)?;
+            let format = context.gpu.facts.depth_format.into();
+            let depth = match stencil_size.filter(|_| self.plan.uses_stencil()) {
+                Some(size) if stencil.is_none() => Some(&*stencil.insert(self.sheets.take_stencil(context, size)?)),
+                needed => needed.and(stencil.as_ref()),
             };
-            let variant = CanvasVariant::of(&batch, texels, target);
-            let pipeline = match pipelines.entry(variant) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(variant.pipeline(context, assets, target.layout)?),
-            };
-            calls.push(DrawCall {
-                step: batch.state.step,
-                alpha_cutoff: batch.state.alpha_cutoff,
-                pipeline,
-                set,
-                fog,
-                work,
-            });
+            let depth =
+                depth.map(|image| Attached { image: image.clone(), format, initially: Initially::Cleared([0.0; 4]) });
+            on_sheet.layout = context.pass_layout(SheetPool::FORMAT, depth.as_ref().map(|_| format), Msaa::X1)?;
+            let prepared = self.bind(context, &job, &on_sheet)?.without_cleanup();
+            let filters = FilterDraw::prepare(context, &filters, &layers, &job.views, on_sheet.layout)?;
+            counts += prepared.counts();
+            counts += CanvasCounts { draw_calls: filters.len() as u32, triangles: filters.len() as u64 };
+
+            let initially = if clears { Initially::Cleared([0.0; 4]) } else { Initially::Kept };
+            let color = Some(Attached { image: sheets[image].clone(), format: SheetPool::FORMAT, initially });
+            steps.push(CanvasStep::Layers(DeclaredPass {
+                name: "ui layers",
+                framebuffer: Some(Framebuffer {
+                    color,
+                    depth,
+                    resolve: None,
+                    msaa: Msaa::X1,
+                    extent,
+                    area: extent.at(IVec2::ZERO),
+                }),
+                uses: sampled.into_iter().map(|image| (image, ImageUse::SAMPLED)).collect(),
+                commands: Box::new(move |encoder| {
+                    FilterDraw::record(&filters, encoder);
+                    prepared.draw(encoder, IVec2::ZERO);
+                }),
+            }));
         }
-        Ok(PreparedCanvas { target: *target, calls, levels })
+        Ok((steps, counts))
     }
-}
 
-fn image_binding(
-    context: &mut Context,
-    assets: &Assets,
-    pages: &Pages,
-    batch: &CanvasBatch,
-) -> Result<(Binding, Texels)> {
-    Ok(match batch.needs.source {
-        None => (assets.white.binding(), Texels::None),
-        Some(TexelSource::Page { page, pixelated }) => {
-            let filter = if pixelated { Filter::Nearest } else { Filter::Linear };
-            let sampler = context.sampler(Sampler::clamped().filter(filter, filter))?;
-            (Binding::texture(pages.view(page), sampler), Texels::Atlas)
-        }
-        Some(TexelSource::Texture { texture, premultiplied }) => {
-            let entry = assets.textures.get(texture)?;
-            let view = entry.encoded_view.as_ref().map_or(entry.view, |view| view.raw());
-            let texels = match (entry.encoded_view.is_some() || entry.view_is_encoded, premultiplied) {
-                (true, true) => Texels::PremultipliedSrgb,
-                (true, false) => Texels::StraightSrgb,
-                (false, true) => Texels::PremultipliedLinear,
-                (false, false) => Texels::StraightLinear,
-            };
-            (Binding::Texture(view, entry.sampler, entry.layout), texels)
-        }
-    })
-}
+    fn compile(
+        &mut self,
+        job: &CanvasJob<'_>,
+        recording: &Recording,
+        target: &CanvasTarget,
+        has_stencil: bool,
+    ) -> Result<()> {
+        let CanvasTarget { extent, bits, in_world, density, .. } = *target;
+        let size = extent.as_vec2() * density;
+        let planned = PlanTarget { size, bits, has_stencil, in_world, density, smooth: true, batching: job.batching };
+        self.plan.compile(recording, job.layers, planned, &mut self.memory)
+    }
 
-fn material_binding(assets: &Assets, texture: Option<Texture>) -> Result<Binding> {
-    Ok(texture.map_or(Ok(&assets.white), |texture| assets.textures.get(texture))?.binding())
+    /// Turns the plan that was compiled last into draw calls.
+    fn bind(&mut self, context: &mut Context, job: &CanvasJob<'_>, target: &CanvasTarget) -> Result<PreparedCanvas> {
+        let Self { memory, plan, pages, coverage, .. } = self;
+        pages.update(context, &mut memory.atlas)?;
+        let covered = plan.batches.iter().any(|batch| batch.needs.coverage);
+        let coverage = covered.then(|| coverage.update(context, &mut memory.coverage)).transpose()?;
+        let samplable = Samplable { assets: job.assets, pages, coverage, sheets: &job.views, picture: job.picture };
+        let calls = samplable.calls(context, plan, target);
+        // They hold the caller's meshes and callbacks.
+        plan.solos.clear();
+        Ok(PreparedCanvas { calls: calls?, levels: plan.levels, ..PreparedCanvas::empty(*target) })
+    }
 }

@@ -13,17 +13,20 @@ use crate::error::{Error, Result};
 use crate::gpu::{self, BindingKind, Code, Context, Interface, PassLayout, Pipeline, PipelineKey, VertexStream};
 use crate::stencil::ColorMask;
 use crate::ui::paint::Blend;
-use crate::ui::plan::batch::CanvasBatch;
+use crate::ui::plan::batch::{CanvasBatch, Look};
 use crate::ui::plan::geometry::GpuVertex;
 use crate::ui::triangles::Vertex;
 
-/// The records, the shape's image and the material's texture; then the fog.
-const INTERFACE: Interface = Interface {
-    sets: &[
-        &[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture],
-        &[BindingKind::Uniform, BindingKind::Texture, BindingKind::Uniform],
-    ],
+const FOG_SET: &[BindingKind] = &[BindingKind::Uniform, BindingKind::Texture, BindingKind::Uniform];
+/// What a material may use: the records, the shape's image and its own texture; then the fog.
+const MATERIAL_INTERFACE: Interface = Interface {
+    sets: &[&[BindingKind::Storage, BindingKind::Texture, BindingKind::Texture], FOG_SET],
     push_bytes: size_of::<CanvasPush>() as u32,
+};
+/// Set 0 goes on with the coverage, the paint's shading and the soft mask's.
+const INTERFACE: Interface = {
+    use BindingKind::{Storage, Texture};
+    Interface { sets: &[&[Storage, Texture, Texture, Texture, Texture, Texture], FOG_SET], ..MATERIAL_INTERFACE }
 };
 
 /// What the texels of a batch's image hold: `EMB_TEXELS` in `canvas.glsl`.
@@ -39,8 +42,8 @@ pub(super) enum Texels {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct CanvasVariant {
-    /// By `constant_id` in `canvas.glsl`.
-    constants: [u32; 10],
+    /// By `constant_id` in `interface.glsl`. The first ten are frozen, by `embrasure/v1/canvas.glsl` and its fog.
+    constants: [u32; 15],
     shader: Option<Shader>,
     shades: bool,
     blend: gpu::Blend,
@@ -50,7 +53,14 @@ pub(super) struct CanvasVariant {
 }
 
 impl CanvasVariant {
-    pub fn of(CanvasBatch { state, needs, .. }: &CanvasBatch, texels: Texels, target: &CanvasTarget) -> Self {
+    /// `texels` are those of the image, the shading and the soft mask.
+    pub fn of(
+        CanvasBatch { state, needs, .. }: &CanvasBatch,
+        look: Look,
+        texels: [Texels; 3],
+        coverage_width: u32,
+        target: &CanvasTarget,
+    ) -> Self {
         let (paints, replaces) = (state.step.paints(), state.blend == Blend::Replace);
         // What cannot be blended by its coverage is cut where that falls to a half.
         let hard_clips = (replaces || state.step.writes_raw()) && (needs.clips > 0 || needs.polygon);
@@ -58,7 +68,7 @@ impl CanvasVariant {
         Self {
             constants: [
                 needs.clips.into(),
-                texels as u32,
+                texels[0] as u32,
                 state.blend as u32,
                 discards.into(),
                 (paints && !target.layout.wants_encoded_output()).into(),
@@ -67,6 +77,11 @@ impl CanvasVariant {
                 needs.polygon.into(),
                 (needs.intricate_clips || target.in_world).into(),
                 (paints && target.fog.is_some()).into(),
+                if needs.coverage { coverage_width.ilog2() } else { 0 },
+                look.shading.code,
+                texels[1] as u32,
+                look.fade.code,
+                texels[2] as u32,
             ],
             shader: state.material.map(|(shader, _)| shader),
             shades: paints || discards,
@@ -84,18 +99,24 @@ impl CanvasVariant {
             vertex = shader.vertex.as_ref().map_or(Code::Builtin(&CANVAS_VERT), |stage| stage.code.clone());
             fragment = shader.fragment.as_ref().map_or(Code::Builtin(&CANVAS_FRAG), |stage| stage.code.clone());
         }
-        // Both kinds of vertex start alike. With no clips the shader never looks at the record, so any bytes will do.
-        let (stride, record) = if self.bare_vertices {
-            (size_of::<Vertex>(), 0)
+        // Both kinds of vertex start alike. The shader never looks at what a bare one lacks, so any bytes will do.
+        let (stride, [record, cell, look]) = if self.bare_vertices {
+            (size_of::<Vertex>(), [0; 3])
         } else {
-            (size_of::<GpuVertex>(), offset_of!(GpuVertex, record))
+            (
+                size_of::<GpuVertex>(),
+                [offset_of!(GpuVertex, record), offset_of!(GpuVertex, cell), offset_of!(GpuVertex, look)],
+            )
         };
-        let attributes = vec![
+        let mut attributes = vec![
             (0, vk::Format::R32G32_SFLOAT, offset_of!(GpuVertex, position) as u32),
             (1, vk::Format::R32G32_SFLOAT, offset_of!(GpuVertex, uv) as u32),
             (2, vk::Format::R8G8B8A8_UNORM, offset_of!(GpuVertex, color) as u32),
             (3, vk::Format::R32_UINT, record as u32),
         ];
+        if self.shader.is_none() {
+            attributes.extend([(4, vk::Format::R32_SINT, cell as u32), (5, vk::Format::R32_UINT, look as u32)]);
+        }
         context.pipeline(&PipelineKey {
             name: if self.shades { "canvas" } else { "canvas mask" },
             interface: INTERFACE,
@@ -115,7 +136,7 @@ fn check_material(shader: &ShaderEntry) -> Result<()> {
     /// A bit for each location of `canvas_vertex.glsl` at which a variable starts.
     const ATTRIBUTES: u32 = 0b1111;
     const VARYINGS: u32 = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 5 | 1 << 8 | 1 << 9 | 1 << 10;
-    shader.check_fits(INTERFACE, "the canvas")?;
+    shader.check_fits(MATERIAL_INTERFACE, "the canvas")?;
     let [vertex, fragment] =
         [&shader.vertex, &shader.fragment].map(|stage| stage.as_ref().map(|stage| &stage.reflection));
     let unfed = vertex.map_or(0, |stage| stage.inputs & !ATTRIBUTES);

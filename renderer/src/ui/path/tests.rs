@@ -92,3 +92,10 @@ fn a_round_pen_covers_what_is_within_half_its_width_as_an_outline_and_as_triangl
         }
     }
 }
+
+#[test]
+fn a_handle_of_all_but_no_length_does_not_turn_the_cap() {
+    let (from, to) = (Vec2::new(20.0, 160.0), Vec2::new(160.0, 20.0));
+    let path = Path::builder().move_to(from).cubic_to(from + Vec2::X * 1e-3, to - Vec2::X * 1e-3, to).build();
+    assert_area(&path, PathStyle::Stroke(Stroke::new(40.0)), 40.0 * from.distance(to));
+}

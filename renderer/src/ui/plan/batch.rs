@@ -26,25 +26,59 @@ pub(in crate::ui) struct BatchState {
     pub material: Option<(Shader, Option<Texture>)>,
     /// An index among the plan's solos.
     pub solo: Option<usize>,
+    /// An index among its looks.
+    pub look: u32,
 }
 
 impl BatchState {
     /// Changes only the stencil.
     pub fn stencil(step: StencilStep) -> Self {
-        Self { step, blend: Blend::Normal, color_mask: ColorMask::NONE, alpha_cutoff: 0.0, material: None, solo: None }
+        Self {
+            step,
+            blend: Blend::Normal,
+            color_mask: ColorMask::NONE,
+            alpha_cutoff: 0.0,
+            material: None,
+            solo: None,
+            look: 0,
+        }
     }
 
     /// Whether a point that is painted twice in this colour would differ from one painted once.
     pub fn shows_overlaps(&self, color: [u8; 4]) -> bool {
-        let plain = color[3] == u8::MAX && self.blend != Blend::Additive && self.material.is_none();
+        let plain = color[3] == u8::MAX && self.blend != Blend::Additive && self.material.is_none() && self.look == 0;
         self.step.paints() && !(plain && matches!(self.step, StencilStep::Paint(_)))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::ui) enum TexelSource {
-    Page { page: PageId, pixelated: bool },
-    Texture { texture: Texture, premultiplied: bool },
+    Page {
+        page: PageId,
+        pixelated: bool,
+    },
+    Texture {
+        texture: Texture,
+        premultiplied: bool,
+    },
+    /// An image of layers; `None` is the target itself.
+    Sheet(Option<usize>),
+}
+
+/// What a shading needs of its pipeline and its bindings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(in crate::ui) struct Sampling {
+    /// The constant that `shading.glsl` reads; 0 where there is no shading.
+    pub code: u32,
+    pub source: Option<TexelSource>,
+    pub tiled: bool,
+}
+
+/// The shadings of a draw's paint and of its soft mask.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(in crate::ui) struct Look {
+    pub shading: Sampling,
+    pub fade: Sampling,
 }
 
 /// Shader work that a piece needs. More than it needs costs time, but changes nothing.
@@ -55,6 +89,7 @@ pub(in crate::ui) struct Needs {
     pub clips: u8,
     pub intricate_clips: bool,
     pub polygon: bool,
+    pub coverage: bool,
     pub blending: bool,
 }
 
@@ -66,6 +101,7 @@ impl Needs {
             clips: self.clips.max(other.clips),
             intricate_clips: self.intricate_clips || other.intricate_clips,
             polygon: self.polygon || other.polygon,
+            coverage: self.coverage || other.coverage,
             blending: self.blending || other.blending,
         })
     }

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec4};
 
-use crate::ui::canvas::EDGE;
+use crate::ui::recording::EDGE;
 use crate::ui::rect::{self, Rect};
 use crate::ui::shape::Rounded;
 

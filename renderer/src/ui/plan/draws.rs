@@ -6,6 +6,7 @@ use glam::{Affine2, Vec2, Vec4};
 
 use super::batch::{BatchState, DRAW_CALL_IN_PIXELS, Needs};
 use super::clips::{Chain, Edge};
+use super::coverage::cells::CellChoice;
 use super::geometry::Pen;
 use super::masks::Region;
 use super::planner::{Planner, Solo};
@@ -15,28 +16,39 @@ use super::steps::StencilStep;
 use crate::error::Result;
 use crate::stencil::ColorMask;
 use crate::ui::bitmap::premultiply;
-use crate::ui::canvas::{Draw, EDGE};
 use crate::ui::material::Material;
 use crate::ui::paint::Blend;
+use crate::ui::recording::{Draw, DrawContent, EDGE};
 use crate::ui::rect::{Rect, keeps_axes};
 use crate::ui::shape::{Rounded, ShapeKind};
 
 impl Planner<'_> {
     pub(super) fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
-        let paint = &draw.paint;
+        let (paint, region) = (&draw.paint, if draw.is_all_or_nothing() { region.hardened() } else { region });
         let clear = paint.color.alpha() <= 0.0 && paint.material.is_none() && paint.blend != Blend::Replace;
         let invisible = clear || paint.color_mask == ColorMask::NONE;
         if !draw.bounds.overlaps(region.cut) || (invisible && paint.stencil.is_none()) {
             return Ok(());
         }
-        if let Some((layer, mask)) = self.waiting_path(region.stencil, region.cut).filter(|_| coats(draw, region.cut)) {
+        let may_coat = region.smooth.is_none() && !draw.is_all_or_nothing();
+        if let Some((layer, mask)) =
+            self.waiting_path(region.stencil, region.cut).filter(|_| may_coat && coats(draw, region.cut))
+        {
             // Painting the mask's own triangles as they are pushed saves a pass over its bounds.
             let step = StencilStep::RaiseAndPaint(self.make_way(layer, 1)?);
             self.paint(
-                &Draw { shape: mask.mask.shape.clone(), transform: mask.transform, ..draw.clone() },
+                &Draw { shape: mask.mask.shape.clone(), transform: mask.transform, smooth: false, ..draw.clone() },
                 region,
                 step,
             );
+            return Ok(());
+        }
+        if let (ShapeKind::Triangles(_), Some(mask)) = (&draw.shape.0, region.smooth)
+            && let Some(interior) = self.interior(mask, region.stencil, draw.bounds.intersection(region.cut))
+        {
+            let level = self.enter(Some(interior))?;
+            self.paint(draw, region.unsmoothed(), StencilStep::Paint(level));
+            self.paint_cells(draw, region, StencilStep::Paint(level - 1), CellChoice::Edges);
             return Ok(());
         }
         let level = self.enter(region.stencil)?;
@@ -56,6 +68,10 @@ impl Planner<'_> {
     }
 
     fn paint(&mut self, draw: &Draw, region: Region, step: StencilStep) {
+        self.paint_cells(draw, region, step, CellChoice::All);
+    }
+
+    fn paint_cells(&mut self, draw: &Draw, region: Region, step: StencilStep, choice: CellChoice) {
         let Draw { shape, paint, transform, .. } = draw;
         let bounds = draw.bounds.intersection(region.cut);
         let mut chain = self.clips.chain(region.clip, bounds);
@@ -67,12 +83,14 @@ impl Planner<'_> {
         if let Some(rounded) = smooth {
             chain = self.clips.prepend(&Edge::hard(rounded, *transform), chain);
         }
+        let (look, look_record, opaque) = self.look(draw, region.fade);
         let mut brush = Brush {
             pen: Pen {
                 transform: *transform,
                 cut: bounds,
                 color: premultiply(paint.color.to_rgba8()),
                 record: chain.record,
+                look: look_record,
             },
             state: BatchState {
                 step,
@@ -81,9 +99,11 @@ impl Planner<'_> {
                 alpha_cutoff: paint.alpha_cutoff,
                 material: paint.material.as_ref().map(|material| (material.shader, material.texture)),
                 solo: None,
+                look,
             },
-            needs: Needs::of(chain, paint.color.alpha() < 1.0 || paint.blend == Blend::Additive),
+            needs: Needs::of(chain, !opaque || paint.color.alpha() < 1.0 || paint.blend == Blend::Additive),
             bounds: None,
+            cells: None,
         };
         if let Some(polygon) = region.polygon {
             brush.pen.record = self.clips.records.len() as u32 | Polygon::FLAG;
@@ -93,7 +113,7 @@ impl Planner<'_> {
         if let Some(material) = &paint.material {
             self.use_material(material, draw, chain, &mut brush);
         }
-        if let Some(callback) = draw.callback.clone() {
+        if let DrawContent::Callback(callback) = draw.content.clone() {
             // A scissor is whole pixels.
             let visible = Rect { min: bounds.min.round(), max: bounds.max.round() };
             return self.solo(
@@ -102,9 +122,21 @@ impl Planner<'_> {
                 None,
             );
         }
-        match smooth {
-            Some(rounded) => self.smooth(draw, rounded, region, &brush),
-            None => self.shape(shape, &brush),
+        let Some(cells) = self.cells(draw, region.smooth, bounds).map(|cells| cells.only(choice)) else {
+            return match smooth {
+                Some(rounded) => self.smooth(draw, rounded, region, &brush),
+                None => self.shape(shape, &brush),
+            };
+        };
+        match (smooth, &shape.0) {
+            (Some(rounded), _) => self.smooth(draw, rounded, region, &brush.covered(cells)),
+            (_, ShapeKind::Path(..)) if self.target.smooth && draw.has_smooth_edge() => {
+                self.with_cells(cells, &brush, Self::own_cells)
+            }
+            (_, ShapeKind::Rounded(_) | ShapeKind::Sprite(_)) => {
+                self.with_cells(cells, &brush, |planner, brush| planner.shape(shape, brush))
+            }
+            _ => self.shape(shape, &brush.covered(cells)),
         }
     }
 
@@ -117,7 +149,7 @@ impl Planner<'_> {
             let Rect { min, max } = Rect { min: rect.min + corner, max: rect.max - corner }.transformed(transform);
             let core = Rect { min: min.ceil(), max: max.floor() }.inset(EDGE).intersection(all);
             if !core.is_empty() && core.area() > DRAW_CALL_IN_PIXELS {
-                let plain = Draw { shape: core.into(), transform: Affine2::IDENTITY, bounds: core, ..draw.clone() };
+                let plain = Draw { shape: rect.into(), bounds: core, ..draw.clone() };
                 self.paint(&plain, region, brush.state.step);
                 let brush = Brush { pen: Pen { transform: Affine2::IDENTITY, ..brush.pen }, ..*brush };
                 return all.without(core).into_iter().for_each(|side| self.rect(side, &brush));
@@ -149,13 +181,9 @@ impl Planner<'_> {
 }
 
 /// Whether the draw is one colour over all of `area`, and leaves no fragment of it out.
-fn coats(Draw { shape, paint, transform, bounds, callback, .. }: &Draw, area: Rect) -> bool {
-    let plain = paint.stencil.is_none() && paint.material.is_none() && callback.is_none();
-    let keeps_fragments = paint.alpha_cutoff <= 0.0 && paint.blend != Blend::Replace;
-    plain
-        && keeps_fragments
-        && bounds.holds(area)
-        && matches!(shape.0, ShapeKind::Rounded(rect) if rect.is_crisp(transform))
+fn coats(Draw { shape, paint, transform, bounds, .. }: &Draw, area: Rect) -> bool {
+    let even = paint.shading.is_none() && paint.alpha_cutoff <= 0.0;
+    even && bounds.holds(area) && matches!(shape.0, ShapeKind::Rounded(rect) if rect.is_crisp(transform))
 }
 
 impl Needs {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2};
 
+use super::coverage::cells::{CoverageAddress, CoverageCell};
 use crate::ui::rect::Rect;
 
 /// The texture coordinate that the shader reads as white, so that plain and textured draws share a batch.
@@ -20,6 +21,16 @@ pub(in crate::ui) struct GpuVertex {
     pub color: [u8; 4],
     /// Where the draw's innermost shader clip starts among the records, or its material does.
     pub record: u32,
+    /// The base of its cell's [`CoverageAddress`].
+    pub cell: i32,
+    /// That address's stride in the low byte, and above it where the records of the draw's look start.
+    pub look: u32,
+}
+
+impl GpuVertex {
+    fn within(self, address: CoverageAddress) -> Self {
+        Self { cell: address.base, look: self.look | u32::from(address.stride), ..self }
+    }
 }
 
 /// A run of triangles and the rectangle that holds them.
@@ -36,11 +47,24 @@ pub(super) struct Pen {
     pub cut: Rect,
     pub color: [u8; 4],
     pub record: u32,
+    /// Where the records of its look start.
+    pub look: u32,
 }
 
 impl Pen {
     pub fn vertex(&self, local: Vec2, uv: Vec2) -> GpuVertex {
-        GpuVertex { position: self.transform.transform_point2(local), uv, color: self.color, record: self.record }
+        self.placed(self.transform.transform_point2(local), uv)
+    }
+
+    fn placed(&self, position: Vec2, uv: Vec2) -> GpuVertex {
+        GpuVertex {
+            position,
+            uv,
+            color: self.color,
+            record: self.record,
+            cell: CoverageAddress::SOLID.base,
+            look: self.look << 8,
+        }
     }
 }
 
@@ -66,12 +90,8 @@ impl Geometry {
         let (start, first) = (self.indices.len(), self.vertices.len() as u32);
         if !bounds.is_empty() {
             let slope = uv.size() / whole.size();
-            self.vertices.extend(bounds.corners().map(|position| GpuVertex {
-                position,
-                uv: uv.min + (position - whole.min) * slope,
-                color: pen.color,
-                record: pen.record,
-            }));
+            self.vertices
+                .extend(bounds.corners().map(|position| pen.placed(position, uv.min + (position - whole.min) * slope)));
             self.indices.extend(Self::QUAD.map(|index| first + index));
         }
         IndexRun { indices: start..self.indices.len(), bounds }
@@ -93,16 +113,69 @@ impl Geometry {
         IndexRun { indices: start..self.indices.len(), bounds: whole.intersection(cut) }
     }
 
+    /// Covers the cells themselves, as far as the pen's cut allows.
+    pub fn cells(&mut self, pen: &Pen, cells: impl Iterator<Item = CoverageCell>) -> IndexRun {
+        let (start, mut bounds) = (self.indices.len(), Rect::NOTHING);
+        for CoverageCell { rect, address } in cells {
+            let (shown, first) = (rect.intersection(pen.cut), self.vertices.len() as u32);
+            self.vertices.extend(shown.corners().map(|position| pen.placed(position, NO_UV).within(address)));
+            self.indices.extend(Self::QUAD.map(|index| first + index));
+            bounds = bounds.union(shown);
+        }
+        IndexRun { indices: start..self.indices.len(), bounds }
+    }
+
+    /// As [`quad`](Self::quad), cut to the cells that `cells` finds under an area.
+    pub fn quad_in_cells<C: Iterator<Item = CoverageCell>>(
+        &mut self,
+        pen: &Pen,
+        rect: Rect,
+        uv: Option<Rect>,
+        cells: impl Fn(Rect) -> C,
+    ) -> IndexRun {
+        let (start, mut bounds) = (self.indices.len(), Rect::NOTHING);
+        for cell in cells(rect.transformed(&pen.transform).intersection(pen.cut)) {
+            let first = self.vertices.len();
+            let part = self.quad(&Pen { cut: pen.cut.intersection(cell.rect), ..*pen }, rect, uv);
+            self.vertices[first..].iter_mut().for_each(|vertex| *vertex = vertex.within(cell.address));
+            bounds = if part.indices.is_empty() { bounds } else { bounds.union(part.bounds) };
+        }
+        IndexRun { indices: start..self.indices.len(), bounds }
+    }
+
+    /// As [`mesh`](Self::mesh), cut to the cells that `cells` finds under an area.
+    pub fn mesh_in_cells<C: Iterator<Item = CoverageCell>>(
+        &mut self,
+        vertices: &[GpuVertex],
+        indices: &[u32],
+        cut: Rect,
+        cells: impl Fn(Rect) -> C,
+    ) -> IndexRun {
+        let (start, mut bounds) = (self.indices.len(), Rect::NOTHING);
+        for triangle in indices.as_chunks::<3>().0 {
+            let corners = triangle.map(|index| vertices[index as usize]);
+            let area = Rect::around(corners.map(|corner| corner.position)).intersection(cut);
+            for cell in cells(area) {
+                self.cut_corners(corners.map(|corner| corner.within(cell.address)), cut.intersection(cell.rect));
+                bounds = bounds.union(area.intersection(cell.rect));
+            }
+        }
+        IndexRun { indices: start..self.indices.len(), bounds }
+    }
+
     fn cut_triangle(&mut self, triangle: [u32; 3], cut: Rect) {
         let corners = triangle.map(|index| self.vertices[index as usize]);
         let bounds = Rect::around(corners.map(|corner| corner.position));
         if cut.holds(bounds) {
             return self.indices.extend(triangle);
         }
-        if !cut.overlaps(bounds) {
-            return;
+        if cut.overlaps(bounds) {
+            self.cut_corners(corners, cut);
         }
-        let first = self.vertices.len();
+    }
+
+    fn cut_corners(&mut self, corners: [GpuVertex; 3], cut: Rect) {
+        let (first, bounds) = (self.vertices.len(), Rect::around(corners.map(|corner| corner.position)));
         self.vertices.extend(corners);
         for axis in 0..2 {
             if bounds.min[axis] < cut.min[axis] {
@@ -144,10 +217,5 @@ fn crossing(from: &GpuVertex, to: &GpuVertex, axis: usize, edge: f32) -> GpuVert
         let (from, to) = (f32::from(from.color[index]), f32::from(to.color[index]));
         (from + (to - from) * along).round() as u8
     };
-    GpuVertex {
-        position,
-        uv: from.uv + (to.uv - from.uv) * along,
-        color: [0, 1, 2, 3].map(channel),
-        record: from.record,
-    }
+    GpuVertex { position, uv: from.uv + (to.uv - from.uv) * along, color: [0, 1, 2, 3].map(channel), ..*from }
 }

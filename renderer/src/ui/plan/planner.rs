@@ -5,15 +5,19 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 
 use super::atlas::ImageAtlas;
-use super::batch::Batcher;
+use super::batch::{Batcher, Look};
 use super::clips::Clips;
+use super::coverage::store::{CoverageId, CoverageStore};
 use super::geometry::Geometry;
+use super::layers::graph::Layer;
 use super::polygon::Polygon;
-use super::stencil_stack::StencilStack;
+use super::stencil_stack::{StencilId, StencilStack};
 use crate::stencil::StencilBits;
-use crate::ui::canvas::Canvas;
+use crate::ui::bitmap::Bitmap;
 use crate::ui::fault::Fault;
 use crate::ui::material::Callback;
+use crate::ui::recent::Recent;
+use crate::ui::recording::Recording;
 use crate::ui::rect::Rect;
 use crate::ui::triangles::TriangleData;
 
@@ -24,6 +28,30 @@ pub(in crate::ui) struct PlanTarget {
     pub bits: StencilBits,
     pub has_stencil: bool,
     pub in_world: bool,
+    /// How many of its pixels make one of the canvas as it was recorded.
+    pub density: f32,
+    /// Whether paths may take coverage, rather than triangles.
+    pub smooth: bool,
+    pub batching: bool,
+}
+
+/// What plans keep between frames.
+#[derive(Default)]
+pub(in crate::ui) struct PlanMemory {
+    pub atlas: ImageAtlas,
+    pub coverage: CoverageStore,
+    /// By the bits of a gradient's stops.
+    pub(super) ramps: Recent<Vec<u32>, Arc<Bitmap>>,
+}
+
+/// A mask whose edge comes from coverage.
+pub(super) struct SmoothMask {
+    pub node: usize,
+    pub parent: Option<usize>,
+    /// Holds all its content.
+    pub cut: Rect,
+    pub coverage: Option<CoverageId>,
+    pub interior: Option<StencilId>,
 }
 
 /// A batch of one draw that brings its own geometry, and is cut by the scissor `visible`.
@@ -42,13 +70,18 @@ pub(in crate::ui) enum Solo {
 }
 
 pub(super) struct Planner<'a> {
-    pub canvas: &'a Canvas,
+    pub canvas: &'a Recording,
+    pub layers: &'a [Layer],
     pub target: PlanTarget,
-    pub atlas: &'a mut ImageAtlas,
+    pub memory: &'a mut PlanMemory,
     pub geometry: Geometry,
     pub clips: Clips,
     pub polygons: Vec<Polygon>,
+    pub smooth_masks: Vec<SmoothMask>,
+    pub looks: Vec<Look>,
     pub stencil: StencilStack,
+    /// Whether a level may be taken where none is needed.
+    pub may_borrow_stencil: bool,
     pub batcher: Batcher,
     pub solos: Vec<Solo>,
     /// Of the first path that yielded no triangles.

@@ -4,7 +4,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::ui::canvas::MaskNode;
+use crate::ui::recording::MaskNode;
 use crate::ui::shape::ShapeKind;
 use crate::ui::vector::style::PathStyle;
 

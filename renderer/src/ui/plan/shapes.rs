@@ -3,6 +3,7 @@
 use glam::{Affine2, Vec2};
 
 use super::batch::{BatchState, Needs, TexelSource};
+use super::coverage::cells::CellRun;
 use super::geometry::{GpuVertex, IndexRun, NO_UV, Pen};
 use super::planner::{Planner, Solo};
 use crate::ui::bitmap::{multiply, premultiply};
@@ -25,6 +26,8 @@ pub(super) struct Brush {
     pub needs: Needs,
     /// Where fragments can land, if the vertices do not tell.
     pub bounds: Option<Rect>,
+    /// What it is cut to, under a smooth mask.
+    pub cells: Option<CellRun>,
 }
 
 impl Planner<'_> {
@@ -46,24 +49,43 @@ impl Planner<'_> {
     }
 
     pub(super) fn rect(&mut self, rect: Rect, brush: &Brush) {
-        let piece = self.geometry.quad(&brush.pen, rect, None);
+        let piece = self.quad(&brush.pen, brush.cells, rect, None);
         self.submit(brush, None, piece);
+    }
+
+    /// Covers the brush's cells, which are those of a smooth path.
+    pub(super) fn own_cells(&mut self, brush: &Brush) {
+        if let Some(cells) = brush.cells {
+            let piece = self.geometry.cells(&brush.pen, cells.within(self.memory.coverage.all_cells(), brush.pen.cut));
+            self.submit(brush, None, piece);
+        }
+    }
+
+    fn quad(&mut self, pen: &Pen, cells: Option<CellRun>, rect: Rect, uv: Option<Rect>) -> IndexRun {
+        let Some(cells) = cells else { return self.geometry.quad(pen, rect, uv) };
+        self.geometry.quad_in_cells(pen, rect, uv, |area| cells.within(self.memory.coverage.all_cells(), area))
+    }
+
+    fn mesh(&mut self, vertices: impl Iterator<Item = GpuVertex>, indices: &[u32], brush: &Brush) -> IndexRun {
+        let Some(cells) = brush.cells else { return self.geometry.mesh(vertices, indices, brush.pen.cut) };
+        let under = |area| cells.within(self.memory.coverage.all_cells(), area);
+        self.geometry.mesh_in_cells(&Vec::from_iter(vertices), indices, brush.pen.cut, under)
     }
 
     fn path(&mut self, path: &Path, style: PathStyle, brush: &Brush) {
         let tessellation = path.tessellation(style, &brush.pen.transform, !brush.state.shows_overlaps(brush.pen.color));
         self.fault = self.fault.or(tessellation.fault);
         let vertices = tessellation.points.iter().map(|&point| brush.pen.vertex(point, NO_UV));
-        let piece = self.geometry.mesh(vertices, &tessellation.indices, brush.pen.cut);
+        let piece = self.mesh(vertices, &tessellation.indices, brush);
         self.submit(brush, None, piece);
     }
 
     fn sprite(&mut self, sprite: &Sprite, brush: &Brush) {
-        let density = sprite.density() / rect::magnification(&brush.pen.transform);
+        let density = sprite.density() * self.target.density / rect::magnification(&brush.pen.transform);
         let (source, area) = self.place(&sprite.image, density, false);
         for (rect, uv) in sprite.patches() {
             let uv = Rect { min: area.min + uv.min * area.size(), max: area.min + uv.max * area.size() };
-            let piece = self.geometry.quad(&brush.pen, rect, Some(uv));
+            let piece = self.quad(&brush.pen, brush.cells, rect, Some(uv));
             self.submit(brush, Some(source), piece);
         }
     }
@@ -94,24 +116,24 @@ impl Planner<'_> {
             ..pen.vertex(vertex.position, area.min + vertex.uv * area.size())
         };
         let piece = if as_given {
-            self.geometry.mesh(vertices.iter().map(|vertex| place(vertex, vertex.color)), &mesh.data.indices, pen.cut)
+            self.mesh(vertices.iter().map(|vertex| place(vertex, vertex.color)), &mesh.data.indices, brush)
         } else {
             let tinted = vertices.iter().map(|vertex| {
                 let color = if state.blend == Blend::Premultiplied { vertex.color } else { premultiply(vertex.color) };
                 place(vertex, [0, 1, 2, 3].map(|channel| multiply(color[channel], pen.color[channel])))
             });
-            self.geometry.mesh(tinted, &mesh.data.indices, pen.cut)
+            self.mesh(tinted, &mesh.data.indices, brush)
         };
         self.submit(brush, placed.map(|(source, _)| source), piece);
     }
 
     /// A scissor that cuts a shape just as the brush would, if it needs no records and its cuts are at whole pixels.
-    fn scissor(&self, local_bounds: Rect, Brush { pen, .. }: &Brush) -> Option<Rect> {
+    fn scissor(&self, local_bounds: Rect, Brush { pen, state, cells, .. }: &Brush) -> Option<Rect> {
         const ROUNDING: f32 = 1.0 / 512.0;
         let inner = pen.cut.inset(ROUNDING);
         let scissor = Rect { min: inner.min.floor(), max: inner.max.ceil() };
         let exact = pen.cut.inset(-ROUNDING).holds(local_bounds.transformed(&pen.transform).intersection(scissor));
-        (exact && pen.record == 0 && !self.target.in_world).then_some(scissor)
+        (exact && pen.record == 0 && state.look == 0 && cells.is_none() && !self.target.in_world).then_some(scissor)
     }
 
     /// Gives a draw its own batch, in which a quad that is never drawn stands for it.
@@ -126,14 +148,15 @@ impl Planner<'_> {
     #[cfg(feature = "text")]
     fn text(&mut self, text: &crate::ui::text::PlacedText, brush: &Brush) {
         let visible = brush.bounds.unwrap_or(brush.pen.cut);
-        let (transform, glyphs) = text.glyphs(&brush.pen.transform, !self.target.in_world, visible);
+        let (transform, glyphs) =
+            text.glyphs(&brush.pen.transform, !self.target.in_world, self.target.density, visible);
         // Glyphs on one page make one piece, so the batcher's work goes by texts, not by letters.
         let mut run: Option<(TexelSource, IndexRun)> = None;
         for (glyph, rect) in glyphs {
-            let (page, uv) = self.atlas.place(&glyph.bitmap, false);
+            let (page, uv) = self.memory.atlas.place(&glyph.bitmap, false);
             let source = TexelSource::Page { page, pixelated: false };
             let color = if glyph.colored { [brush.pen.color[3]; 4] } else { brush.pen.color };
-            let piece = self.geometry.quad(&Pen { transform, color, ..brush.pen }, rect, Some(uv));
+            let piece = self.quad(&Pen { transform, color, ..brush.pen }, brush.cells, rect, Some(uv));
             match &mut run {
                 _ if piece.indices.is_empty() => {}
                 Some((same, run)) if *same == source => {
@@ -152,13 +175,13 @@ impl Planner<'_> {
     }
 
     /// Where an image drawn at `density` texels a pixel is sampled from.
-    fn place(&mut self, image: &Image, density: f32, alone: bool) -> (TexelSource, Rect) {
+    pub(super) fn place(&mut self, image: &Image, density: f32, alone: bool) -> (TexelSource, Rect) {
         match &image.pixels {
             &Pixels::Texture { texture, premultiplied, .. } => {
                 (TexelSource::Texture { texture, premultiplied }, Rect { min: Vec2::ZERO, max: Vec2::ONE })
             }
             Pixels::Bitmap(bitmap) => {
-                let (page, area) = self.atlas.place(bitmap.reduced(density), alone);
+                let (page, area) = self.memory.atlas.place(bitmap.reduced(density), alone);
                 (TexelSource::Page { page, pixelated: image.pixelated }, area)
             }
         }
@@ -173,8 +196,19 @@ impl Planner<'_> {
 }
 
 impl Brush {
+    #[must_use]
+    pub fn covered(self, cells: CellRun) -> Self {
+        Self { cells: Some(cells), needs: Needs { coverage: true, blending: true, ..self.needs }, ..self }
+    }
+
     /// Changes only the stencil.
     pub fn invisible(state: BatchState, transform: Affine2, cut: Rect) -> Self {
-        Self { pen: Pen { transform, cut, color: [255; 4], record: 0 }, state, needs: Needs::default(), bounds: None }
+        Self {
+            pen: Pen { transform, cut, color: [255; 4], record: 0, look: 0 },
+            state,
+            needs: Needs::default(),
+            bounds: None,
+            cells: None,
+        }
     }
 }

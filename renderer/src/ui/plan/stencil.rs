@@ -12,7 +12,7 @@ use super::stencil_stack::{StencilId, StencilMask};
 use super::steps::StencilStep;
 use super::term::Term;
 use crate::error::{Error, Result};
-use crate::ui::canvas::MaskNode;
+use crate::ui::recording::MaskNode;
 use crate::ui::rect::Rect;
 use crate::ui::shape::ShapeKind;
 use crate::ui::vector::style::PathStyle;
@@ -44,7 +44,12 @@ impl<'a> Planner<'a> {
     }
 
     fn push(&mut self, id: StencilId) -> Result<()> {
-        let StencilMask { node, bounds, .. } = self.stencil.layers[id.0];
+        let StencilMask { node, bounds, interior, .. } = self.stencil.layers[id.0];
+        if interior.is_some() {
+            let raise = BatchState::stencil(StencilStep::Raise(self.make_way(id, 1)?));
+            self.rect(bounds, &Brush { cells: interior, ..Brush::invisible(raise, Affine2::IDENTITY, bounds) });
+            return Ok(());
+        }
         let node = &self.canvas.masks[node];
         let term = Term::new(&node.mask.shape, node.transform, node.mask.inverted);
         let below = self.make_way(id, term.height())?;

@@ -1,5 +1,6 @@
 //! The masks that take a stencil level, and which of them are in the buffer.
 
+use super::coverage::cells::CellRun;
 use super::geometry::IndexRun;
 use super::steps::StencilStep;
 use crate::ui::rect::Rect;
@@ -15,6 +16,8 @@ pub(super) struct StencilMask {
     pub level: usize,
     /// Holds all its content.
     pub bounds: Rect,
+    /// The solid cells of a smooth mask, which it holds in place of the node's shape.
+    pub interior: Option<CellRun>,
 }
 
 #[derive(Default)]
@@ -28,7 +31,7 @@ pub(super) struct StencilStack {
 
 impl StencilStack {
     pub fn nest(&mut self, node: usize, parent: Option<StencilId>, bounds: Rect) -> StencilId {
-        self.layers.push(StencilMask { node, parent, level: self.level(parent) + 1, bounds });
+        self.layers.push(StencilMask { node, parent, level: self.level(parent) + 1, bounds, interior: None });
         StencilId(self.layers.len() - 1)
     }
 

@@ -2,9 +2,8 @@
 
 use glam::{Affine2, Vec2};
 
-use super::atlas::ImageAtlas;
 use super::compile::CanvasPlan;
-use super::planner::PlanTarget;
+use super::planner::{PlanMemory, PlanTarget};
 use super::steps::Levels;
 use crate::color::Color;
 use crate::error::Result;
@@ -21,20 +20,42 @@ use crate::ui::shape::Shape;
 const SCREEN: Rect = Rect::new(0.0, 0.0, 1280.0, 720.0);
 
 fn target(reserved: u8) -> PlanTarget {
-    PlanTarget { size: SCREEN.max, bits: StencilBits::below_reserved(reserved), has_stencil: true, in_world: false }
+    PlanTarget {
+        size: SCREEN.max,
+        bits: StencilBits::below_reserved(reserved),
+        has_stencil: true,
+        in_world: false,
+        density: 1.0,
+        smooth: true,
+        batching: true,
+    }
 }
 
-fn plan_with(canvas: &Canvas, target: PlanTarget, atlas: &mut ImageAtlas) -> Result<CanvasPlan> {
+fn memory() -> PlanMemory {
+    let mut memory = PlanMemory::default();
+    memory.coverage.begin_frame(0, 64 << 20);
+    memory
+}
+
+/// One whose paths mask through the stencil.
+fn hard_canvas() -> Canvas {
+    let mut canvas = Canvas::new();
+    canvas.set_smoothing(false);
+    canvas
+}
+
+fn plan_with(canvas: &Canvas, target: PlanTarget, memory: &mut PlanMemory) -> Result<CanvasPlan> {
     let mut plan = CanvasPlan::default();
-    plan.compile(canvas, target, atlas).map(|()| plan)
+    canvas.check()?;
+    plan.compile(&canvas.recording, &[], PlanTarget { batching: canvas.batching, ..target }, memory).map(|()| plan)
 }
 
 fn plan(canvas: &Canvas) -> CanvasPlan {
-    plan_with(canvas, target(0), &mut ImageAtlas::default()).unwrap()
+    plan_with(canvas, target(0), &mut memory()).unwrap()
 }
 
 fn refusal(canvas: &Canvas, target: PlanTarget) -> String {
-    plan_with(canvas, target, &mut ImageAtlas::default()).err().expect("a refusal").to_string()
+    plan_with(canvas, target, &mut memory()).err().expect("a refusal").to_string()
 }
 
 fn polygon(rect: Rect, corners: u32, stride: u32) -> Shape {
@@ -60,10 +81,12 @@ fn portrait(index: usize, side: u32) -> Image {
 }
 
 #[test]
-fn different_portraits_share_one_draw_under_convex_masks_and_three_under_stars() {
+fn different_portraits_share_one_draw_under_smooth_masks_and_three_under_stencil_masks() {
     let portraits: Vec<_> = (0..500).map(|index| portrait(index, 128)).collect();
-    for (shape, draws) in [(Shape::ellipse as fn(Rect) -> Shape, 1), (|tile| polygon(tile, 6, 1), 1), (star, 3)] {
-        let mut canvas = Canvas::new();
+    for (shape, draws) in
+        [(Shape::ellipse as fn(Rect) -> Shape, 1), (|tile| polygon(tile, 6, 1), 1), (star, 1), (star, 3)]
+    {
+        let mut canvas = if draws == 3 { hard_canvas() } else { Canvas::new() };
         canvas.clipped(SCREEN.inset(20.0), |canvas| {
             for (tile, portrait) in tiles(500).zip(&portraits) {
                 canvas.masked(shape(tile), |canvas| canvas.fill(Sprite::new(portrait, tile), Color::WHITE));
@@ -75,7 +98,7 @@ fn different_portraits_share_one_draw_under_convex_masks_and_three_under_stars()
 
 #[test]
 fn ten_thousand_masked_tiles_take_no_more_draws_than_one() {
-    let mut canvas = Canvas::new();
+    let mut canvas = hard_canvas();
     for tile in tiles(10_000) {
         canvas.masked(star(tile), |canvas| canvas.fill(star(SCREEN.inset(-9000.0)), Color::WHITE));
     }
@@ -93,7 +116,7 @@ fn clips_and_rounded_masks_need_no_stencil_however_they_are_turned() {
     canvas.push_mask(Shape::rounded_rect(SCREEN.inset(10.0), 40.0));
     canvas.fill(SCREEN, Color::WHITE);
     (0..4).for_each(|_| canvas.pop());
-    let plan = plan_with(&canvas, PlanTarget { has_stencil: false, ..target(0) }, &mut ImageAtlas::default()).unwrap();
+    let plan = plan_with(&canvas, PlanTarget { has_stencil: false, ..target(0) }, &mut memory()).unwrap();
     assert_eq!((plan.batches.len(), plan.levels), (1, 0));
 }
 
@@ -113,7 +136,7 @@ fn masks_that_hide_nothing_are_dropped_and_hidden_content_is_culled() {
 }
 
 fn nested(depth: usize) -> Canvas {
-    let mut canvas = Canvas::new();
+    let mut canvas = hard_canvas();
     (0..depth).for_each(|_| canvas.push_mask(star(SCREEN)));
     canvas.fill(SCREEN, Color::WHITE);
     (0..depth).for_each(|_| canvas.pop());
@@ -123,7 +146,7 @@ fn nested(depth: usize) -> Canvas {
 #[test]
 fn masks_take_a_bit_each_while_the_bits_last_and_are_then_counted() {
     for (depth, reserved, reference) in [(3, 0, 0b111), (8, 0, 255), (9, 0, 8), (255, 0, 254), (6, 2, 63), (7, 2, 6)] {
-        let plan = plan_with(&nested(depth), target(reserved), &mut ImageAtlas::default()).unwrap();
+        let plan = plan_with(&nested(depth), target(reserved), &mut memory()).unwrap();
         // A push for each mask, the last of which paints the colour, and one pop for them all.
         assert_eq!(plan.batches.len(), depth + 1);
         let push = Levels::on_screen(target(reserved).bits, plan.levels).state(plan.batches[depth - 1].state.step);
@@ -134,7 +157,7 @@ fn masks_take_a_bit_each_while_the_bits_last_and_are_then_counted() {
 #[test]
 fn faults_are_refused_by_name() {
     let recorded = |record: &dyn Fn(&mut Canvas)| {
-        let mut canvas = Canvas::new();
+        let mut canvas = hard_canvas();
         record(&mut canvas);
         canvas
     };
@@ -168,13 +191,13 @@ fn faults_are_refused_by_name() {
 
 #[test]
 fn the_atlas_grows_for_what_is_in_use_and_evicts_what_is_not() {
-    let mut atlas = ImageAtlas::default();
+    let mut memory = memory();
     let mut side_after = |frame: u64, images: &[Image]| {
         let mut canvas = Canvas::new();
         images.iter().for_each(|image| canvas.fill(Sprite::new(image, Rect::new(0.0, 0.0, 60.0, 60.0)), Color::WHITE));
-        atlas.begin_frame(frame);
-        assert!(plan_with(&canvas, target(0), &mut atlas).unwrap().batches.len() <= 1);
-        atlas.pages().map(|page| page.size.x).sum::<u32>()
+        memory.atlas.begin_frame(frame);
+        assert!(plan_with(&canvas, target(0), &mut memory).unwrap().batches.len() <= 1);
+        memory.atlas.pages().map(|page| page.size.x).sum::<u32>()
     };
     let fresh = |count| (0..count).map(|index| portrait(index, 60)).collect::<Vec<_>>();
     for frame in 0..200 {
@@ -210,6 +233,6 @@ fn the_visible_rectangle_follows_clips_transforms_and_escapes() {
 fn too_many_ellipses_are_refused_before_any_is_compiled() {
     let (mut canvas, mut plan) = (Canvas::new(), CanvasPlan::default());
     (0..2_800_000).for_each(|_| canvas.fill(Shape::circle(SCREEN.center(), 4.0), Color::WHITE));
-    let message = plan.compile(&canvas, target(0), &mut ImageAtlas::default()).unwrap_err().to_string();
+    let message = plan.compile(&canvas.recording, &[], target(0), &mut memory()).unwrap_err().to_string();
     assert!(message.contains("ellipses") && message.contains("limit is 2796201"), "{message}");
 }

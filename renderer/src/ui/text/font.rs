@@ -7,13 +7,10 @@ use cosmic_text::{CacheKey, CacheKeyFlags, Command, Family, SwashCache, SwashCon
 use glam::{UVec2, Vec2};
 
 use super::layout::{LayoutKey, TextLayout};
-use super::recent::Recent;
 use super::shaper::{SYSTEM_FONTS, Shaper};
 use crate::error::{Error, Result};
 use crate::ui::bitmap::Bitmap;
-
-/// Bytes that one generation of each cache may hold.
-const CACHE_BUDGET: usize = 8 << 20;
+use crate::ui::recent::Recent;
 
 /// A typeface. Characters that it lacks come from the system's fonts. Clones share their caches.
 #[derive(Clone)]
@@ -60,8 +57,8 @@ impl Font {
         Some(Self(Arc::new(Mutex::new(Typesetter {
             shaper: Shaper::new(face)?,
             scaler: SwashCache::new(),
-            layouts: Recent::new(CACHE_BUDGET),
-            glyphs: Recent::new(CACHE_BUDGET),
+            layouts: Recent::default(),
+            glyphs: Recent::default(),
         }))))
     }
 

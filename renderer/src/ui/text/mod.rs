@@ -4,7 +4,6 @@ mod fallback;
 mod font;
 mod layout;
 mod paragraph;
-mod recent;
 mod shaper;
 
 pub use font::Font;

@@ -156,14 +156,22 @@ impl PlacedText {
 
     /// Each glyph that may reach `visible` with its rectangle, and the transform that those rectangles are under.
     ///
-    /// With `snap`, upright text is hinted and lands texel on pixel.
-    pub fn glyphs(&self, transform: &Affine2, snap: bool, visible: Rect) -> (Affine2, Vec<(GlyphImage, Rect)>) {
+    /// With `snap`, upright text is hinted and lands texel on pixel. Glyphs are rasterised as if the transform were
+    /// smaller by `density`.
+    pub fn glyphs(
+        &self,
+        transform: &Affine2,
+        snap: bool,
+        density: f32,
+        visible: Rect,
+    ) -> (Affine2, Vec<(GlyphImage, Rect)>) {
         let scale = rect::magnification(transform);
         let pixels = self.layout.size * scale;
         let upright = transform.matrix2.abs_diff_eq(glam::Mat2::from_diagonal(Vec2::splat(scale)), 1e-5);
         let snap = snap && upright && pixels <= MAX_RASTER_SIZE;
         // Coarse steps keep a zoom from filling the atlas with every size on the way.
-        let raster_size = if snap { (pixels * 4.0).round() / 4.0 } else { ((pixels.log2() * 2.0).ceil() / 2.0).exp2() };
+        let raster_size =
+            if snap { (pixels * 4.0).round() / 4.0 } else { (((pixels / density).log2() * 2.0).ceil() / 2.0).exp2() };
         let raster_size = raster_size.clamp(1.0, MAX_RASTER_SIZE);
 
         let mut rasteriser = self.font.rasteriser();
@@ -191,9 +199,9 @@ impl PlacedText {
 
     /// The alpha of the ink at a point of the target.
     pub fn alpha_at(&self, transform: &Affine2, point: Vec2) -> f32 {
-        let (placement, glyphs) = self.glyphs(transform, true, Rect { min: point, max: point });
+        let (placement, glyphs) = self.glyphs(transform, true, 1.0, Rect { min: point, max: point });
         let point = placement.inverse().transform_point2(point);
         let under = glyphs.iter().filter(|(_, rect)| rect.contains(point));
-        under.map(|(glyph, rect)| glyph.bitmap.alpha_at((point - rect.min) / rect.size())).fold(0.0, f32::max)
+        under.map(|(glyph, rect)| glyph.bitmap.color_at((point - rect.min) / rect.size()).w).fold(0.0, f32::max)
     }
 }

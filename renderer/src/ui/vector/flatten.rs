@@ -74,6 +74,8 @@ pub(in crate::ui) fn flatten(verbs: &[PathVerb], tolerance: f32, width: f32, mut
 fn add_cubic([a, b, c, d]: [Vec2; 4], tolerance: f32, width: f32, joints: &mut Vec<Joint>) {
     /// How often the step at each end may be halved.
     const MOST_HALVINGS: i32 = 8;
+    /// As a share of the curve's span. A shorter handle is a rounding error in a file, and says nothing of the heading.
+    const SHORTEST_HANDLE: f32 = 1e-3;
     // Wang's formula.
     let bend = ((a - b) - (b - c)).length().max(((b - c) - (c - d)).length());
     let steps = (0.75 * bend / tolerance).sqrt().ceil().max(1.0);
@@ -83,7 +85,8 @@ fn add_cubic([a, b, c, d]: [Vec2; 4], tolerance: f32, width: f32, joints: &mut V
 
     // A cap or a corner stands square to the last line, so under a wide pen that line must follow the tangent.
     let halvings = |end: Vec2, towards: [Vec2; 3], next: Vec2| {
-        let tangent = towards.into_iter().find_map(|point| (point - end).try_normalize()).unwrap_or_default();
+        let handle = towards.into_iter().find(|point| point.distance(end) > SHORTEST_HANDLE * a.distance(d));
+        let tangent = handle.map_or(Vec2::ZERO, |point| (point - end).normalize_or_zero());
         let stray = width / 2.0 * tangent.perp_dot((next - end).normalize_or_zero()).abs();
         if stray > 2.0 * tolerance { ((stray / tolerance).log2() as i32).min(MOST_HALVINGS) } else { 0 }
     };

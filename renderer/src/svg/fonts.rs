@@ -7,7 +7,7 @@ use usvg::FontdbResolver;
 use usvg::fontdb::{Database, Family, Query, Source};
 
 /// Loaded when text first needs them.
-pub static FONTS: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(load));
+pub(super) static FONTS: LazyLock<FontdbResolver> = LazyLock::new(|| FontdbResolver::new(load));
 
 /// The system's fonts, then the built-in ones.
 ///

@@ -12,6 +12,13 @@ pub(super) struct Recent<K, V> {
     budget: usize,
 }
 
+impl<K: Clone + Eq + Hash, V: Clone> Default for Recent<K, V> {
+    /// With a budget of 8 MiB.
+    fn default() -> Self {
+        Self::new(8 << 20)
+    }
+}
+
 impl<K: Clone + Eq + Hash, V: Clone> Recent<K, V> {
     pub fn new(budget: usize) -> Self {
         Self { young: FxHashMap::default(), old: FxHashMap::default(), spent: 0, budget }
