@@ -25,10 +25,10 @@ fn land(room: Rect) -> Rect {
     Rect { min: room.min.max(room.max - room.size().x * 1.15), ..room }
 }
 
-fn landscape(canvas: &mut Canvas, room: Rect, night: bool) {
+pub fn landscape(canvas: &mut Canvas, room: Rect, night: bool) {
     let pick = |by_day, by_night| Color::hex(if night { by_night } else { by_day });
     let at = |x, y| land(room).min + land(room).size() * Vec2::new(x, y);
-    canvas.fill(theme::gradient(room, pick(0x4aa8ff, 0x0a0d2e), pick(0xfff0c9, 0x59309a)), Color::WHITE);
+    canvas.fill(room, theme::gradient(room, pick(0x4aa8ff, 0x0a0d2e), pick(0xfff0c9, 0x59309a)));
     if night {
         for star in 0..110 {
             let place = room.min + room.size() * Vec2::new(noise(star, 0), noise(star, 1) * 0.8);

@@ -13,9 +13,9 @@ pub struct Lettering {
 impl Lettering {
     pub fn new() -> Self {
         // The built-in font is light, so a stroke around its outline gives it weight.
-        let text = Text::new("E M B R A S U R E", 74.0).anchor(Vec2::splat(0.5));
-        let weight = Shape::stroke(&text.outline(), Stroke::new(8.0).join(LineJoin::Round));
-        Self { word: Shape::union([text.into(), weight]) }
+        let letters = Text::new("E M B R A S U R E", 74.0).anchor(Vec2::splat(0.5)).outline();
+        let weight = Shape::stroke(&letters, Stroke::new(8.0).join(LineJoin::Round));
+        Self { word: Shape::union([letters.into(), weight]) }
     }
 
     pub fn show(&self, canvas: &mut Canvas, rect: Rect, time: f32) {

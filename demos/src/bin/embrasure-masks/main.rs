@@ -1,5 +1,6 @@
-//! The demo of the canvas: a gallery of masks, and a playground for raw stencil.
+//! The demo of the canvas: a gallery of masks, a page of effects, and a playground for raw stencil.
 
+mod effects;
 mod lens;
 mod lettering;
 mod list;
@@ -24,7 +25,7 @@ use pointer::{Pointer, Target};
 const LAYOUT: Vec2 = Vec2::new(1280.0, 720.0);
 const UNITS_PER_SCROLLED_LINE: f32 = 90.0;
 
-/// Nested masks, holes, hit testing and raw stencil. Tab turns the page, and M shows the masks in place of the picture.
+/// Nested masks, holes, hit testing, groups, SVG and raw stencil. Tab turns the page, and M shows the masks in place of the picture.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -38,8 +39,12 @@ struct Arguments {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Page {
     Gallery,
+    Effects,
     Playground,
 }
+
+const PAGES: [(Page, &str); 3] =
+    [(Page::Gallery, "Gallery"), (Page::Effects, "Effects"), (Page::Playground, "Stencil playground")];
 
 struct Masks {
     page: Page,
@@ -52,12 +57,13 @@ struct Masks {
     tank: tank::Tank,
     lettering: lettering::Lettering,
     spotlight: spotlight::Spotlight,
+    effects: effects::Effects,
     playground: playground::Playground,
 }
 
 impl Masks {
-    fn new(page: Page) -> Self {
-        Self {
+    fn new(page: Page) -> embrasure::Result<Self> {
+        Ok(Self {
             page,
             show_masks: false,
             time: 0.0,
@@ -67,18 +73,17 @@ impl Masks {
             tank: tank::Tank::new(),
             lettering: lettering::Lettering::new(),
             spotlight: spotlight::Spotlight::new(),
+            effects: effects::Effects::new()?,
             playground: playground::Playground::new(),
-        }
+        })
     }
 
     fn header(&mut self, canvas: &mut Canvas, pointer: &Pointer, right: f32) {
         theme::label(canvas, "Masks", 32.0, Vec2::new(18.0, 42.0), theme::INK);
         let keys = "Tab turns the page  ·  M shows the masks  ·  F3 shows the profiler";
         theme::label(canvas, keys, 13.0, Vec2::new(128.0, 47.0), theme::FAINT_INK);
-        for (index, (page, name)) in
-            [(Page::Gallery, "Gallery"), (Page::Playground, "Stencil playground")].into_iter().enumerate()
-        {
-            let tab = Rect::new(right - 288.0 + 148.0 * index as f32, 28.0, 140.0, 32.0);
+        for (index, (page, name)) in PAGES.into_iter().enumerate() {
+            let tab = Rect::new(right - 436.0 + 148.0 * index as f32, 28.0, 140.0, 32.0);
             if theme::button(canvas, pointer, (Target::Page, index), tab, name, self.page == page) {
                 self.page = page;
             }
@@ -100,7 +105,7 @@ impl Demo for Masks {
         self.time += *seconds;
         self.show_masks ^= input.pressed(KeyCode::KeyM);
         if input.pressed(KeyCode::Tab) {
-            self.page = if self.page == Page::Gallery { Page::Playground } else { Page::Gallery };
+            self.page = PAGES[(self.page as usize + 1) % PAGES.len()].0;
         }
         let scale = (*size / LAYOUT).min_element();
         let fit =
@@ -118,6 +123,7 @@ impl Demo for Masks {
             self.header(canvas, &pointer, corner.x);
             match self.page {
                 Page::Gallery => self.gallery(canvas, &pointer, corner.y, *seconds),
+                Page::Effects => self.effects.show(canvas, &pointer, corner.y, self.time, *seconds),
                 Page::Playground => self.playground.show(canvas, &pointer, corner.y),
             }
         });
@@ -132,5 +138,5 @@ impl Demo for Masks {
 
 fn main() -> ExitCode {
     let Arguments { app, page } = Arguments::parse();
-    embrasure_demos::cli::run(|| app::run("Embrasure masks", &app, |_| Ok(Masks::new(page))))
+    embrasure_demos::cli::run(|| app::run("Embrasure masks", &app, |_| Ok(Masks::new(page)?)))
 }

@@ -34,10 +34,7 @@ impl Tank {
             centered_label(canvas, &percentage, 46.0, center, theme::INK);
             // The number changes colour exactly at the surface, because it is painted again under the liquid's mask.
             canvas.masked(self.liquid(inside, time * 2.0), |canvas| {
-                canvas.fill(
-                    theme::gradient(inside, theme::mix(theme::TEAL, Color::WHITE, 0.4), theme::BLUE),
-                    Color::WHITE,
-                );
+                canvas.fill(inside, theme::gradient(inside, theme::mix(theme::TEAL, Color::WHITE, 0.4), theme::BLUE));
                 bubbles(canvas, inside, time);
                 centered_label(canvas, &percentage, 46.0, center, theme::BACKGROUND);
             });
@@ -45,9 +42,9 @@ impl Tank {
             let rim = Mask::new(Shape::circle(center - 3.0, radius + 6.0)).feather(22.0).inverted();
             canvas.masked(rim, |canvas| canvas.fill(room, Color::WHITE.with_alpha(0.25)));
         });
-        let glint = (0..=12).map(|step| center + Vec2::from_angle(3.55 + step as f32 * 0.06) * (radius - 11.0));
+        let glint = Path::arc(center, radius - 11.0, 3.55, 0.72);
         let pen = Stroke::new(5.0).cap(LineCap::Round);
-        canvas.fill(Shape::stroke(&Path::polyline(glint), pen), Color::WHITE.with_alpha(0.5));
+        canvas.fill(Shape::stroke(&glint, pen), Color::WHITE.with_alpha(0.5));
     }
 
     fn liquid(&self, tank: Rect, phase: f32) -> Path {

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use embrasure::Color;
 use embrasure::glam::Vec2;
-use embrasure::ui::{Canvas, Paint, Path, Rect, Shape, Text, Triangles, Vertex};
+use embrasure::ui::{Canvas, Gradient, Paint, Path, Rect, Shape, Text};
 
 use crate::pointer::{Pointer, Target};
 
@@ -42,11 +42,8 @@ pub fn noise(index: usize, channel: u64) -> f32 {
 }
 
 /// Blends from the top to the bottom.
-pub fn gradient(rect: Rect, top: Color, bottom: Color) -> Triangles {
-    let corner = |x, y, color: Color| Vertex { position: Vec2::new(x, y), uv: Vec2::ZERO, color: color.to_rgba8() };
-    let Rect { min, max } = rect;
-    let corners = [(min.x, min.y, top), (max.x, min.y, top), (max.x, max.y, bottom), (min.x, max.y, bottom)];
-    Triangles::new(corners.map(|(x, y, color)| corner(x, y, color)).to_vec(), vec![0, 1, 2, 0, 2, 3])
+pub fn gradient(rect: Rect, top: Color, bottom: Color) -> Gradient {
+    Gradient::linear(rect.min, rect.min.with_y(rect.max.y), [(0.0, top), (1.0, bottom)])
 }
 
 /// A closed outline whose distance from `center` is `radius(corner)`, with its first corner at the top.
