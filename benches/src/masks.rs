@@ -1,11 +1,11 @@
-//! How the time to record and compile a canvas grows with its masks. `benches/peers` compares whole frames.
+//! What masks, text and SVG cost, each against a simpler case. `benches/peers` compares with other renderers.
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use embrasure::glam::Vec2;
-use embrasure::ui::{Path, Rect, Text};
-use embrasure::{Canvas, Color, Extent, Frame, Shape, Standalone};
+use embrasure::ui::{Gradient, Image, Path, Rect, SoftMask, Sprite, Text};
+use embrasure::{Canvas, Color, Extent, Frame, Shape, Standalone, Svg};
 use embrasure_benches::{Goal, Row, Table, Timing, interleave};
 
 const SIZE: Extent = Extent::new(1280, 720);
@@ -55,7 +55,69 @@ pub fn run(settings: &crate::Settings, table: &mut Table) -> Result<()> {
         let row = Row::cost(work, format!("{} of them", COUNTS[1]), Timing::of(many.times), Timing::of(few.times));
         table.add(row.goal(Goal::AtMost(12.0)).check(format!("{} and {} draws", many.draw_calls, few.draw_calls)));
     }
+    soft_tiles(settings, table)?;
+    css_classes(settings, table)?;
     text(settings, table)
+}
+
+/// Whole frames of 500 tiles, each recorded by `tile`.
+fn tile_frames(settings: &crate::Settings, tile: impl Fn(&mut Canvas, Rect)) -> Result<impl FnMut() -> Result<()>> {
+    let (mut gpu, mut canvas) = (Standalone::headless(settings.options())?, Canvas::sized(SIZE, 1.0));
+    Ok(move || {
+        canvas.clear();
+        (0..500).for_each(|index| {
+            tile(&mut canvas, Rect::new((index % 30) as f32 * 42.0, (index / 30) as f32 * 42.0, 36.0, 36.0))
+        });
+        gpu.render_offscreen(SIZE, &Frame::default().ui(&canvas))?;
+        Ok(gpu.wait_idle()?)
+    })
+}
+
+fn soft_tiles(settings: &crate::Settings, table: &mut Table) -> Result<()> {
+    let content = |canvas: &mut Canvas, tile: Rect| canvas.fill(tile, Color::hex(0x3fe0c5));
+    let blot = Vec::from_iter((0..64 * 64).flat_map(|index| [255, 255, 255, (index % 64 * (index / 64) / 16) as u8]));
+    let blot = Image::new(Extent::new(64, 64), &blot)?;
+    let gradient = |source: &mut Canvas, tile: Rect| {
+        source.fill(tile, Gradient::radial(tile.center(), 18.0, [(0.5, Color::WHITE), (1.0, Color::TRANSPARENT)]));
+    };
+    let image = |source: &mut Canvas, tile| source.fill(Sprite::new(&blot, tile), Color::WHITE);
+    let layered = |source: &mut Canvas, tile: Rect| {
+        [0.0, 6.0]
+            .into_iter()
+            .for_each(|inset| source.fill(Shape::ellipse(tile.inset(inset)), Color::WHITE.with_alpha(0.6)));
+    };
+    let sources = [
+        ("a gradient", &gradient as &dyn Fn(&mut Canvas, Rect)),
+        ("an image", &image),
+        ("two discs, which take a layer", &layered),
+    ];
+    let mut round =
+        tile_frames(settings, |canvas, tile| canvas.masked(Shape::ellipse(tile), |canvas| content(canvas, tile)))?;
+    for (name, source) in sources {
+        let mut soft = tile_frames(settings, |canvas, tile| {
+            canvas.soft_masked(SoftMask::alpha(), |canvas| source(canvas, tile), |canvas| content(canvas, tile));
+        })?;
+        let [soft, round] = interleave(settings.rounds, [&mut soft, &mut round])?;
+        table.add(
+            Row::cost(format!("500 tiles under soft masks of {name}"), "round masks", soft, round)
+                .goal(Goal::AtMost(2.5)),
+        );
+    }
+    Ok(())
+}
+
+fn css_classes(settings: &crate::Settings, table: &mut Table) -> Result<()> {
+    let [mut many, mut few] = COUNTS.map(|count| {
+        let rules = String::from_iter((0..count).map(|index| format!(".c{index} {{ fill: #{index:06x} }}")));
+        let shapes =
+            String::from_iter((0..count).map(|index| format!("<rect class='c{index}' width='1' height='1'/>")));
+        let text = format!("<svg viewBox='0 0 9 9'><style>{rules}</style>{shapes}</svg>");
+        move || Ok(Svg::from_bytes(text.as_bytes()).map(drop)?)
+    });
+    let [many, few] = interleave(settings.rounds, [&mut many, &mut few])?;
+    let work = format!("read an SVG with {} CSS classes", COUNTS[0]);
+    table.add(Row::cost(work, format!("{} of them", COUNTS[1]), many, few).goal(Goal::AtMost(12.0)));
+    Ok(())
 }
 
 /// Shapes a line of 30 characters that has not been seen before, in words of five from the `alphabet`.

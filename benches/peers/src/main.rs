@@ -8,6 +8,7 @@ mod egui_painters;
 #[path = "../../src/lib.rs"]
 mod harness;
 mod host_pass;
+mod map;
 mod vellos;
 mod wgpu_host;
 mod workloads;
@@ -17,10 +18,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use egui_painters::Attachment;
-use embrasure::{Msaa, Options, Standalone};
+use embrasure::{Options, Standalone};
 use harness::{Goal, Row, Side, Table, Timing, differing_share, interleave};
 use wgpu_host::WgpuHost;
-use workloads::{Outline, SIZE};
+use workloads::{Op, Outline, SIZE};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
@@ -83,28 +84,31 @@ fn agreement(ours: &mut dyn Contender, theirs: &mut dyn Contender, tolerance: u8
 }
 
 fn masks(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) -> Result<()> {
-    // Embrasure smooths circles and hexagons by itself, but other paths only with MSAA. vello always smooths.
+    // Each with whether its edges are smooth, and how many times as fast it should be.
     let workloads = [
-        ("500 round tiles", workloads::tiles(500, Outline::Circle), Msaa::X1, true),
-        ("5,000 round tiles", workloads::tiles(5000, Outline::Circle), Msaa::X1, true),
-        ("500 hexagonal tiles", workloads::tiles(500, workloads::hexagon), Msaa::X1, true),
-        ("5,000 hexagonal tiles", workloads::tiles(5000, workloads::hexagon), Msaa::X1, true),
-        ("paths nested 8 deep, hard edges", workloads::nested(8), Msaa::X1, false),
-        ("paths nested 8 deep, smooth edges (ours by 4× MSAA)", workloads::nested(8), Msaa::X4, true),
+        ("500 round tiles", workloads::tiles(500, Outline::Circle), true, 7.0),
+        ("5,000 round tiles", workloads::tiles(5000, Outline::Circle), true, 7.0),
+        ("500 hexagonal tiles", workloads::tiles(500, workloads::hexagon), true, 7.0),
+        ("5,000 hexagonal tiles", workloads::tiles(5000, workloads::hexagon), true, 7.0),
+        ("500 star tiles", workloads::tiles(500, workloads::star), true, 7.0),
+        ("5,000 star tiles", workloads::tiles(5000, workloads::star), true, 7.0),
+        ("paths nested 8 deep, hard edges", workloads::nested(8), false, 3.0),
+        ("paths nested 8 deep, smooth edges", workloads::nested(8), true, 3.0),
+        ("a map of 5,000 fills and strokes, panned and zoomed", vec![Op::Map], true, 2.0),
     ];
     let mut vello = vellos::Vello::new(host)?;
-    for (work, ops, msaa, smooth) in workloads {
+    for (work, ops, smooth, goal) in workloads {
         let (mut ours, mut vello_gpu) =
-            (canvas::Ours::new(options, msaa, &ops)?, vellos::VelloGpu::new(host, &ops, smooth));
+            (canvas::Ours::new(options, &ops, smooth)?, vellos::VelloGpu::new(host, &ops, smooth));
         vello.set_workload(&ops);
         let names = ["vello", "vello_gpu"];
         let heat = [best_of_two(&mut vello)?, best_of_two(&mut vello_gpu)?];
         let mut results = Vec::new();
         for (index, peer) in [&mut vello as &mut dyn Contender, &mut vello_gpu].into_iter().enumerate() {
-            // They flatten curves to a quarter of a pixel, which moves an edge pixel by a quarter of its range.
-            let check = agreement(&mut ours, peer, 64)?;
             // One that is far behind the other can take seconds a frame, and is not worth racing.
             if heat[index] < 3 * heat[1 - index] {
+                // They flatten curves to a quarter of a pixel, which moves an edge pixel by a quarter of its range.
+                let check = format!("{}; {} draws", agreement(&mut ours, peer, 64)?, ours.draw_calls);
                 let [[.., our_time], [.., their_time]] = race(rounds, [&mut ours, peer])?;
                 let against = format!("{} ({}: about {:.0?})", names[index], names[1 - index], heat[1 - index]);
                 results
@@ -112,7 +116,7 @@ fn masks(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) -
             }
         }
         let (_, closest) = results.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("the faster one has raced");
-        table.add(closest.goal(Goal::AtLeast(3.0)));
+        table.add(closest.goal(Goal::AtLeast(goal)));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use vello::peniko::{Color, Fill};
 
 use crate::wgpu_host::WgpuHost;
 use crate::workloads::{Op, Outline, SIZE, convert};
-use crate::{Contender, Times};
+use crate::{Contender, Times, map};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
@@ -30,6 +30,23 @@ fn path(outline: &Outline) -> BezPath {
     }
 }
 
+/// The land, and then each of the map's features: its path, its pen if it has one, and its colour.
+fn map_paths() -> Vec<(BezPath, Option<kurbo::Stroke>, Color)> {
+    let color = |[red, green, blue]: [u8; 3]| Color::from_rgb8(red, green, blue);
+    let land = kurbo::Rect::new(0.0, 0.0, map::PAGE.x.into(), map::PAGE.y.into()).to_path(0.1);
+    let features = map::features().into_iter().map(|feature| {
+        let (mut path, points) = (BezPath::new(), Vec::from_iter(feature.points.into_iter().map(<(f32, f32)>::from)));
+        path.move_to(points[0]);
+        points[1..].chunks(3).for_each(|curve| path.curve_to(curve[0], curve[1], curve[2]));
+        (path, feature.width.map(|width| kurbo::Stroke::new(width.into())), color(feature.color))
+    });
+    [(land, None, color(map::LAND))].into_iter().chain(features).collect()
+}
+
+fn map_camera(frame: u32) -> Affine {
+    Affine::new(map::camera(frame).to_cols_array().map(f64::from))
+}
+
 /// vello with area anti-aliasing, its fastest.
 pub struct Vello {
     host: WgpuHost,
@@ -37,6 +54,8 @@ pub struct Vello {
     scene: vello::Scene,
     target: wgpu::TextureView,
     ops: Vec<Op<BezPath>>,
+    map: Vec<(BezPath, Option<kurbo::Stroke>, Color)>,
+    frame: u32,
 }
 
 impl Vello {
@@ -49,6 +68,8 @@ impl Vello {
             target: host.target(FORMAT, wgpu::TextureUsages::STORAGE_BINDING),
             host: host.clone(),
             ops: Vec::new(),
+            map: map_paths(),
+            frame: 0,
         })
     }
 
@@ -61,6 +82,7 @@ impl Contender for Vello {
     fn frame(&mut self) -> Result<Times> {
         let start = Instant::now();
         self.scene.reset();
+        self.frame += 1;
         for op in &self.ops {
             match op {
                 Op::Push(outline) => self.scene.push_clip_layer(Fill::NonZero, Affine::IDENTITY, outline),
@@ -74,6 +96,15 @@ impl Contender for Vello {
                     );
                 }
                 Op::Pop => self.scene.pop_layer(),
+                Op::Map => {
+                    let camera = map_camera(self.frame);
+                    for (path, pen, color) in &self.map {
+                        match pen {
+                            Some(pen) => self.scene.stroke(pen, camera, *color, None, path),
+                            None => self.scene.fill(Fill::NonZero, camera, *color, None, path),
+                        }
+                    }
+                }
             }
         }
         let params = vello::RenderParams {
@@ -92,6 +123,7 @@ impl Contender for Vello {
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {
+        self.frame = 0;
         self.frame()?;
         self.host.read(&self.target)
     }
@@ -107,6 +139,8 @@ pub struct VelloGpu {
     target: wgpu::TextureView,
     depth: wgpu::TextureView,
     ops: Vec<Op<BezPath>>,
+    map: Vec<(BezPath, Option<kurbo::Stroke>, Color)>,
+    frame: u32,
 }
 
 impl VelloGpu {
@@ -125,6 +159,8 @@ impl VelloGpu {
             depth: vello_gpu::Renderer::create_depth_texture_view(&host.device, &Self::SIZE),
             host: host.clone(),
             ops: convert(ops, path),
+            map: map_paths(),
+            frame: 0,
         }
     }
 }
@@ -133,6 +169,7 @@ impl Contender for VelloGpu {
     fn frame(&mut self) -> Result<Times> {
         let start = Instant::now();
         self.scene.reset();
+        self.frame += 1;
         self.scene.set_aliasing_threshold(self.aliasing_threshold);
         for op in &self.ops {
             match op {
@@ -142,6 +179,19 @@ impl Contender for VelloGpu {
                     self.scene.fill_rect(&rect(area));
                 }
                 Op::Pop => self.scene.pop_clip(),
+                Op::Map => {
+                    self.scene.set_transform(map_camera(self.frame));
+                    for (path, pen, color) in &self.map {
+                        self.scene.set_paint(*color);
+                        match pen {
+                            Some(pen) => {
+                                self.scene.set_stroke(pen.clone());
+                                self.scene.stroke_path(path);
+                            }
+                            None => self.scene.fill_path(path),
+                        }
+                    }
+                }
             }
         }
         let (WgpuHost { device, queue }, mut encoder) = (&self.host, self.host.encoder());
@@ -164,6 +214,7 @@ impl Contender for VelloGpu {
     }
 
     fn picture(&mut self) -> Result<Vec<u8>> {
+        self.frame = 0;
         self.frame()?;
         self.host.read(&self.target)
     }

@@ -18,6 +18,8 @@ pub enum Op<O = Outline> {
     Push(O),
     Fill(Rect, [u8; 3]),
     Pop,
+    /// The whole map, where its camera is in this frame.
+    Map,
 }
 
 pub fn convert<O>(ops: &[Op], outline: impl Fn(&Outline) -> O) -> Vec<Op<O>> {
@@ -25,6 +27,7 @@ pub fn convert<O>(ops: &[Op], outline: impl Fn(&Outline) -> O) -> Vec<Op<O>> {
         Op::Push(source) => Op::Push(outline(source)),
         Op::Fill(rect, color) => Op::Fill(*rect, *color),
         Op::Pop => Op::Pop,
+        Op::Map => Op::Map,
     });
     each.collect()
 }
@@ -40,6 +43,10 @@ fn radial(center: Vec2, corners: usize, radius: impl Fn(f32) -> f32) -> Outline 
 
 pub fn hexagon(tile: Rect) -> Outline {
     radial(tile.center(), 6, |_| tile.size().x / 2.0)
+}
+
+pub fn star(tile: Rect) -> Outline {
+    radial(tile.center(), 10, |angle| tile.size().x * (0.39 + 0.11 * (5.0 * angle).cos()))
 }
 
 /// Squares of colour, each under its own mask, all in view.
