@@ -5,6 +5,8 @@
 mod portals {}
 #[doc = include_str!("masks.md")]
 mod masks {}
+#[doc = include_str!("svg.md")]
+mod svg {}
 #[doc = include_str!("fog.md")]
 mod fog {}
 #[doc = include_str!("embedding.md")]
