@@ -9,7 +9,7 @@ use super::group::{BlendMode, GroupEffect};
 use super::mask::{Clip, Mask};
 use super::material::{Callback, CallbackInfo};
 use super::paint::{Blend, Paint};
-use super::recording::{Draw, DrawContent, EDGE, Fade, MaskNode, Recording};
+use super::recording::{CanvasRecording, Draw, DrawContent, EDGE, Fade, MaskNode};
 use super::rect::{self, Rect};
 use super::shape::{Shape, ShapeKind};
 use super::vector::style::PathStyle;
@@ -38,7 +38,7 @@ const LONGEST_MERGED_STROKE: usize = 256;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Canvas {
-    pub(crate) recording: Recording,
+    pub(crate) recording: CanvasRecording,
     pub(super) batching: bool,
     pub(super) state: RecordingState,
     pub(super) pushed: Vec<RecordingState>,
@@ -118,7 +118,7 @@ impl Canvas {
             clip_depth,
         };
         Self {
-            recording: Recording::default(),
+            recording: CanvasRecording::default(),
             batching: true,
             state,
             pushed: Vec::new(),

@@ -3,12 +3,12 @@
 use glam::Vec3;
 
 use super::paint::Paint;
-use super::recording::{Draw, DrawContent, Recording};
+use super::recording::{CanvasRecording, Draw, DrawContent};
 use super::rect::Rect;
 use crate::color::Color;
 use crate::stencil::{ColorMask, StencilFace};
 
-impl Recording {
+impl CanvasRecording {
     /// Tints what each mask lets through by its depth, then each raw stencil bit that is left set.
     pub(super) fn mask_view(&self) -> Self {
         let tint = |mask, bounds: Rect, paint, layer| Draw { layer, ..Draw::over(bounds, paint, mask) };

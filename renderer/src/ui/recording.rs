@@ -16,7 +16,7 @@ use super::shape::{Shape, ShapeKind};
 pub(super) const EDGE: f32 = 1.0;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Recording {
+pub(crate) struct CanvasRecording {
     pub(super) draws: Vec<Draw>,
     /// A parent comes before its children. The masks in a group have no parents outside it.
     pub(super) masks: Vec<MaskNode>,
@@ -122,7 +122,7 @@ impl MaskNode {
     }
 }
 
-impl Recording {
+impl CanvasRecording {
     /// The draws from the bottom up: first those of no group, then those of each group.
     pub(super) fn painting_orders(&self) -> Vec<Vec<&Draw>> {
         let mut orders = vec![Vec::new(); self.groups.len() + 1];

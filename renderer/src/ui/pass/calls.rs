@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::draw::{DrawCall, Work};
 use super::images::CoverageImage;
-use super::pages::Pages;
+use super::pages::AtlasImages;
 use super::target::{CanvasTarget, ReadablePicture};
 use super::variant::{CanvasVariant, Texels};
 use crate::assets::Assets;
@@ -21,7 +21,7 @@ use crate::ui::plan::planner::Solo;
 #[derive(Clone, Copy)]
 pub(super) struct Samplable<'a> {
     pub assets: &'a Assets,
-    pub pages: &'a Pages,
+    pub pages: &'a AtlasImages,
     pub coverage: Option<vk::ImageView>,
     pub sheets: &'a [vk::ImageView],
     pub picture: Option<&'a ReadablePicture>,

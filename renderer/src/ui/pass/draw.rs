@@ -100,7 +100,7 @@ struct Place {
 
 /// The state last set, so that only what changes is recorded.
 #[derive(Default)]
-struct Bound {
+struct BoundCanvasState {
     pipeline: Option<Pipeline>,
     set: Option<vk::DescriptorSet>,
     step: Option<StencilStep>,
@@ -178,7 +178,7 @@ impl PreparedCanvas {
 
     fn record(&self, encoder: &Encoder, place: &Place) {
         let whole = Rect { min: Vec2::ZERO, max: self.target.extent.as_vec2() };
-        let mut bound = Bound::default();
+        let mut bound = BoundCanvasState::default();
         for call in &self.calls {
             let stencil = || place.levels.state(call.step).filter(|_| self.target.layout.has_stencil());
             if changes(&mut bound.step, call.step) {
@@ -214,14 +214,14 @@ impl PreparedCanvas {
                     });
                     // It may have changed anything.
                     encoder.forget_state();
-                    bound = Bound::default();
+                    bound = BoundCanvasState::default();
                 }
             }
         }
     }
 }
 
-impl Bound {
+impl BoundCanvasState {
     fn bind(
         &mut self,
         encoder: &Encoder,

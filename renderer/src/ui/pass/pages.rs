@@ -12,9 +12,9 @@ use crate::gpu::{Context, Image, ImageInfo};
 use crate::ui::plan::atlas::{ImageAtlas, PageId};
 
 #[derive(Default)]
-pub(super) struct Pages(FxHashMap<PageId, Arc<Image>>);
+pub(super) struct AtlasImages(FxHashMap<PageId, Arc<Image>>);
 
-impl Pages {
+impl AtlasImages {
     /// Makes the new pages, queues their uploads, and retires the pages that the atlas has dropped.
     pub fn update(&mut self, context: &mut Context, atlas: &mut ImageAtlas) -> Result<()> {
         let extent = |size: glam::UVec2| Extent::new(size.x, size.y);

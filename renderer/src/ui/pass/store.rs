@@ -9,7 +9,7 @@ use super::calls::Samplable;
 use super::draw::{CanvasCounts, PreparedCanvas};
 use super::filters::FilterDraw;
 use super::images::{CoverageImage, SheetPool};
-use super::pages::Pages;
+use super::pages::AtlasImages;
 use super::target::{CanvasTarget, ReadablePicture};
 use crate::assets::Assets;
 use crate::error::Result;
@@ -20,14 +20,14 @@ use crate::ui::plan::compile::CanvasPlan;
 use crate::ui::plan::layers::graph::Layer;
 use crate::ui::plan::layers::passes::{Backdrop, CanvasPass, LayerPlan, SheetPass};
 use crate::ui::plan::planner::{PlanMemory, PlanTarget};
-use crate::ui::recording::Recording;
+use crate::ui::recording::CanvasRecording;
 
 /// What the canvas keeps between frames.
 #[derive(Default)]
 pub(crate) struct CanvasStore {
     memory: PlanMemory,
     plan: CanvasPlan,
-    pages: Pages,
+    pages: AtlasImages,
     coverage: CoverageImage,
     sheets: SheetPool,
 }
@@ -166,7 +166,7 @@ impl CanvasStore {
     fn compile(
         &mut self,
         job: &CanvasJob<'_>,
-        recording: &Recording,
+        recording: &CanvasRecording,
         target: &CanvasTarget,
         has_stencil: bool,
     ) -> Result<()> {

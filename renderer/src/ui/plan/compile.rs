@@ -6,11 +6,11 @@ use super::batch::{Batcher, CanvasBatch, Look};
 use super::clips::Clips;
 use super::geometry::{Geometry, GpuVertex};
 use super::layers::graph::Layer;
-use super::planner::{PlanMemory, PlanTarget, Planner, Solo};
+use super::planner::{CanvasPlanner, PlanMemory, PlanTarget, Solo};
 use super::stencil_stack::StencilStack;
 use super::steps::StencilStep;
 use crate::error::{Error, Result, check_limit};
-use crate::ui::recording::{Draw, Recording};
+use crate::ui::recording::{CanvasRecording, Draw};
 use crate::ui::rect::Rect;
 use crate::ui::shape::ShapeKind;
 
@@ -32,7 +32,7 @@ impl CanvasPlan {
     /// `canvas` has no groups: its shadings name `layers` instead.
     pub fn compile(
         &mut self,
-        canvas: &Recording,
+        canvas: &CanvasRecording,
         layers: &[Layer],
         mut target: PlanTarget,
         memory: &mut PlanMemory,
@@ -55,7 +55,7 @@ impl CanvasPlan {
 
     fn compile_once(
         &mut self,
-        canvas: &Recording,
+        canvas: &CanvasRecording,
         layers: &[Layer],
         target: PlanTarget,
         memory: &mut PlanMemory,
@@ -63,7 +63,7 @@ impl CanvasPlan {
         let raw_bits = check_stencil_use(canvas, target)?;
         self.vertices.clear();
         self.unsorted_indices.clear();
-        let mut planner = Planner {
+        let mut planner = CanvasPlanner {
             canvas,
             target,
             layers,
@@ -90,7 +90,7 @@ impl CanvasPlan {
         }
         planner.pop_to(0);
 
-        let Planner { geometry, clips, stencil, batcher, solos, looks, fault, .. } = planner;
+        let CanvasPlanner { geometry, clips, stencil, batcher, solos, looks, fault, .. } = planner;
         self.batches = batcher.finish(&geometry.indices, &mut self.indices);
         (self.vertices, self.unsorted_indices) = (geometry.vertices, geometry.indices);
         (self.records, self.solos, self.looks, self.levels) = (clips.records, solos, looks, stencil.deepest);
@@ -100,7 +100,7 @@ impl CanvasPlan {
 
 /// Judges by what was recorded and not by what is in view, so that an error does not come and go with scrolling.
 /// Returns the bits that raw stencil uses.
-fn check_stencil_use(canvas: &Recording, target: PlanTarget) -> Result<u8> {
+fn check_stencil_use(canvas: &CanvasRecording, target: PlanTarget) -> Result<u8> {
     let has_callbacks = canvas.draws.iter().any(Draw::is_callback);
     if has_callbacks && target.in_world {
         return Err(Error::invalid(
@@ -128,7 +128,7 @@ fn check_stencil_use(canvas: &Recording, target: PlanTarget) -> Result<u8> {
 }
 
 /// Each takes a record, so that too many can be refused before any is compiled.
-fn check_rounded_count(canvas: &Recording, target: PlanTarget) -> Result<()> {
+fn check_rounded_count(canvas: &CanvasRecording, target: PlanTarget) -> Result<()> {
     if canvas.draws.len() <= Clips::MAX_SHAPES {
         return Ok(());
     }

@@ -3,14 +3,14 @@
 use super::batch::DRAW_CALL_IN_PIXELS;
 use super::coverage::cells::{CellChoice, CellRun};
 use super::coverage::store::{CoverageId, SetOperation};
-use super::planner::Planner;
+use super::planner::CanvasPlanner;
 use super::shapes::Brush;
 use super::stencil_stack::StencilId;
 use crate::ui::recording::{Draw, EDGE};
 use crate::ui::rect::Rect;
 use crate::ui::shape::ShapeKind;
 
-impl Planner<'_> {
+impl CanvasPlanner<'_> {
     /// What a smooth mask lets through, with the smooth masks around it. It is worked out when a draw first needs it.
     fn mask_coverage(&mut self, mask: usize) -> CoverageId {
         if let Some(known) = self.smooth_masks[mask].coverage {

@@ -9,8 +9,8 @@ use super::clips::{Chain, Edge};
 use super::coverage::cells::CellChoice;
 use super::geometry::Pen;
 use super::masks::Region;
-use super::planner::{Planner, Solo};
-use super::polygon::Polygon;
+use super::planner::{CanvasPlanner, Solo};
+use super::polygon::ConvexMask;
 use super::shapes::Brush;
 use super::steps::StencilStep;
 use crate::error::Result;
@@ -22,7 +22,7 @@ use crate::ui::recording::{Draw, DrawContent, EDGE};
 use crate::ui::rect::{Rect, keeps_axes};
 use crate::ui::shape::{Rounded, ShapeKind};
 
-impl Planner<'_> {
+impl CanvasPlanner<'_> {
     pub(super) fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
         let (paint, region) = (&draw.paint, if draw.is_all_or_nothing() { region.hardened() } else { region });
         let clear = paint.color.alpha() <= 0.0 && paint.material.is_none() && paint.blend != Blend::Replace;
@@ -106,7 +106,7 @@ impl Planner<'_> {
             cells: None,
         };
         if let Some(polygon) = region.polygon {
-            brush.pen.record = self.clips.records.len() as u32 | Polygon::FLAG;
+            brush.pen.record = self.clips.records.len() as u32 | ConvexMask::FLAG;
             self.clips.records.extend(self.polygons[polygon].record(chain.record));
             (brush.needs.polygon, brush.needs.blending) = (true, true);
         }

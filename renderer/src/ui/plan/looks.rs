@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, UVec2, Vec2, Vec4};
 
 use super::batch::{Look, Sampling, TexelSource};
-use super::planner::Planner;
+use super::planner::CanvasPlanner;
 use crate::gpu::Wrap;
 use crate::ui::bitmap::Bitmap;
 use crate::ui::gradient::{ColorStop, GradientForm, UnitGradient};
@@ -59,7 +59,7 @@ impl ShadingRecord {
     }
 }
 
-impl Planner<'_> {
+impl CanvasPlanner<'_> {
     /// The index of a draw's look, where its records start, and whether it is sure to be opaque.
     pub(super) fn look(&mut self, draw: &Draw, fade: Option<usize>) -> (u32, u32, bool) {
         if draw.paint.shading.is_none() && fade.is_none() {

@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::batch::DRAW_CALL_IN_PIXELS;
 use super::clips::{ClipId, Edge};
-use super::planner::{Planner, SmoothMask};
-use super::polygon::Polygon;
+use super::planner::{CanvasPlanner, SmoothMask};
+use super::polygon::ConvexMask;
 use super::stencil_stack::StencilId;
 use crate::ui::recording::MaskNode;
 use crate::ui::rect::{self, Rect};
@@ -64,12 +64,12 @@ impl Content {
 enum Means {
     /// Cutting the content to the bounds is enough.
     Bounds,
-    Polygon(usize),
+    ConvexMask(usize),
     /// A shader clip if the shape is rounded, or else coverage or the stencil.
     Shape,
 }
 
-impl Planner<'_> {
+impl CanvasPlanner<'_> {
     pub(super) fn root_region(&self) -> Region {
         let cut = Rect { min: Vec2::ZERO, max: self.target.size };
         Region { cut, clip: None, polygon: None, stencil: None, smooth: None, fade: None, hard: (cut, None) }
@@ -87,7 +87,7 @@ impl Planner<'_> {
             region.fade = node.fade.as_ref().map_or(region.fade, |_| Some(index));
             match (means, &node.mask.shape.0) {
                 (Means::Bounds, _) => {}
-                (Means::Polygon(polygon), _) => region.polygon = Some(polygon),
+                (Means::ConvexMask(polygon), _) => region.polygon = Some(polygon),
                 (Means::Shape, &ShapeKind::Rounded(shape)) => {
                     let MaskNode { mask, transform, .. } = node;
                     let edge = Edge { shape, transform: *transform, softness: mask.softness, inverted: mask.inverted };
@@ -152,9 +152,9 @@ impl Planner<'_> {
                 if !content.bars_polygon
                     && node.smooth
                     && small
-                    && let Some(polygon) = Polygon::of(node)
+                    && let Some(polygon) = ConvexMask::of(node)
                 {
-                    (*means, content.bars_polygon) = (Means::Polygon(self.polygons.len()), true);
+                    (*means, content.bars_polygon) = (Means::ConvexMask(self.polygons.len()), true);
                     self.polygons.push(polygon);
                 }
             }

@@ -10,14 +10,14 @@ use super::clips::Clips;
 use super::coverage::store::{CoverageId, CoverageStore};
 use super::geometry::Geometry;
 use super::layers::graph::Layer;
-use super::polygon::Polygon;
+use super::polygon::ConvexMask;
 use super::stencil_stack::{StencilId, StencilStack};
 use crate::stencil::StencilBits;
 use crate::ui::bitmap::Bitmap;
 use crate::ui::fault::Fault;
 use crate::ui::material::Callback;
 use crate::ui::recent::Recent;
-use crate::ui::recording::Recording;
+use crate::ui::recording::CanvasRecording;
 use crate::ui::rect::Rect;
 use crate::ui::triangles::TriangleData;
 
@@ -69,14 +69,14 @@ pub(in crate::ui) enum Solo {
     },
 }
 
-pub(super) struct Planner<'a> {
-    pub canvas: &'a Recording,
+pub(super) struct CanvasPlanner<'a> {
+    pub canvas: &'a CanvasRecording,
     pub layers: &'a [Layer],
     pub target: PlanTarget,
     pub memory: &'a mut PlanMemory,
     pub geometry: Geometry,
     pub clips: Clips,
-    pub polygons: Vec<Polygon>,
+    pub polygons: Vec<ConvexMask>,
     pub smooth_masks: Vec<SmoothMask>,
     pub looks: Vec<Look>,
     pub stencil: StencilStack,

@@ -11,9 +11,9 @@ use crate::ui::vector::style::PathStyle;
 const MAX_SIDES: usize = 8;
 
 /// For each side, `x` and `y` of its inward normal and an offset, which together give a distance in pixels.
-pub(super) struct Polygon([Vec3; MAX_SIDES]);
+pub(super) struct ConvexMask([Vec3; MAX_SIDES]);
 
-impl Polygon {
+impl ConvexMask {
     /// Marks a vertex's record as a polygon's.
     pub const FLAG: u32 = 1 << 31;
 

@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2};
 use super::batch::{BatchState, Needs, TexelSource};
 use super::coverage::cells::CellRun;
 use super::geometry::{GpuVertex, IndexRun, NO_UV, Pen};
-use super::planner::{Planner, Solo};
+use super::planner::{CanvasPlanner, Solo};
 use crate::ui::bitmap::{multiply, premultiply};
 use crate::ui::image::{Image, Pixels, Sprite};
 use crate::ui::paint::Blend;
@@ -30,7 +30,7 @@ pub(super) struct Brush {
     pub cells: Option<CellRun>,
 }
 
-impl Planner<'_> {
+impl CanvasPlanner<'_> {
     /// Covers the shape exactly with triangles.
     pub(super) fn shape(&mut self, shape: &Shape, brush: &Brush) {
         match &shape.0 {

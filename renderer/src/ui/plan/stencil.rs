@@ -6,7 +6,7 @@
 use glam::Affine2;
 
 use super::batch::{BatchState, Needs};
-use super::planner::Planner;
+use super::planner::CanvasPlanner;
 use super::shapes::Brush;
 use super::stencil_stack::{StencilId, StencilMask};
 use super::steps::StencilStep;
@@ -17,7 +17,7 @@ use crate::ui::rect::Rect;
 use crate::ui::shape::ShapeKind;
 use crate::ui::vector::style::PathStyle;
 
-impl<'a> Planner<'a> {
+impl<'a> CanvasPlanner<'a> {
     /// Makes sure that `layer` and its ancestors are in the stencil, and returns its level.
     pub(super) fn enter(&mut self, layer: Option<StencilId>) -> Result<u8> {
         if let Some(id) = layer.filter(|&id| !self.stencil.is_pushed(id)) {

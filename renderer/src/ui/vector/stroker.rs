@@ -21,7 +21,7 @@ struct Station {
 
 /// A line of the path.
 #[derive(Clone, Copy)]
-struct Leg {
+struct StrokeLeg {
     heading: Vec2,
     length: f32,
 }
@@ -57,11 +57,11 @@ impl Stroker {
         let count = joints.len();
         let leg = |from: usize| {
             let (heading, length) = (joints[(from + 1) % count].at - joints[from].at).normalize_and_length();
-            Leg { heading, length }
+            StrokeLeg { heading, length }
         };
         self.closed = *closed && count > 1;
         let mut before = match count {
-            1 => Leg { heading: *heading, length: 0.0 },
+            1 => StrokeLeg { heading: *heading, length: 0.0 },
             _ => leg(if self.closed { count - 1 } else { 0 }),
         };
         if !self.closed {
@@ -140,7 +140,7 @@ impl Stroker {
         self.end_station(center);
     }
 
-    fn join(&mut self, center: Vec2, before: Leg, after: Leg, smooth: bool) {
+    fn join(&mut self, center: Vec2, before: StrokeLeg, after: StrokeLeg, smooth: bool) {
         let (sine, cosine) = (before.heading.perp_dot(after.heading), before.heading.dot(after.heading));
         let (outer, half) = (usize::from(sine <= 0.0), self.pen.width / 2.0);
         let [from, to] = [before, after].map(|leg| leg.heading.perp() * if outer == 1 { half } else { -half });

@@ -57,7 +57,7 @@ impl PixelArea {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct CoverageSpan {
     pub band: i32,
     pub start: i32,
     pub end: i32,
@@ -100,7 +100,7 @@ enum Stretch {
 /// The spans of every shape, end to end.
 #[derive(Default)]
 pub(super) struct SpanArena {
-    pub spans: Vec<Span>,
+    pub spans: Vec<CoverageSpan>,
     pub columns: Vec<Column>,
     /// The first span of the shape that is being added.
     first: usize,
@@ -121,7 +121,7 @@ impl SpanArena {
                 self.columns.extend((last.end..range.start).map(|_| EMPTY));
                 last.end = range.end;
             }
-            _ => self.spans.push(Span {
+            _ => self.spans.push(CoverageSpan {
                 band,
                 start: range.start,
                 end: range.end,
@@ -140,7 +140,7 @@ impl SpanArena {
                 last.end = range.end;
             }
             _ if column == FULL && range.end - range.start >= SHORTEST_SOLID => {
-                self.spans.push(Span { band, start: range.start, end: range.end, columns: None });
+                self.spans.push(CoverageSpan { band, start: range.start, end: range.end, columns: None });
             }
             _ => {
                 self.open(band, range.clone());
@@ -157,9 +157,9 @@ impl SpanArena {
     }
 
     /// The spans that touch `area`, moved into place.
-    pub fn within(&self, list: &SpanList, area: PixelArea) -> impl Iterator<Item = Span> {
+    pub fn within(&self, list: &SpanList, area: PixelArea) -> impl Iterator<Item = CoverageSpan> {
         let offset = list.offset;
-        let moved = self.spans[self.in_bands(list, area.bands())].iter().map(move |span| Span {
+        let moved = self.spans[self.in_bands(list, area.bands())].iter().map(move |span| CoverageSpan {
             band: span.band + offset.y / BAND,
             start: span.start + offset.x,
             end: span.end + offset.x,
@@ -170,7 +170,7 @@ impl SpanArena {
 
     /// Whether every pixel of `area` is sure to be wholly covered.
     pub fn is_solid(&self, list: &SpanList, area: PixelArea) -> bool {
-        let across = |span: Span| span.columns.is_none() && span.start <= area.min.x && span.end >= area.max.x;
+        let across = |span: CoverageSpan| span.columns.is_none() && span.start <= area.min.x && span.end >= area.max.x;
         self.within(list, area).try_fold(0, |count, span| across(span).then_some(count + 1)) == Some(area.bands().len())
     }
 
@@ -196,8 +196,8 @@ impl SpanArena {
         match self.spans[spans.clone()].first() {
             None => (Stretch::Even(EMPTY), i32::MAX),
             Some(span) if span.start + shift > x => (Stretch::Even(EMPTY), span.start + shift),
-            Some(Span { columns: None, end, .. }) => (Stretch::Even(FULL), end + shift),
-            Some(Span { columns: Some(first), start, end, .. }) => {
+            Some(CoverageSpan { columns: None, end, .. }) => (Stretch::Even(FULL), end + shift),
+            Some(CoverageSpan { columns: Some(first), start, end, .. }) => {
                 (Stretch::Varied(*first as usize + (x - shift - start) as usize), end + shift)
             }
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::cells::{CellArena, CellChoice, CellRun, CoverageCell};
 use super::raster::Rasteriser;
 pub(in crate::ui) use super::spans::SetOperation;
-use super::spans::{BAND, Column, FULL, PixelArea, Span, SpanArena, SpanList};
+use super::spans::{BAND, Column, CoverageSpan, FULL, PixelArea, SpanArena, SpanList};
 use crate::ui::path::Path;
 use crate::ui::rect::Rect;
 use crate::ui::shape::{Shape, ShapeKind};
@@ -30,7 +30,7 @@ pub(in crate::ui) struct CoverageId {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Recipe {
+enum CoverageRecipe {
     Full,
     Path { digest: u64, style: [u32; 3], transform: [u32; 6] },
     Combined { operation: SetOperation, entries: [usize; 2], apart: IVec2 },
@@ -47,7 +47,7 @@ struct StoredCoverage {
 
 #[derive(Default)]
 pub(in crate::ui) struct CoverageStore {
-    known: FxHashMap<(Recipe, PixelArea), usize>,
+    known: FxHashMap<(CoverageRecipe, PixelArea), usize>,
     entries: Vec<StoredCoverage>,
     spans: SpanArena,
     cells: CellArena,
@@ -81,8 +81,8 @@ impl CoverageStore {
 
     fn held_bytes(&self) -> usize {
         let SpanArena { spans, columns, .. } = &self.spans;
-        let entry = size_of::<StoredCoverage>() + size_of::<(Recipe, PixelArea)>();
-        spans.len() * size_of::<Span>() + columns.len() * size_of::<Column>() + self.entries.len() * entry
+        let entry = size_of::<StoredCoverage>() + size_of::<(CoverageRecipe, PixelArea)>();
+        spans.len() * size_of::<CoverageSpan>() + columns.len() * size_of::<Column>() + self.entries.len() * entry
     }
 
     /// Whether this frame has asked too much of it. What it has given since then is wrong.
@@ -138,7 +138,7 @@ impl CoverageStore {
             offset = IVec2::new(fine.x.div_euclid(256), fine.y.div_euclid(256 * BAND) * BAND);
             placed.translation = (fine - offset * 256).as_vec2() / 256.0;
         }
-        let recipe = Recipe::Path {
+        let recipe = CoverageRecipe::Path {
             digest: path.digest(),
             style: style.bits(),
             transform: placed.to_cols_array().map(f32::to_bits),
@@ -157,7 +157,7 @@ impl CoverageStore {
     /// Every pixel that `window` touches.
     pub fn full(&mut self, window: Rect) -> CoverageId {
         let area = if window.is_empty() { PixelArea::default() } else { PixelArea::around(window) };
-        self.find_or_make(Recipe::Full, area, IVec2::ZERO, |store, area| {
+        self.find_or_make(CoverageRecipe::Full, area, IVec2::ZERO, |store, area| {
             store
                 .spans
                 .collect(|spans| area.bands().for_each(|band| spans.add_even(band, area.min.x..area.max.x, FULL)))
@@ -174,7 +174,7 @@ impl CoverageStore {
             SetOperation::Subtract => mine,
         };
         let apart = second.offset - first.offset;
-        let recipe = Recipe::Combined { operation, entries: [first.entry, second.entry], apart };
+        let recipe = CoverageRecipe::Combined { operation, entries: [first.entry, second.entry], apart };
         self.find_or_make(recipe, area, first.offset, |store, area| {
             let lists =
                 [(first, IVec2::ZERO), (second, apart)].map(|(id, offset)| store.list(CoverageId { offset, ..id }));
@@ -210,7 +210,7 @@ impl CoverageStore {
     /// `make` is given the area as it lies before the offset.
     fn find_or_make(
         &mut self,
-        recipe: Recipe,
+        recipe: CoverageRecipe,
         area: PixelArea,
         offset: IVec2,
         make: impl FnOnce(&mut Self, PixelArea) -> Range<usize>,

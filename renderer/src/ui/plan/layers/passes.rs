@@ -10,7 +10,7 @@ use super::pack::Packing;
 pub(in crate::ui) use super::pack::check_layer_memory;
 use super::schedule::Scheduler;
 use crate::error::{Error, Result, check_limit};
-use crate::ui::recording::{Draw, EDGE, MaskNode, Recording};
+use crate::ui::recording::{CanvasRecording, Draw, EDGE, MaskNode};
 use crate::ui::rect::Rect;
 use crate::ui::shape::ShapeKind;
 
@@ -34,7 +34,7 @@ pub(in crate::ui) struct CanvasPass<'a> {
     /// `None` for a pass on the target.
     pub sheet: Option<SheetPass>,
     /// In the pixels of the sheet or the target, with no groups.
-    pub recording: Cow<'a, Recording>,
+    pub recording: Cow<'a, CanvasRecording>,
     pub filters: Vec<FilterJob>,
     /// The images that it samples; `None` is the target.
     pub reads: Vec<Option<usize>>,
@@ -56,7 +56,7 @@ pub(in crate::ui) struct LayerPlan<'a> {
 
 impl<'a> LayerPlan<'a> {
     /// For a canvas of `size` pixels, of which each becomes `density` of the target's.
-    pub fn new(recording: &'a Recording, size: Vec2, density: f32, backdrop: Backdrop) -> Result<Self> {
+    pub fn new(recording: &'a CanvasRecording, size: Vec2, density: f32, backdrop: Backdrop) -> Result<Self> {
         if density == 1.0 && !recording.needs_layers() {
             let only =
                 CanvasPass { sheet: None, recording: Cow::Borrowed(recording), filters: Vec::new(), reads: Vec::new() };
@@ -117,15 +117,15 @@ impl<'a> LayerPlan<'a> {
 
 /// Moves a layer's draws, and the masks that they are under, to its place in its sheet.
 struct Mover<'a> {
-    from: &'a Recording,
-    to: &'a mut Recording,
+    from: &'a CanvasRecording,
+    to: &'a mut CanvasRecording,
     view: Affine2,
     area: Rect,
     moved_masks: FxHashMap<usize, usize>,
 }
 
 impl<'a> Mover<'a> {
-    fn new(from: &'a Recording, layer: &Layer, to: &'a mut Recording) -> Self {
+    fn new(from: &'a CanvasRecording, layer: &Layer, to: &'a mut CanvasRecording) -> Self {
         // A pass on the target has its viewport where the canvas is.
         let shift = if layer.sheet.is_some() { layer.shift() } else { Vec2::ZERO };
         let view = Affine2::from_scale_angle_translation(layer.scale, 0.0, shift);

@@ -10,7 +10,7 @@ use super::graph::{Drawn, FilterKernel, LayerGraph, LayerTask};
 use crate::color::Color;
 use crate::ui::group::{BlendMode, GroupEffect};
 use crate::ui::paint::{Blend, Paint};
-use crate::ui::recording::{Draw, DrawContent, Fade, FadeSource, GroupNode, Recording};
+use crate::ui::recording::{CanvasRecording, Draw, DrawContent, Fade, FadeSource, GroupNode};
 use crate::ui::rect::Rect;
 use crate::ui::shading::{LayerEdge, Shading, ShadingSource};
 
@@ -18,7 +18,7 @@ use crate::ui::shading::{LayerEdge, Shading, ShadingSource};
 const MOST_SEARCHED: usize = 1024;
 
 pub(super) struct Scheduler<'a> {
-    recording: &'a Recording,
+    recording: &'a CanvasRecording,
     pub graph: LayerGraph,
     /// By a soft mask and the layer that its content is in: the mask with its source as a layer.
     pub fades: FxHashMap<(usize, usize), (Arc<Fade>, Drawn)>,
@@ -28,7 +28,7 @@ pub(super) struct Scheduler<'a> {
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(recording: &'a Recording, orders: &'a [Vec<&'a Draw>]) -> Self {
+    pub fn new(recording: &'a CanvasRecording, orders: &'a [Vec<&'a Draw>]) -> Self {
         let (graph, fades, patterns) = Default::default();
         Self { recording, graph, fades, patterns, orders }
     }
