@@ -1,7 +1,7 @@
 //! Groups, soft masks and backdrops.
 
 use embrasure::glam::{Affine2, Vec2, Vec3, Vec4};
-use embrasure::ui::{BlendMode, Canvas, Gradient, Group, Mask, Paint, Rect, Shape, SoftMask};
+use embrasure::ui::{BlendMode, Canvas, Gradient, Group, Image, Mask, Paint, Rect, Shape, SoftMask, Sprite};
 use embrasure::{Color, Extent, Frame, MeshData, Msaa, Object, Pose, World};
 
 use crate::compositor::{FloatLayer, random_steps, record, topmost};
@@ -218,6 +218,21 @@ fn text_as_a_soft_mask_lets_through_what_it_would_paint() {
     let [painted, masked] = [painted, masked].map(|canvas| screen.draw(&canvas));
     assert!(painted.pixels().filter(|pixel| (1..255).contains(&pixel[0])).count() > 200);
     pixel_centers().zip(painted.pixels()).for_each(|(point, wanted)| masked.assert_near(point.x, point.y, wanted));
+}
+
+#[test]
+fn a_layer_keeps_its_images_and_edges_when_later_draws_outgrow_the_atlas_and_the_coverage() {
+    let green =
+        |side: u32| Image::new(Extent::new(side, side), &[0, 255, 0, 255].repeat((side * side) as usize)).unwrap();
+    let (mut canvas, corner) = (Canvas::new(), Rect::new(0.0, 0.0, 20.0, 20.0));
+    canvas.grouped(Group::new().blur(0.01), |canvas| {
+        canvas.masked(star(corner), |canvas| canvas.fill(Sprite::new(&green(20), corner), Color::WHITE));
+    });
+    for index in 0..200_u8 {
+        let place = Rect::new(30.0 + f32::from(index) / 8.0, 20.0, 100.0, 100.0);
+        canvas.masked(star(place), |canvas| canvas.fill(Sprite::new(&green(100), place), Color::WHITE));
+    }
+    assert_eq!(Screen::new(Msaa::X1).draw(&canvas).at(10.0, 10.0), [0, 255, 0]);
 }
 
 #[test]

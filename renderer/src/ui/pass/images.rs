@@ -14,11 +14,16 @@ use crate::ui::plan::layers::passes::check_layer_memory;
 
 /// How many frames an unused image is kept.
 const PATIENCE: u64 = 120;
+/// The same while new images are being made. A group that grows would otherwise leave one behind at every step.
+const PATIENCE_UNDER_CHANGE: u64 = 4;
+const FEWEST_ROWS: u32 = 16;
 
 /// The coverage store's bytes, row after row.
 #[derive(Default)]
 pub(super) struct CoverageImage {
     image: Option<Arc<Image>>,
+    /// In this frame. An upload is dropped with its image, and an earlier pass may still need it.
+    outgrown: Vec<Arc<Image>>,
     last_used: u64,
 }
 
@@ -30,17 +35,19 @@ impl CoverageImage {
 
     pub fn begin_frame(&mut self, frame: u64) {
         self.image.take_if(|_| frame - self.last_used > PATIENCE);
+        self.outgrown.clear();
     }
 
     /// Queues the upload of what the store has gained. Bytes that an earlier canvas of this frame reads do not change.
     pub fn update(&mut self, context: &mut Context, store: &mut CoverageStore) -> Result<vk::ImageView> {
         let (width, length) = (Self::side(context) as usize, store.bytes().len());
         let rows = length.div_ceil(width) as u32;
-        let image = match self.image.take().filter(|image| image.info.extent.height >= rows) {
+        self.outgrown.extend(self.image.take_if(|image| image.info.extent.height < rows));
+        let image = match self.image.take() {
             Some(image) => image,
             None => {
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
-                let extent = Extent::new(width as u32, rows.next_power_of_two().max(16));
+                let extent = Extent::new(width as u32, rows.next_power_of_two().max(FEWEST_ROWS));
                 let image = Arc::new(Image::new(
                     &context.gpu,
                     "canvas coverage",
@@ -115,8 +122,7 @@ impl SheetPool {
                 pooled.image.clone()
             }
             None => {
-                // A group that grows would otherwise leave an image behind at every step.
-                self.images.retain(|pooled| pooled.idle_frames < 4);
+                self.images.retain(|pooled| pooled.idle_frames < PATIENCE_UNDER_CHANGE);
                 let image = Arc::new(Image::new(&context.gpu, name, info)?);
                 self.images.push(PooledImage { image: image.clone(), idle_frames: 0 });
                 image

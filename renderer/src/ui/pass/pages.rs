@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Result;
 use crate::extent::Extent;
@@ -15,7 +15,13 @@ use crate::ui::plan::atlas::{ImageAtlas, PageId};
 pub(super) struct AtlasImages(FxHashMap<PageId, Arc<Image>>);
 
 impl AtlasImages {
-    /// Makes the new pages, queues their uploads, and retires the pages that the atlas has dropped.
+    /// Frees the pages that the atlas has dropped. Until now, an earlier pass of the frame may have waited for their uploads.
+    pub fn begin_frame(&mut self, atlas: &mut ImageAtlas) {
+        let alive: FxHashSet<_> = atlas.pages().map(|page| page.id).collect();
+        self.0.retain(|id, _| alive.contains(id));
+    }
+
+    /// Makes the new pages, and queues their uploads.
     pub fn update(&mut self, context: &mut Context, atlas: &mut ImageAtlas) -> Result<()> {
         let extent = |size: glam::UVec2| Extent::new(size.x, size.y);
         for page in atlas.pages().filter(|page| page.is_in_use_in(context.frame())).collect::<Vec<_>>() {
@@ -31,8 +37,6 @@ impl AtlasImages {
                 context.uploads.write(&self.0[&page.id], area, arrival.bytes());
             }
         }
-        let alive: rustc_hash::FxHashSet<_> = atlas.pages().map(|page| page.id).collect();
-        self.0.retain(|id, _| alive.contains(id));
         Ok(())
     }
 

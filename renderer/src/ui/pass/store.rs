@@ -51,6 +51,7 @@ struct CanvasJob<'a> {
 impl CanvasStore {
     pub fn begin_frame(&mut self, context: &Context) {
         self.memory.atlas.begin_frame(context.frame());
+        self.pages.begin_frame(&mut self.memory.atlas);
         self.memory.coverage.begin_frame(context.frame(), CoverageImage::side(context).pow(2) as usize);
         self.coverage.begin_frame(context.frame());
         self.sheets.begin_frame();
