@@ -16,6 +16,10 @@ use crate::ui::pass::{CanvasCounts, CanvasFog, CanvasStore, CanvasTarget, Canvas
 /// Up close, a canvas's paths and layers get texels until its longer side has this many.
 const MOST_TEXELS: f32 = 2048.0;
 const LEAST_DENSITY: f32 = 1.0 / 8.0;
+/// This share of the wanted density is enough, so that a canvas seen at its own size does not waver between two.
+const ENOUGH: f32 = 0.9;
+/// How large a canvas is seen is measured at this many points along each side.
+const PROBES: u8 = 5;
 
 struct Standing {
     target: CanvasTarget,
@@ -124,7 +128,7 @@ impl WorldCanvases {
         for ((standing, (canvas, _)), wanted) in self.canvases.iter_mut().zip(canvases).zip(wanted) {
             let most = (MOST_TEXELS / canvas.size.as_vec2().max_element()).log2().floor().exp2().max(1.0);
             // Powers of two keep what was worked out for the frame before.
-            let density = wanted.map(|wanted| (wanted * 0.9).log2().ceil().exp2().clamp(LEAST_DENSITY, most));
+            let density = wanted.map(|wanted| (wanted * ENOUGH).log2().ceil().exp2().clamp(LEAST_DENSITY, most));
             if let Some(density) = density.filter(|&density| density != standing.prepared.density()) {
                 let target = CanvasTarget { density, ..standing.target };
                 standing.prepared = ui.prepare_inside_pass(context, assets, encoder, &canvas.canvas, &target)?;
@@ -166,7 +170,8 @@ impl Standing {
 
 /// The most pixels of the picture that one of the canvas spans, at a few points across it.
 fn magnification(clip_from_canvas: Mat4, size: Vec2, picture: Vec2) -> f32 {
-    let points = (0..25).map(|index| Vec2::new((index % 5) as f32, (index / 5) as f32) / 4.0 * size);
+    let points = (0..PROBES * PROBES)
+        .map(|index| Vec2::new((index % PROBES).into(), (index / PROBES).into()) / f32::from(PROBES - 1) * size);
     let at = |point: Vec2| {
         let clip = clip_from_canvas * point.extend(0.0).extend(1.0);
         let along = |axis: glam::Vec4| ((axis.xy() - clip.xy() / clip.w * axis.w) / clip.w * picture / 2.0).length();

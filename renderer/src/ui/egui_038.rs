@@ -20,6 +20,9 @@ use crate::extent::Extent;
 use crate::gpu::{Filter, Sampler, Wrap};
 use crate::resources::Resources;
 
+/// egui's rectangles may be infinite, and a canvas's may not.
+const FARTHEST: Vec2 = Vec2::splat(1e9);
+
 /// Holds egui's textures and records its output.
 ///
 /// Each frame, call [`update_textures`](Self::update_textures), then [`paint`](Self::paint) on a canvas whose units
@@ -148,8 +151,7 @@ impl Painter {
 
 /// egui's rectangles may be infinite.
 fn convert(rect: egui::Rect) -> Rect {
-    let [min, max] =
-        [rect.min, rect.max].map(|corner| Vec2::new(corner.x, corner.y).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)));
+    let [min, max] = [rect.min, rect.max].map(|corner| Vec2::new(corner.x, corner.y).clamp(-FARTHEST, FARTHEST));
     Rect { min, max }
 }
 

@@ -42,9 +42,12 @@ impl CanvasRecording {
     }
 }
 
-/// Steps of the golden angle keep the hues of neighbouring indices far apart.
 fn distinct_color(index: usize, alpha: f32) -> Color {
-    let hue = index as f32 * 2.399_963;
-    let [red, green, blue] = Vec3::new(0.0, 2.1, 4.2).map(|phase| 0.6 + 0.4 * (hue + phase).cos()).to_array();
+    /// Steps of it keep the hues of neighbouring indices far apart.
+    const GOLDEN_ANGLE: f32 = 2.399_963;
+    let hue = index as f32 * GOLDEN_ANGLE;
+    let [red, green, blue] = (Vec3::new(0.0, 1.0, 2.0) * std::f32::consts::TAU / 3.0)
+        .map(|phase| 0.6 + 0.4 * (hue + phase).cos())
+        .to_array();
     Color::srgb(red, green, blue, alpha)
 }

@@ -109,6 +109,9 @@ impl Path {
     const CACHED_SIZES: usize = 4;
     /// How far a flattened curve may stray from the true one, in pixels.
     const TOLERANCE: f32 = 0.125;
+    /// The same as shares of the path's size: the least that is ever used, and what is enough to measure its length.
+    const FINEST: f32 = 1e-6;
+    const ROUGH: f32 = 1e-2;
     const MAX_DASHES: f32 = 4e6;
 
     /// Starts an empty path.
@@ -204,7 +207,7 @@ impl Path {
     pub(crate) fn dash_count(&self) -> f32 {
         let Some(dashes) = self.0.dashes.as_ref().filter(|_| self.fault().is_none()) else { return 0.0 };
         let mut length = 0.0;
-        flatten(&self.0.outline.verbs, self.finest(0.0) * 1e4, 0.0, |part| {
+        flatten(&self.0.outline.verbs, self.finest(0.0) * (Self::ROUGH / Self::FINEST), 0.0, |part| {
             let points = || part.joints.iter().map(|joint| joint.at);
             let next = points().skip(1).chain(points().take(usize::from(part.closed)));
             length += points().zip(next).map(|(from, to)| f64::from(from.distance(to))).sum::<f64>();
@@ -244,7 +247,7 @@ impl Path {
 
     /// The least tolerance. It bounds the number of lines in a curve, however far that is magnified.
     fn finest(&self, reach: f32) -> f32 {
-        ((self.bounds().size().max_element() + reach) * 1e-6).max(1e-20)
+        ((self.bounds().size().max_element() + reach) * Self::FINEST).max(f32::MIN_POSITIVE.sqrt())
     }
 
     /// Polygons fine enough to look smooth under `transform`.

@@ -4,6 +4,8 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+const USUAL_BUDGET_BYTES: usize = 8 << 20;
+
 /// Two generations: once the young one has spent its budget it replaces the old one, and a hit rejuvenates.
 pub(super) struct Recent<K, V> {
     young: FxHashMap<K, (V, usize)>,
@@ -15,7 +17,7 @@ pub(super) struct Recent<K, V> {
 impl<K: Clone + Eq + Hash, V: Clone> Default for Recent<K, V> {
     /// With a budget of 8 MiB.
     fn default() -> Self {
-        Self::new(8 << 20)
+        Self::new(USUAL_BUDGET_BYTES)
     }
 }
 

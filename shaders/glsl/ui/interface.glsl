@@ -15,6 +15,9 @@ layout(constant_id = 12) const uint SHADING_TEXELS = 0;
 layout(constant_id = 13) const uint FADE = 0;              // of the soft mask
 layout(constant_id = 14) const uint FADE_TEXELS = 0;
 
+const uint NO_TEXELS = 0, ATLAS = 1, STRAIGHT_SRGB = 2, STRAIGHT_LINEAR = 3, PREMULTIPLIED_LINEAR = 5;
+const uint ADDITIVE = 1, PREMULTIPLIED = 2, REPLACE = 3;
+
 // The length of a shading's record: its matrix, its translation and range, two values, and a cone.
 const uint SHADING_WORDS = 5;
 

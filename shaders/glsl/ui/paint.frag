@@ -24,17 +24,17 @@ layout(location = 0) out vec4 out_color;
 #include "shading.glsl"
 
 vec4 paint() {
-    if (TEXELS == 0) {
+    if (TEXELS == NO_TEXELS) {
         return paint_color;
     }
     vec2 uv = pixel_and_uv.zw;
     vec4 texel;
-    if (IN_WORLD && TEXELS == 1) {
+    if (IN_WORLD && TEXELS == ATLAS) {
         // Four taps calm distant text. They stay within the atlas's padding.
         vec2 reach = 1.0 / vec2(textureSize(image, 0));
         vec2 across = dFdx(uv), down = dFdy(uv);
         vec2 a = clamp((3.0 * across + down) / 8.0, -reach, reach), b = clamp((3.0 * down - across) / 8.0, -reach, reach);
-        texel = (read(image, uv + a, 1) + read(image, uv - a, 1) + read(image, uv + b, 1) + read(image, uv - b, 1)) / 4.0;
+        texel = (read(image, uv + a, ATLAS) + read(image, uv - a, ATLAS) + read(image, uv + b, ATLAS) + read(image, uv - b, ATLAS)) / 4.0;
     } else {
         texel = read(image, uv, TEXELS);
     }
@@ -66,7 +66,7 @@ float paths_coverage() {
 float faded() {
     uint record = cell_and_look.z + (SHADING == 0 ? 0 : SHADING_WORDS);
     vec4 color = shade(FADE, FADE_TEXELS, fade_image, shading_and_fade_points.zw, spare.edge.xy, spare.rows, spare.place, record);
-    float share = FADE_TEXELS == 0 ? color.r : dot(color, spare.place);
+    float share = FADE_TEXELS == NO_TEXELS ? color.r : dot(color, spare.place);
     return (FADE & INVERTED) != 0 ? 1.0 - share : share;
 }
 
@@ -94,9 +94,9 @@ void main() {
             discard;
         }
     }
-    color = emb_fog_canvas(color, pixel_and_uv.xy, BLEND == 1);
+    color = emb_fog_canvas(color, pixel_and_uv.xy, BLEND == ADDITIVE);
     if (LINEAR_TARGET) {
-        color.rgb = BLEND == 2 ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
+        color.rgb = BLEND == PREMULTIPLIED ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }
-    out_color = vec4(color.rgb, BLEND == 1 ? 0.0 : color.a) * (BLEND == 3 ? 1.0 : coverage * share);
+    out_color = vec4(color.rgb, BLEND == ADDITIVE ? 0.0 : color.a) * (BLEND == REPLACE ? 1.0 : coverage * share);
 }

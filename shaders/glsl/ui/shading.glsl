@@ -5,15 +5,15 @@ const uint RAMP = 8, SILHOUETTE = 8, REPEAT = 16, MIRROR = 32, INVERTED = 64;
 
 // Premultiplied sRGB, from a texel of one of the kinds that `TEXELS` names.
 vec4 canonical(vec4 texel, uint kind) {
-    if (kind == 3 || kind == 5) {
+    if (kind == STRAIGHT_LINEAR || kind == PREMULTIPLIED_LINEAR) {
         texel.rgb = emb_linear_to_srgb(texel.rgb);
     }
-    return kind == 2 || kind == 3 ? vec4(texel.rgb * texel.a, texel.a) : texel;
+    return kind == STRAIGHT_SRGB || kind == STRAIGHT_LINEAR ? vec4(texel.rgb * texel.a, texel.a) : texel;
 }
 
 vec4 read(sampler2D source, vec2 uv, uint kind) {
     // An atlas or a layer has one level, and saying so spares the derivatives.
-    return kind == 1 ? textureLod(source, uv, 0.0) : canonical(texture(source, uv), kind);
+    return kind == ATLAS ? textureLod(source, uv, 0.0) : canonical(texture(source, uv), kind);
 }
 
 // The offset of the largest circle through the point, and whether there is one.

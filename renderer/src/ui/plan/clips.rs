@@ -6,6 +6,11 @@ use crate::ui::recording::EDGE;
 use crate::ui::rect::{self, Rect};
 use crate::ui::shape::Rounded;
 
+/// In pixels. A corner whose radii differ by less is a circle.
+const CIRCULAR_WITHIN: f32 = 1e-3;
+/// The side of the clip that hides nothing, which ends every chain.
+const BOUNDLESS: f32 = 1e9;
+
 /// The shader clips that a draw needs, innermost first.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Chain {
@@ -60,7 +65,7 @@ impl Edge {
         let (x_axis, y_axis, radii) = (self.transform.x_axis, self.transform.y_axis, self.shape.radii);
         let similar = y_axis == x_axis.perp() || y_axis == -x_axis.perp();
         // A circle's radii come from its corners, and so differ by their rounding.
-        let circular = (radii.x - radii.y).abs() * x_axis.length() < 1e-3;
+        let circular = (radii.x - radii.y).abs() * x_axis.length() < CIRCULAR_WITHIN;
         similar && circular && self.softness.max_element() <= 0.0
     }
 
@@ -98,7 +103,7 @@ pub(super) struct Clips {
 
 impl Default for Clips {
     fn default() -> Self {
-        let everything = Rounded { rect: Rect::centered(Vec2::ZERO, Vec2::splat(1e9)), radii: Vec2::ZERO };
+        let everything = Rounded { rect: Rect::centered(Vec2::ZERO, Vec2::splat(BOUNDLESS)), radii: Vec2::ZERO };
         Self { records: Edge::hard(everything, Affine2::IDENTITY).record(0).to_vec(), links: Vec::new() }
     }
 }

@@ -22,6 +22,9 @@ use crate::ui::recording::{Draw, DrawContent, EDGE};
 use crate::ui::rect::{Rect, keeps_axes};
 use crate::ui::shape::{Rounded, ShapeKind};
 
+/// The shader loops over a chain of this many clips or more.
+const LONG_CHAIN: u8 = 3;
+
 impl CanvasPlanner<'_> {
     pub(super) fn draw(&mut self, draw: &Draw, region: Region) -> Result<()> {
         let (paint, region) = (&draw.paint, if draw.is_all_or_nothing() { region.hardened() } else { region });
@@ -189,7 +192,7 @@ fn coats(Draw { shape, paint, transform, bounds, .. }: &Draw, area: Rect) -> boo
 impl Needs {
     fn of(chain: Chain, translucent: bool) -> Self {
         Self {
-            clips: chain.length.min(3) as u8,
+            clips: chain.length.min(LONG_CHAIN.into()) as u8,
             intricate_clips: chain.intricate,
             blending: translucent || chain.length > 0,
             ..Self::default()

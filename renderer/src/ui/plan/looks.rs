@@ -13,6 +13,13 @@ use crate::ui::recording::{Draw, Fade, FadeSource};
 use crate::ui::rect::{self, Rect};
 use crate::ui::shading::{LayerEdge, Shading, ShadingSource};
 
+/// A transform this near to a move by whole texels counts as one.
+const ON_GRID_WITHIN: f32 = 1e-5;
+/// Two stops at one offset are taken to be this far apart.
+const CLOSEST_STOPS: f32 = 1e-6;
+/// A channel that changes faster than this with the offset needs the longer ramp.
+const STEEP: f32 = 12.0;
+
 /// The fields of a shading's constant.
 mod code {
     pub const LINEAR: u32 = 1;
@@ -119,7 +126,7 @@ impl CanvasPlanner<'_> {
                 if edge == LayerEdge::Tiled {
                     let record = textured(code::TILED, source, false, Affine2::IDENTITY, sampled.scaled(per_texel));
                     ShadingRecord { range: per_texel, ..record }
-                } else if !self.target.in_world && from_pixels.abs_diff_eq(on_grid, 1e-5) {
+                } else if !self.target.in_world && from_pixels.abs_diff_eq(on_grid, ON_GRID_WITHIN) {
                     textured(code::TEXEL_ON_PIXEL | flags, source, false, to_sheet, sampled)
                 } else {
                     textured(
@@ -152,7 +159,7 @@ impl CanvasPlanner<'_> {
         let mut sampling = Sampling { code: form | wrap, source: None, tiled: false };
         let (range, values) = match gradient.stops[..] {
             [first, second] => {
-                let slope = (second.offset - first.offset).max(1e-6).recip();
+                let slope = (second.offset - first.offset).max(CLOSEST_STOPS).recip();
                 (
                     Vec2::new(slope, -first.offset * slope),
                     [first, second].map(|stop| stop.color.clamp(Vec4::ZERO, Vec4::ONE)),
@@ -180,7 +187,7 @@ impl CanvasPlanner<'_> {
 }
 
 fn ramp(gradient: &UnitGradient) -> Bitmap {
-    let steep = |[a, b]: &[ColorStop; 2]| (a.color - b.color).abs().max_element() > 12.0 * (b.offset - a.offset);
+    let steep = |[a, b]: &[ColorStop; 2]| (a.color - b.color).abs().max_element() > STEEP * (b.offset - a.offset);
     let length = if gradient.stops.array_windows().any(steep) { LONG_RAMP } else { SHORT_RAMP };
     // The first texel is also what lies before the gradient, even where two stops are at 0.
     let offset = |index: u32| if index == 0 { -1.0 } else { index as f32 / (length - 1) as f32 };

@@ -11,6 +11,9 @@ use crate::ui::recording::MaskNode;
 use crate::ui::rect::{self, Rect};
 use crate::ui::shape::ShapeKind;
 
+/// In pixels. Content this near to a mask's bounds is taken to reach them.
+const TOUCHING: f32 = 0.01;
+
 /// How the content of a mask is kept within it and its ancestors.
 #[derive(Clone, Copy)]
 pub(super) struct Region {
@@ -174,8 +177,8 @@ fn lets_through(MaskNode { mask, transform, .. }: &MaskNode, content: Rect) -> b
     }
     match &mask.shape.0 {
         ShapeKind::Rounded(rounded) => rounded.is_crisp(transform) && mask.softness == Vec2::ZERO,
-        // Content that reaches the bounds is the common case, and is all but never held.
-        ShapeKind::Path(path, style) if path.bounds().transformed(transform).inset(0.01).holds(content) => {
+        // Most content reaches the bounds, and then only a rectangle could hold it, so the search is skipped.
+        ShapeKind::Path(path, style) if path.bounds().transformed(transform).inset(TOUCHING).holds(content) => {
             let (flat, to_local) = (path.flattened(*style, transform), rect::inverse(transform).unwrap_or_default());
             let holds = |corner| flat.contours.contains(to_local.transform_point2(corner), style.rule());
             flat.contours.convex().is_some() && content.corners().into_iter().all(holds)

@@ -8,6 +8,8 @@ use crate::ui::recording::MaskNode;
 use crate::ui::shape::ShapeKind;
 use crate::ui::vector::style::PathStyle;
 
+/// The cosine of the sharpest turn at a corner: about 127 degrees.
+const SHARPEST_TURN: f32 = -0.6;
 const MAX_SIDES: usize = 8;
 
 /// For each side, `x` and `y` of its inward normal and an offset, which together give a distance in pixels.
@@ -37,7 +39,8 @@ impl ConvexMask {
             inward.extend(-inward.dot(from))
         });
         // The nearest side's distance would blur a spike or a sliver well past its tip.
-        let blunt = (0..count).all(|index| sides[index].truncate().dot(sides[(index + 1) % count].truncate()) > -0.6);
+        let blunt =
+            (0..count).all(|index| sides[index].truncate().dot(sides[(index + 1) % count].truncate()) > SHARPEST_TURN);
         let plump = sides.iter().all(|side| side.dot(middle.extend(1.0)) >= 1.0);
         (blunt && plump).then_some(Self(sides))
     }

@@ -43,7 +43,7 @@ impl CanvasPlanner<'_> {
             #[cfg(feature = "text")]
             ShapeKind::Text(text) => self.text(text, brush),
             ShapeKind::Compound(_) | ShapeKind::Invalid(_) => {
-                unreachable!("groups become masks, and faults stop the plan")
+                unreachable!("unions and intersections become masks, and faults stop the plan")
             }
         }
     }

@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 use crate::ui::bitmap::Bitmap;
 use crate::ui::recent::Recent;
 
+/// What a cache counts for an entry beside its data, in bytes.
+const ENTRY_BYTES: usize = 128;
+
 /// A typeface. Characters that it lacks come from the system's fonts. Clones share their caches.
 #[derive(Clone)]
 pub struct Font(Arc<Mutex<Typesetter>>);
@@ -66,7 +69,7 @@ impl Font {
         let Typesetter { shaper, layouts, .. } = &mut *self.rasteriser();
         layouts.get_or_make(key, || {
             let layout = shaper.layout(key);
-            let cost = 128 + key.text.len() + size_of_val(&layout.glyphs[..]);
+            let cost = ENTRY_BYTES + key.text.len() + size_of_val(&layout.glyphs[..]);
             (Arc::new(layout), cost)
         })
     }
@@ -116,7 +119,7 @@ impl Typesetter {
     pub fn glyph(&mut self, key: CacheKey) -> Option<GlyphImage> {
         self.glyphs.get_or_make(&key, || {
             let image = self.scaler.get_image_uncached(&mut self.shaper.system, key);
-            let Some(image) = image.filter(|image| !image.data.is_empty()) else { return (None, 64) };
+            let Some(image) = image.filter(|image| !image.data.is_empty()) else { return (None, ENTRY_BYTES) };
             let size = UVec2::new(image.placement.width, image.placement.height);
             let colored = image.content != SwashContent::Mask;
             let bitmap = if colored {
@@ -128,7 +131,10 @@ impl Typesetter {
             // Off the pixel grid, filtering needs a clear border to fade into.
             let snapped = !key.flags.contains(CacheKeyFlags::DISABLE_HINTING);
             let (bitmap, offset) = if snapped { (bitmap, offset) } else { (bitmap.bordered(), offset - 1.0) };
-            (Some(GlyphImage { bitmap: Arc::new(bitmap), offset, colored }), 128 + 4 * size.element_product() as usize)
+            (
+                Some(GlyphImage { bitmap: Arc::new(bitmap), offset, colored }),
+                ENTRY_BYTES + 4 * size.element_product() as usize,
+            )
         })
     }
 }

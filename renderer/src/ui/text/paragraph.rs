@@ -11,6 +11,8 @@ use crate::ui::fault::Fault;
 use crate::ui::path::Path;
 use crate::ui::rect::{self, Rect};
 
+/// A transform this near to an even scale counts as one.
+const UPRIGHT_WITHIN: f32 = 1e-5;
 /// Glyphs are rasterised up to this size in pixels, and magnified beyond it.
 const MAX_RASTER_SIZE: f32 = 384.0;
 /// The smallest font size that shows.
@@ -167,7 +169,7 @@ impl PlacedText {
     ) -> (Affine2, Vec<(GlyphImage, Rect)>) {
         let scale = rect::magnification(transform);
         let pixels = self.layout.size * scale;
-        let upright = transform.matrix2.abs_diff_eq(glam::Mat2::from_diagonal(Vec2::splat(scale)), 1e-5);
+        let upright = transform.matrix2.abs_diff_eq(glam::Mat2::from_diagonal(Vec2::splat(scale)), UPRIGHT_WITHIN);
         let snap = snap && upright && pixels <= MAX_RASTER_SIZE;
         // Coarse steps keep a zoom from filling the atlas with every size on the way.
         let raster_size =

@@ -12,6 +12,11 @@ use super::flatten::Polyline;
 use super::style::{LineCap, LineJoin, Stroke};
 use super::tessellation::Tessellation;
 
+/// The cosine of a turn that goes all but straight back, where the edges of two bands never meet.
+const ABOUT_TURN: f32 = -0.9999;
+/// The least and the greatest angle between the points of a round cap or join.
+const ARC_STEPS: [f32; 2] = [PI / 1024.0, PI / 4.0];
+
 /// A joint or an end of the path, and where its points end on each side.
 #[derive(Clone, Copy)]
 struct Station {
@@ -117,7 +122,8 @@ impl Stroker {
 
     /// The points strictly between the ends of an arc.
     fn arc(&mut self, side: usize, center: Vec2, spoke: Vec2, angle: f32) {
-        let widest = (16.0 * self.tolerance / self.pen.width).sqrt().clamp(PI / 1024.0, PI / 4.0);
+        // A chord of this angle strays from the arc by the tolerance.
+        let widest = (16.0 * self.tolerance / self.pen.width).sqrt().clamp(ARC_STEPS[0], ARC_STEPS[1]);
         let steps = (angle.abs() / widest).ceil();
         let point = |step: u32| center + Vec2::from_angle(angle * step as f32 / steps).rotate(spoke);
         self.sides[side].extend((1..steps as u32).map(point));
@@ -147,15 +153,16 @@ impl Stroker {
         // Where the edges of the two bands meet, and how far along them that is.
         let bisecting = (1.0 + cosine).max(1e-12);
         let (miter, overshoot) = ((from + to) / bisecting, half * sine.abs() / bisecting);
-        let within = |length: f32| cosine > -0.9999 && miter.length_squared() <= length * length;
+        let within = |length: f32| cosine > ABOUT_TURN && miter.length_squared() <= length * length;
 
-        if cosine > -0.9999 && 2.0 * overshoot.max(half * sine.abs()) <= before.length.min(after.length) {
+        if cosine > ABOUT_TURN && 2.0 * overshoot.max(half * sine.abs()) <= before.length.min(after.length) {
             self.sides[1 - outer].push(center - miter);
         } else {
             self.sides[1 - outer].extend([center - from, center, center - to]);
         }
         let (join, limit) = (if smooth { LineJoin::Round } else { self.pen.join }, half * self.pen.miter_limit);
         let pointed = matches!(join, LineJoin::Miter | LineJoin::MiterClip);
+        // A slight turn gets a point whatever its join, as that cannot be told from an arc or a bevel.
         if within(if pointed { limit } else { half + (self.tolerance / 2.0).min(half / 16.0) }) {
             self.sides[outer].push(center + miter);
             return self.end_station(center);

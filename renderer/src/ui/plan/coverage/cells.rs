@@ -5,6 +5,8 @@ use glam::{IVec2, Vec2};
 use super::spans::{BAND, Column, EMPTY, FULL, PixelArea, SpanArena, SpanList};
 use crate::ui::rect::Rect;
 
+/// In pixels. Past the size of an icon, solid spans are worth keeping for their cheaper shader and fewer bytes.
+const LARGEST_BLOCK: i32 = 64 * 64;
 /// Shading this many pixels costs about as much as one more quad.
 const QUAD_IN_PIXELS: i32 = 160;
 /// A stride must fit in a byte.
@@ -110,9 +112,8 @@ impl CellArena {
         }
         let whole =
             PixelArea { min: IVec2::new(left, first.band * BAND), max: IVec2::new(right, (last.band + 1) * BAND) };
-        // Past the size of an icon, solid spans are worth keeping for their cheaper shader and fewer bytes.
         let together = (whole.max - whole.min).element_product();
-        if whole.bands().len() <= MOST_BANDS && together <= apart.min(64 * 64) {
+        if whole.bands().len() <= MOST_BANDS && together <= apart.min(LARGEST_BLOCK) {
             let address = self.add_block(arena, list, whole);
             return self.cells.push(CoverageCell { rect: whole.intersection(area).rect(), address });
         }

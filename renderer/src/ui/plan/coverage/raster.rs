@@ -11,6 +11,12 @@ use super::spans::{BAND, Column, EMPTY, PixelArea, SpanArena};
 use crate::ui::vector::contours::Contours;
 use crate::ui::vector::style::FillRule;
 
+/// The columns that one word of marks stands for.
+const WORD: usize = u64::BITS as usize;
+/// The work done is checked after this many lines.
+const LINES_PER_CHECK: usize = 4096;
+/// In pixels. A line that rises less covers nothing.
+const LEVEL: f32 = 1e-6;
 const ROWS: usize = BAND as usize;
 /// A larger area is done a slab of bands at a time, which keeps the sums to 16 MiB.
 const MOST_COLUMNS: usize = 1 << 19;
@@ -42,14 +48,14 @@ impl Rasteriser {
     ) -> Range<usize> {
         let width = (area.max.x - area.min.x) as usize;
         // A line on the right edge changes two columns beyond it.
-        self.stride = (width + 2).next_multiple_of(64);
+        self.stride = (width + 2).next_multiple_of(WORD);
         let (bands, slab) = (area.bands(), (MOST_COLUMNS / self.stride).max(1));
         arena.collect(|arena| {
             for first in bands.clone().step_by(slab) {
                 let count = slab.min((bands.end - first) as usize);
                 if self.changes.len() < count * self.stride {
                     self.changes.resize(count * self.stride, [0.0; ROWS]);
-                    self.touched.resize(count * self.stride / 64, 0);
+                    self.touched.resize(count * self.stride / WORD, 0);
                 }
                 self.size = Vec2::new(width as f32, (count * ROWS) as f32);
                 let translation = transform.translation - IVec2::new(area.min.x, first * BAND).as_vec2();
@@ -68,7 +74,7 @@ impl Rasteriser {
             (point, point.x >= 0.0 && point.y >= 0.0 && point.x <= size.x && point.y <= size.y)
         };
         let (mut from, mut from_inside) = place(corners[corners.len() - 1]);
-        for run in corners.chunks(4096) {
+        for run in corners.chunks(LINES_PER_CHECK) {
             if self.work > Self::MOST_WORK {
                 return;
             }
@@ -112,7 +118,7 @@ impl Rasteriser {
     fn line(&mut self, from: Vec2, to: Vec2) {
         let (sign, top, bottom) = if from.y < to.y { (1.0, from, to) } else { (-1.0, to, from) };
         let height = bottom.y - top.y;
-        if height < 1e-6 || !(bottom.x - top.x).is_finite() {
+        if height < LEVEL || !(bottom.x - top.x).is_finite() {
             return;
         }
         self.work += f64::from(height + (bottom.x - top.x).abs());
@@ -137,7 +143,7 @@ impl Rasteriser {
         let (band, lane) = (row / ROWS * self.stride, row % ROWS);
         let mut add = |x: i32, part: f32, middle: f32| {
             let (column, beyond) = (band + x as usize, part * (middle - x as f32));
-            self.touched[column / 64] |= 1 << (column % 64);
+            self.touched[column / WORD] |= 1 << (column % WORD);
             let pair = &mut self.changes[column..column + 2];
             pair[0][lane] += part - beyond;
             pair[1][lane] += beyond;
@@ -156,19 +162,19 @@ impl Rasteriser {
 
     /// `origin` holds the x of the band's first column, and the band's own number.
     fn sum_band(&mut self, band: usize, rule: FillRule, origin: IVec2, arena: &mut SpanArena) {
-        let (width, words) = (self.size.x as usize, self.stride / 64);
+        let (width, words) = (self.size.x as usize, self.stride / WORD);
         let changes = &mut self.changes[band * self.stride..][..self.stride];
         let place = |range: Range<usize>| origin.x + range.start as i32..origin.x + range.end as i32;
         let (mut winding, mut column, mut done, mut carry) = ([0.0; ROWS], EMPTY, 0, 0);
         for (word, marks) in self.touched[band * words..][..words].iter_mut().enumerate() {
             // A mark stands for its column and the next.
             let mut bits = *marks | *marks << 1 | carry;
-            carry = std::mem::take(marks) >> 63;
+            carry = std::mem::take(marks) >> (WORD - 1);
             while bits != 0 {
                 let skipped = bits.trailing_zeros();
                 let length = (bits >> skipped).trailing_ones();
                 bits &= u64::MAX.unbounded_shl(skipped + length);
-                let start = word * 64 + skipped as usize;
+                let start = word * WORD + skipped as usize;
                 let run = start.min(width)..(start + length as usize).min(width);
                 if !run.is_empty() {
                     arena.add_even(origin.y, place(done..run.start), column);

@@ -43,10 +43,12 @@ impl PixelArea {
         self.min.cmpge(self.max).any()
     }
 
+    #[must_use]
     pub fn moved(self, by: IVec2) -> Self {
         Self { min: self.min + by, max: self.max + by }
     }
 
+    #[must_use]
     pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }

@@ -16,6 +16,12 @@ use crate::ui::rect::Rect;
 use crate::ui::shape::{Shape, ShapeKind};
 use crate::ui::vector::style::{FillRule, PathStyle};
 
+/// A shape's place is rounded to this many steps a pixel, so that rounding errors in a scroll do not make it look new.
+const SUBPIXELS: i32 = 256;
+/// In pixels: more than that rounding moves a shape.
+const MARGIN: f32 = 0.05;
+/// It is kept for at least this many frames, to see what is used again.
+const TRIAL_FRAMES: u32 = 2;
 /// Less than this many bytes are never worth dropping.
 const NEGLIGIBLE: usize = 1 << 20;
 /// A shape that lies farther out is not moved by whole pixels, since addresses would overflow.
@@ -65,7 +71,7 @@ impl CoverageStore {
     pub fn begin_frame(&mut self, frame: u64, most_bytes: usize) {
         (self.frame, self.most_bytes) = (frame, most_bytes);
         self.frames_kept += 1;
-        let (held, stale) = (self.held_bytes(), self.frames_kept > 2);
+        let (held, stale) = (self.held_bytes(), self.frames_kept > TRIAL_FRAMES);
         let crowded = self.bytes().len() > self.most_bytes / 2 || held > 2 * self.most_bytes || self.is_exhausted();
         if crowded || (stale && held > NEGLIGIBLE.max(3 * self.reused_bytes)) {
             self.known.clear();
@@ -127,16 +133,16 @@ impl CoverageStore {
     }
 
     pub fn path(&mut self, path: &Path, style: PathStyle, transform: &Affine2, window: Rect) -> CoverageId {
-        let bounds = path.bounds().inset(-style.reach()).transformed(transform).inset(-0.05).intersection(window);
+        let bounds = path.bounds().inset(-style.reach()).transformed(transform).inset(-MARGIN).intersection(window);
         if bounds.is_empty() {
             return self.full(bounds);
         }
         let (mut placed, mut offset) = (*transform, IVec2::ZERO);
         if transform.translation.abs().max_element() < FARTHEST {
-            // In steps of 1/256 of a pixel, rounding errors in a scroll do not make a shape look new.
-            let fine = (transform.translation * 256.0 + Vec2::splat(0.5).copysign(transform.translation)).as_ivec2();
-            offset = IVec2::new(fine.x.div_euclid(256), fine.y.div_euclid(256 * BAND) * BAND);
-            placed.translation = (fine - offset * 256).as_vec2() / 256.0;
+            let fine = (transform.translation * SUBPIXELS as f32 + Vec2::splat(0.5).copysign(transform.translation))
+                .as_ivec2();
+            offset = IVec2::new(fine.x.div_euclid(SUBPIXELS), fine.y.div_euclid(SUBPIXELS * BAND) * BAND);
+            placed.translation = (fine - offset * SUBPIXELS).as_vec2() / SUBPIXELS as f32;
         }
         let recipe = CoverageRecipe::Path {
             digest: path.digest(),

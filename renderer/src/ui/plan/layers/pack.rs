@@ -8,6 +8,7 @@ use super::graph::{LayerGraph, PICTURE};
 use crate::error::{Result, check_limit};
 use crate::extent::Extent;
 
+const TEXELS_PER_MIB: u64 = (1 << 20) / 4;
 /// The most memory that the layers of one frame may take.
 pub(in crate::ui) const MAX_LAYER_MIB: usize = 512;
 /// Every Vulkan device allows images this large. A larger layer has a sheet to itself.
@@ -20,7 +21,7 @@ const BORDER: f32 = 1.0;
 /// Fails if this many texels of layers are too many.
 pub(in crate::ui) fn check_layer_memory(texels: u64) -> Result<()> {
     let what = "the memory for the layers of groups, soft masks and blurs, in MiB,";
-    check_limit(what, texels.div_ceil(1 << 18) as usize, MAX_LAYER_MIB)
+    check_limit(what, texels.div_ceil(TEXELS_PER_MIB) as usize, MAX_LAYER_MIB)
 }
 
 /// Layers that are first drawn in one pass.
