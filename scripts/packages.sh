@@ -3,7 +3,7 @@
 # The linker that Rust needs, the Vulkan loader, and Mesa's drivers, whose lavapipe serves where there is no GPU.
 VULKAN_PACKAGES=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers)
 # What winit loads to open a window on X11.
-WINDOW_PACKAGES=(libxkbcommon-x11-0 libxcursor1 libxi6)
+WINDOW_PACKAGES=(libx11-xcb1 libxkbcommon-x11-0 libxcursor1 libxi6)
 
 need_packages() {
     if ! command -v apt-get >/dev/null; then

@@ -7,6 +7,8 @@ use clap::{Args, ValueEnum};
 use embrasure::fog::FogMode;
 use embrasure::{DepthFormat, Extent, Msaa, Options, PortalClip};
 
+use crate::interrupt;
+
 /// Runs `main`, with warnings and any error on standard error. Wrong usage has exited with status 2 before this.
 pub fn run(main: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     let quiet_libraries = env_logger::Env::default().default_filter_or("error,embrasure=warn,usvg=warn");
@@ -15,7 +17,10 @@ pub fn run(main: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
             writeln!(out, "{}: {}", if record.level() == log::Level::Warn { "warning" } else { "note" }, record.args())
         })
         .init();
-    let Err(error) = main() else { return ExitCode::SUCCESS };
+    interrupt::listen();
+    let Err(error) = main() else {
+        return if interrupt::requested() { interrupt::STATUS.into() } else { ExitCode::SUCCESS };
+    };
     // Whoever closed the pipe has read all that they wanted.
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;

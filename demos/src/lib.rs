@@ -6,8 +6,15 @@
 
 pub mod app;
 pub mod cli;
+#[cfg(any(feature = "command", feature = "fog"))]
+mod input;
+pub mod interrupt;
+#[cfg(any(feature = "command", feature = "fog"))]
+pub mod maps;
 pub mod output;
 pub mod overlay;
+#[cfg(feature = "command")]
 pub mod scene;
+#[cfg(feature = "command")]
 pub mod stage;
 pub mod trace;

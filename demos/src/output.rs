@@ -4,11 +4,45 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use embrasure::{Color, Extent, Picture};
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use tempfile::TempPath;
+
+use crate::interrupt;
+
+const JPEG_QUALITY: u8 = 92;
+
+/// Fails if an output would replace one of the `inputs`, or another output.
+pub fn check_apart<'a>(inputs: &[PathBuf], outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut written = Vec::new();
+    for output in outputs {
+        // A device or a pipe loses nothing by being written, and a path that leads nowhere fails later.
+        let Some(place) = real_path(output).ok().filter(|place| place.is_file() || !place.exists()) else { continue };
+        if let Some(input) = inputs.iter().find(|input| fs::canonicalize(input).is_ok_and(|input| input == place)) {
+            bail!(
+                "cannot write {}: that would replace the input {}; choose another name",
+                output.display(),
+                input.display()
+            );
+        }
+        if written.contains(&place) {
+            bail!("cannot write {}: it is given for two outputs; choose a name for each", output.display());
+        }
+        written.push(place);
+    }
+    Ok(())
+}
+
+/// Where a file is or will be, with links followed.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| {
+        let path = std::path::absolute(path)?;
+        Ok(fs::canonicalize(path.parent().unwrap_or(&path))?.join(path.file_name().unwrap_or_default()))
+    })
+}
 
 /// A file that is being written. Dropping it before [`Output::finish`] leaves the older one as it was.
 pub struct Output {
@@ -16,6 +50,7 @@ pub struct Output {
     /// None for a device or a pipe, which is written directly.
     draft: Option<TempPath>,
     path: PathBuf,
+    is_jpeg: bool,
 }
 
 impl Output {
@@ -25,15 +60,27 @@ impl Output {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-            return Ok(Self { writer: BufWriter::new(File::create(path)?), draft: None, path: path.into() });
+        let is_jpeg = image::ImageFormat::from_path(path).is_ok_and(|format| format == image::ImageFormat::Jpeg);
+        let older = fs::metadata(path).ok();
+        if older.as_ref().is_some_and(|older| !older.is_file()) {
+            return Ok(Self { writer: BufWriter::new(File::create(path)?), draft: None, path: path.into(), is_jpeg });
+        }
+        if let Some(older) = &older {
+            // Renaming over a file asks only its folder's leave, so the file's own is asked here.
+            if older.permissions().readonly() {
+                return Err(io::Error::other("it is read-only"));
+            }
+            File::options().write(true).open(path)?;
         }
         // A link stays a link, and the file that it leads to is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (path, mut drafts) = (real_path(path)?, interrupt::drafts());
         let folder = path.parent().unwrap_or(&path);
         // The file is opened here because tempfile would make it private to its owner.
         let (file, draft) = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?.into_parts();
-        Ok(Self { writer: BufWriter::new(file), draft: Some(draft), path })
+        drafts.push(draft.to_path_buf());
+        // A file system that has no modes refuses them, and the older file had none to lose.
+        older.into_iter().for_each(|older| _ = file.set_permissions(older.permissions()));
+        Ok(Self { writer: BufWriter::new(file), draft: Some(draft), path, is_jpeg })
     }
 
     /// Puts the file in its place.
@@ -44,14 +91,28 @@ impl Output {
         self.draft.map_or(Ok(()), |draft| draft.persist(&self.path)).with_context(failed)
     }
 
-    /// Writes 8-bit pixels as a PNG.
-    pub fn write_png(&mut self, extent: Extent, pixels: &[u8], kind: ExtendedColorType) -> Result<()> {
-        let encoded = PngEncoder::new(&mut self.writer).write_image(pixels, extent.width, extent.height, kind);
+    /// Writes 8-bit pixels as a PNG, or as a JPEG if the file is named like one.
+    pub fn write_pixels(
+        &mut self,
+        Extent { width, height }: Extent,
+        pixels: &[u8],
+        kind: ExtendedColorType,
+    ) -> Result<()> {
+        let encoded = match self.is_jpeg {
+            true => {
+                JpegEncoder::new_with_quality(&mut self.writer, JPEG_QUALITY).write_image(pixels, width, height, kind)
+            }
+            false => PngEncoder::new(&mut self.writer).write_image(pixels, width, height, kind),
+        };
         encoded.with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    /// Writes a picture as a PNG, whose alpha is straight.
+    /// Writes a picture: a PNG with straight alpha, or a JPEG, which has none and shows it over black.
     pub fn write_picture(&mut self, mut picture: Picture) -> Result<()> {
+        if self.is_jpeg {
+            let colors = picture.pixels.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
+            return self.write_pixels(picture.extent, &Vec::from_iter(colors), ExtendedColorType::Rgb8);
+        }
         for pixel in picture.pixels.as_chunks_mut().0 {
             if let [red, green, blue, alpha @ 1..=254] = *pixel {
                 let premultiplied = Color::rgba8(red, green, blue, alpha).to_linear();
@@ -59,7 +120,7 @@ impl Output {
                 *pixel = Color::linear(red, green, blue, premultiplied.w).to_rgba8();
             }
         }
-        self.write_png(picture.extent, &picture.pixels, ExtendedColorType::Rgba8)
+        self.write_pixels(picture.extent, &picture.pixels, ExtendedColorType::Rgba8)
     }
 }
 

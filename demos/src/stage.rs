@@ -37,13 +37,13 @@ impl Document {
         if let Self::Scene(scene) = self { Extent::new(scene.size[0], scene.size[1]) } else { DEFAULT_SIZE }
     }
 
-    /// The other files that it names.
-    pub fn dependencies(&self) -> Vec<PathBuf> {
-        let Self::Scene(scene) = self else { return Vec::new() };
-        let models = scene.objects.iter().filter_map(|object| object.model.as_deref());
-        let named = models.chain(scene::ui::files(&scene.ui)).chain(scene.fog.iter().flat_map(|fog| fog.files()));
-        let named: std::collections::BTreeSet<_> = named.collect();
-        named.into_iter().map(|path| scene.source.resolve(path)).collect()
+    /// Its own file, and those that it names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Scene(scene) => scene.files(),
+            Self::Model(path) => scene::model_files(path),
+            Self::Svg(path) => vec![path.clone()],
+        }
     }
 }
 

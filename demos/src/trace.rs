@@ -23,6 +23,7 @@ impl Trace {
     /// Starts a trace of frames drawn on `device`.
     pub fn create(path: &Path, device: &str) -> Result<Self> {
         let mut trace = Self { out: Output::create(path)?, gpu_free_at: Duration::ZERO };
+        crate::interrupt::defer();
         write!(
             trace.out,
             "{{\"traceEvents\":[\n{}",

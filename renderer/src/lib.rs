@@ -36,6 +36,8 @@ mod bounds;
 mod color;
 mod error;
 mod extent;
+#[doc(hidden)]
+pub mod files;
 pub mod fog;
 #[cfg(feature = "gltf")]
 mod gltf;

@@ -1,4 +1,4 @@
-//! The shaders of the examples and their tests, built here so that those need no shaderc.
+//! The shaders of the examples, built here so that those need no shaderc.
 
 use crate::Spirv;
 
@@ -8,7 +8,3 @@ pub static BOX_VERT: Spirv = spirv!("example/box.vert");
 pub static BOX_FRAG: Spirv = spirv!("example/box.frag");
 /// A custom vertex stage that skins.
 pub static SKIN_VERT: Spirv = spirv!("example/skin.vert");
-/// A custom fragment stage.
-pub static STRIPES_FRAG: Spirv = spirv!("example/stripes.frag");
-/// The render-texture baseline's portal material.
-pub static SCREEN_TEXTURE_FRAG: Spirv = spirv!("example/screen_texture.frag");

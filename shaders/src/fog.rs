@@ -16,5 +16,3 @@ pub static SCREEN_MSAA_FRAG: Spirv = spirv!("fog/screen_msaa.frag");
 pub static RIM_VERT: Spirv = spirv!("fog/rim.vert");
 /// A portal's rim under fog.
 pub static RIM_FRAG: Spirv = spirv!("fog/rim.frag");
-/// The fragment blur that the benchmarks measure the compute one against.
-pub static BASELINE_BLUR_FRAG: Spirv = spirv!("fog/baseline_blur.frag");

@@ -21,9 +21,14 @@ pub fn include_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl/include")
 }
 
-/// Every stage under `glsl/`.
+/// Every stage under `glsl/`, and under `samples/glsl/` where that is there: it is not published.
 pub fn all() -> io::Result<Vec<Source>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let samples = Some(root.join("samples")).filter(|samples| samples.exists());
+    Ok(under(root)?.into_iter().chain(samples.map_or(Ok(Vec::new()), |samples| under(&samples))?).collect())
+}
+
+fn under(root: &Path) -> io::Result<Vec<Source>> {
     let mut sources = Vec::new();
     for folder in fs::read_dir(root.join("glsl"))? {
         let folder = folder?;

@@ -10,9 +10,5 @@ pub static PAINT_FRAG: Spirv = spirv!("ui/paint.frag");
 pub static CANVAS_VERT: Spirv = spirv!("ui/canvas.vert");
 /// The fragment stage of a material that has none of its own.
 pub static CANVAS_FRAG: Spirv = spirv!("ui/canvas.frag");
-/// The example material's vertex stage.
-pub static GRADIENT_VERT: Spirv = spirv!("ui/gradient.vert");
-/// The example material's fragment stage.
-pub static GRADIENT_FRAG: Spirv = spirv!("ui/gradient.frag");
 /// Makes one of a canvas's layers from another.
 pub static FILTER_FRAG: Spirv = spirv!("ui/filter.frag");

@@ -5,9 +5,15 @@ use std::io::Cursor;
 use anyhow::{Context, Result};
 use embrasure::Standalone;
 use embrasure::ash::{self, vk};
-use embrasure_shaders::fog::{BASELINE_BLUR_FRAG, SCREEN_VERT};
+use embrasure_shaders::Spirv;
+use embrasure_shaders::fog::SCREEN_VERT;
 
 use crate::raw::{COLOR, Objects, Picture, transition};
+
+static BASELINE_BLUR_FRAG: Spirv = Spirv {
+    name: "baseline blur",
+    bytes: include_bytes!("../../../shaders/samples/spirv/benches/baseline_blur.frag.spv"),
+};
 
 const FORMAT: vk::Format = vk::Format::R8G8_UNORM;
 

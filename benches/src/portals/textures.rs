@@ -14,10 +14,11 @@ use embrasure::{
     Camera, Color, DepthOrder, Frame, Link, Material, MaterialData, MeshData, Object, ObjectId, Outline, Picture,
     PortalId, Shader, ShaderSource, Standalone, World,
 };
-use embrasure_shaders::example::SCREEN_TEXTURE_FRAG;
 
 use crate::raw::Objects;
 use crate::rooms::Workload;
+
+const SCREEN_TEXTURE_FRAG: &[u8] = include_bytes!("../../../shaders/samples/spirv/benches/screen_texture.frag.spv");
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
 /// How far a portal's surface stands off its wall.
@@ -65,7 +66,7 @@ impl RenderTextures {
             Ok(unsafe { renderer.prepare(commands, &workload.frame(), layout, area) }?.views().to_vec())
         })?;
         // SAFETY: the module is the one that the shader crate built.
-        let source = unsafe { ShaderSource::new().fragment_spirv(SCREEN_TEXTURE_FRAG.bytes) };
+        let source = unsafe { ShaderSource::new().fragment_spirv(SCREEN_TEXTURE_FRAG) };
         let shader = gpu.resources().create_shader(&source)?;
         let (images, screens, shots) = (Objects::new(gpu), HashMap::new(), Vec::new());
         let mut planner = Planner { gpu, workload, views: &views, shader, images, screens, shots };

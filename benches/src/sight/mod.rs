@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use embrasure_benches::{Goal, Row, Table, Timing, interleave};
-use embrasure_demos::scene::fog::read_map;
+use embrasure_demos::maps::read_map;
 use embrasure_vision::{CellState, Map, SightReceiver, SightSender};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 

@@ -16,7 +16,8 @@ pub use winit::event::MouseButton;
 pub use winit::keyboard::KeyCode;
 
 use crate::cli::{DEFAULT_SIZE, DrawFlags};
-use crate::output::Output;
+use crate::interrupt;
+use crate::output::{self, Output};
 use crate::overlay::Overlay;
 use crate::trace::Trace;
 
@@ -41,6 +42,13 @@ pub struct AppFlags {
     /// Whether the profiler's overlay shows at first; F3 switches it [default: in a demo's window]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", require_equals = true)]
     pub overlay: Option<bool>,
+}
+
+impl AppFlags {
+    /// Fails if the screenshot or the trace would replace one of the `inputs`, or the other.
+    pub fn check_outputs(&self, inputs: &[PathBuf]) -> Result<()> {
+        output::check_apart(inputs, self.screenshot.iter().chain(&self.trace))
+    }
 }
 
 /// What a demo is given for one frame.
@@ -81,12 +89,16 @@ pub trait Demo {
 
 /// Runs the demo that `create` makes, until its window is closed or its frames are drawn.
 pub fn run<D: Demo>(title: &str, flags: &AppFlags, create: impl FnOnce(&mut Resources) -> Result<D>) -> Result<()> {
+    flags.check_outputs(&[])?;
     let size = flags.draw.size.unwrap_or(DEFAULT_SIZE);
     let Some(path) = &flags.screenshot else { return window::run(title, flags, create) };
     let mut out = Output::create(path)?;
     let mut session = Session::new(Standalone::headless(options(flags)?)?, flags, create)?;
     for _ in 1..flags.frames.unwrap_or(1) {
         session.step(size, 1.0, FIXED_STEP, |gpu, frame| gpu.render_offscreen(size, frame).map(Some))?;
+        if interrupt::requested() {
+            return session.finish();
+        }
     }
     let mut picture = None;
     session

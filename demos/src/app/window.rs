@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use embrasure::glam::Vec2;
-use embrasure::{Extent, Resources, Standalone};
+use embrasure::{Extent, Frame, Resources, Standalone};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
@@ -14,6 +14,7 @@ use winit::window::{CursorGrabMode, Window, WindowId};
 
 use super::{AppFlags, Demo, Session};
 use crate::cli::DEFAULT_SIZE;
+use crate::interrupt;
 
 /// After a longer pause a demo goes on from where it was, rather than leaping.
 const LONGEST_STEP: f32 = 0.1;
@@ -71,6 +72,15 @@ impl<D: Demo, F: FnOnce(&mut Resources) -> Result<D>> Shell<'_, D, F> {
         Ok(())
     }
 
+    fn redraw(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
+        let drawn = open.redraw(events);
+        if interrupt::requested() || self.flags.frames.is_some_and(|frames| open.session.frames_drawn >= frames) {
+            events.exit();
+        }
+        self.stop_on_error(events, drawn);
+    }
+
     fn stop_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() && self.outcome.is_ok() {
             self.outcome = outcome;
@@ -85,10 +95,12 @@ impl<D: Demo> Open<D> {
         let extent = Extent::new(size.width, size.height);
         let seconds = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f32().min(LONGEST_STEP);
         let shown = size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
-        let drawn = shown
-            && self
-                .session
-                .step(extent, self.window.scale_factor() as f32, seconds, |gpu, frame| gpu.present(extent, frame))?;
+        let present = |gpu: &mut Standalone, frame: &Frame<'_>| {
+            // On Wayland this paces redraws by the compositor, and stops them while the window is hidden.
+            self.window.pre_present_notify();
+            gpu.present(extent, frame)
+        };
+        let drawn = shown && self.session.step(extent, self.window.scale_factor() as f32, seconds, present)?;
         if drawn {
             events.set_control_flow(ControlFlow::Wait);
             self.window.request_redraw();
@@ -116,9 +128,10 @@ impl<D: Demo, F: FnOnce(&mut Resources) -> Result<D>> ApplicationHandler for She
         self.stop_on_error(events, opened);
     }
 
-    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
-            open.window.request_redraw();
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        // Asking would not do: Wayland sends no redraw between a notice of presenting and a picture.
+        if let StartCause::ResumeTimeReached { .. } = cause {
+            self.redraw(events);
         }
     }
 
@@ -128,13 +141,7 @@ impl<D: Demo, F: FnOnce(&mut Resources) -> Result<D>> ApplicationHandler for She
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::Focused(false) => open.session.capture_pointer = false,
-            WindowEvent::RedrawRequested => {
-                let drawn = open.redraw(events);
-                if self.flags.frames.is_some_and(|frames| open.session.frames_drawn >= frames) {
-                    events.exit();
-                }
-                self.stop_on_error(events, drawn);
-            }
+            WindowEvent::RedrawRequested => self.redraw(events),
             _ => {}
         }
     }

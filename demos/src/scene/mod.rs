@@ -4,6 +4,7 @@
 
 mod build;
 mod check;
+mod files;
 pub mod fog;
 mod format;
 mod lights;
@@ -16,10 +17,11 @@ mod values;
 use std::path::Path;
 
 pub(crate) use self::build::build;
+pub(crate) use self::files::model_files;
 pub use self::format::*;
 pub use self::source::Source;
-pub(crate) use self::source::read_bytes;
 pub use self::values::HexColor;
+pub(crate) use crate::input::read_bytes;
 
 /// The version of the format that this release reads.
 pub const VERSION: u32 = 1;

@@ -1,17 +1,15 @@
 //! A scene's text, and the way from a key back to its line.
 
-use std::borrow::Cow;
 use std::fmt::Display;
-use std::fs::File;
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow};
 
 use super::MAX_FILE_BYTES;
 use super::scan::{Step, parse_key, scan};
+use crate::input::read_text;
 
 /// Keys with more steps than this lose their middle in messages.
 const SHOWN_STEPS: usize = 12;
@@ -39,7 +37,7 @@ impl Source {
 
     /// A path that the scene names, which is relative to the scene file.
     pub fn resolve(&self, named: &Path) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(named)
+        embrasure::files::locate(self.path.parent().unwrap_or(Path::new("")), named)
     }
 
     /// An error that reads `file:line: key: message`, for a key such as `objects[3].model`. A key that the file
@@ -71,47 +69,12 @@ impl Source {
     }
 
     pub(super) fn line_of(&self, offset: usize) -> usize {
-        line_of(&self.text, offset)
+        json5::Position::from_offset(offset, &self.text).line + 1
     }
 }
 
 impl std::fmt::Debug for Source {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.fmt(out)
-    }
-}
-
-fn line_of(text: &str, offset: usize) -> usize {
-    json5::Position::from_offset(offset, text).line + 1
-}
-
-/// A file of at most `limit` bytes.
-pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    let file = File::open(path).with_context(cannot_read)?;
-    let (stated, mut bytes) = (file.metadata().with_context(cannot_read)?.len(), Vec::new());
-    if stated <= limit {
-        bytes.try_reserve_exact(stated as usize).with_context(cannot_read)?;
-        // A pipe states no length.
-        file.take(limit + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
-    }
-    if stated.max(bytes.len() as u64) > limit {
-        bail!("{}: the file is larger than the limit of {} MiB", path.display(), limit >> 20);
-    }
-    Ok(bytes)
-}
-
-/// A text file of at most `limit` bytes, in UTF-8 or whatever its byte-order mark says.
-pub(super) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if let Some(offset) = text.find(['\0', char::REPLACEMENT_CHARACTER]) {
-        let place = format!("{}:{}", path.display(), line_of(&text, offset));
-        bail!("{place}: this is not text in UTF-8, or in UTF-16 with a byte-order mark");
-    }
-    // Sound UTF-8 is kept where it is, since a copy would double what a large file needs.
-    match text {
-        Cow::Owned(text) => Ok(text),
-        Cow::Borrowed(_) => Ok(String::from_utf8(bytes)?),
     }
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::Desk;
 
 #[track_caller]
-fn assert_fails(desk: &Desk, command: &mut Command, status: i32, cause: &str) {
+pub fn assert_fails(desk: &Desk, command: &mut Command, status: i32, cause: &str) {
     desk.write("a.png", "older");
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr);

@@ -1,6 +1,7 @@
 //! The `embrasure` command, run as a user runs it.
 
 mod failures;
+mod files;
 mod profile;
 mod render;
 #[cfg(target_os = "linux")]

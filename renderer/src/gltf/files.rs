@@ -8,6 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::validation::{Checked, Validate};
 
 use crate::extent::Extent;
+use crate::files::{locate, warn_if_cut_short};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -26,7 +27,7 @@ const UNDERSTOOD: [&str; 5] = [
 pub(super) struct File {
     pub document: gltf::Document,
     buffers: Vec<Vec<u8>>,
-    folder: PathBuf,
+    path: PathBuf,
 }
 
 impl File {
@@ -40,7 +41,7 @@ impl File {
         let parsed = gltf::Gltf::from_slice_without_validation(bytes)
             .map_err(|error| format!("is not a whole glTF or GLB file: {error}"))?;
         let (mut blob, document) = (parsed.blob, validate(parsed.document.into_json())?);
-        let mut file = Self { document, buffers: Vec::new(), folder: path.parent().unwrap_or(path).into() };
+        let mut file = Self { document, buffers: Vec::new(), path: path.into() };
         for buffer in file.document.buffers() {
             let bytes = match buffer.source() {
                 gltf::buffer::Source::Bin => blob.take().ok_or("has no binary chunk for its buffer")?,
@@ -65,7 +66,8 @@ impl File {
             return BASE64.decode(encoded).map_err(|error| format!("has a broken data URI: {error}"));
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        read_file(&self.folder.join(&*name)).map_err(|error| format!("needs {name}: {error}"))
+        read_file(&locate(self.path.parent().unwrap_or(&self.path), Path::new(&*name)))
+            .map_err(|error| format!("needs {name}: {error}"))
     }
 
     pub fn view(&self, view: &gltf::buffer::View<'_>) -> Result<&[u8], String> {
@@ -101,6 +103,7 @@ impl File {
         let pixels = reader.decode().map_err(|error| {
             format!("{name} is not a whole PNG or JPEG of at most {} pixels a side: {error}", Extent::MAX_SIDE)
         })?;
+        warn_if_cut_short(format_args!("{}: {name}", self.path.display()), bytes);
         Ok((Extent::new(pixels.width(), pixels.height()), pixels.into_rgba8().into_raw()))
     }
 }

@@ -2,16 +2,17 @@
 
 use embrasure::fog::{EXPLORED, FogMode, FogOverlay, FogResponse, FogSettings, UNEXPLORED, VISIBLE};
 use embrasure::glam::{Vec2, Vec3, vec2, vec3};
-use embrasure::ui::Rect;
+use embrasure::ui::{Material, Paint, Rect};
 use embrasure::{
-    Camera, Canvas, Color, Extent, Frame, Link, MeshData, Msaa, Object, Picture, Portal, Pose, Space, Standalone,
-    World, WorldCanvas,
+    Camera, Canvas, Color, Extent, Frame, Link, MeshData, Msaa, Object, Picture, Portal, Pose, ShaderSource, Space,
+    Standalone, World, WorldCanvas,
 };
 
 use crate::gpu;
 
 /// It shows X and Y from -4 to 4, at 16 pixels a unit.
 const PICTURE: Extent = Extent::new(128, 128);
+const GRADIENT_FRAG: &[u8] = include_bytes!("../../../shaders/samples/spirv/tests/gradient.frag.spv");
 const PAINT: Color = Color::hex(0x80e060);
 const SKY: Color = Color::hex(0x3050a0);
 const NIGHT: Color = Color::hex(0x281020);
@@ -117,7 +118,11 @@ fn canvases_and_portals_answer_to_fog_as_objects_do_once_asked() {
     let (mut gpu, size) = (gpu(Msaa::X4), Extent::new(70, 10));
     let fogs = [columns(&mut gpu, &STATES, 1)];
     let mut canvas = Canvas::new();
-    canvas.fill(Rect::new(0.0, 0.0, 70.0, 10.0), PAINT);
+    canvas.fill(Rect::new(0.0, 0.0, 70.0, 5.0), PAINT);
+    // SAFETY: the module came from shaderc.
+    let shader = gpu.resources().create_shader(&unsafe { ShaderSource::new().fragment_spirv(GRADIENT_FRAG) }).unwrap();
+    let custom = Paint::new(Color::WHITE).material(&Material::new(shader).data([PAINT.to_srgb(); 2]));
+    canvas.fill(Rect::new(0.0, 5.0, 70.0, 5.0), custom);
     // Each has its origin over explored ground. The last stands behind the camera, and shows in a mirror.
     let responses =
         [None, Some(FogResponse::Fogged), Some(FogResponse::ShownOnceExplored), Some(FogResponse::HiddenUnlessVisible)];
@@ -137,7 +142,7 @@ fn canvases_and_portals_answer_to_fog_as_objects_do_once_asked() {
         for (state, x) in STATES.into_iter().zip([-3.0, -1.0, 1.0, 3.0]) {
             let state = if response.is_some() { state } else { VISIBLE };
             let paint = if response == responses[3] { SKY } else { under(state, PAINT) };
-            assert_shows(&picture, [x, 3.0], paint);
+            [2.75, 3.25].into_iter().for_each(|y| assert_shows(&picture, [x, y], paint));
             assert_shows(&picture, [x, 0.75], paint);
             assert_shows(&picture, [x, 0.2], under(state, Color::WHITE));
         }

@@ -2,9 +2,11 @@
 
 use embrasure::glam::{Mat4, Vec2, Vec3, Vec4};
 use embrasure::*;
-use embrasure_shaders::example::{BOX_FRAG, SKIN_VERT, STRIPES_FRAG};
+use embrasure_shaders::example::{BOX_FRAG, SKIN_VERT};
 
 use crate::support::{SIZE, assert_close, block, camera, color_at, dark, gpu, grey};
+
+const STRIPES_FRAG: &[u8] = include_bytes!("../../../shaders/samples/spirv/tests/stripes.frag.spv");
 
 fn spirv(vertex: Option<&[u8]>, fragment: Option<&[u8]>) -> ShaderSource {
     // SAFETY: the modules came from shaderc, or are cut short, which is refused before a driver sees them.
@@ -51,11 +53,11 @@ fn a_shader_is_replaced_while_running_and_a_bad_one_leaves_the_last_in_place() {
         |gpu: &mut Standalone| color_at(&gpu.render_to_image(SIZE, &frame).unwrap(), &camera, [3.0, 0.31, 0.5]);
     assert_eq!(second_stripe(&mut gpu), 0xffffff);
     gpu.render_offscreen(SIZE, &frame).unwrap();
-    gpu.resources().replace_shader(shader, &spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG.bytes))).unwrap();
+    gpu.resources().replace_shader(shader, &spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG))).unwrap();
     assert_close(second_stripe(&mut gpu), 0x898989);
     for bad in [
-        spirv(Some(STRIPES_FRAG.bytes), None),
-        spirv(None, Some(&STRIPES_FRAG.bytes[..400])),
+        spirv(Some(STRIPES_FRAG), None),
+        spirv(None, Some(&STRIPES_FRAG[..400])),
         spirv(None, Some(b"not SPIR-V at all")),
         spirv(None, None),
     ] {
@@ -87,7 +89,7 @@ fn spirv_from_the_first_release_keeps_its_sun_shadows_and_points_and_gains_the_r
     };
     // A custom material is never matte: at full roughness 96% is diffuse, and the highlight adds one more.
     let [sun, lamp] = [0.5 * 0.8, 0.25 * (1.0 - 1.0 / 81f32).powi(2)].map(|light| light * 0.97);
-    let new = spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG.bytes));
+    let new = spirv(Some(SKIN_VERT.bytes), Some(STRIPES_FRAG));
     for (source, spot) in [(old, 0.0), (new, lamp)] {
         draw(&source)
             .into_iter()

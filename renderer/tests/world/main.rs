@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod caster;
+mod comparison;
 mod crossing;
 mod culling;
 mod first_person;

@@ -9,6 +9,11 @@ use embrasure::*;
 use crate::caster::Scene;
 use crate::support::*;
 
+/// A tiled GPU cannot, and must say so rather than report a time. Run these tests on one with that row named.
+fn times_inside_passes() -> bool {
+    overridden_quirks().is_none_or(|quirks| quirks != "tiled")
+}
+
 fn profiles(gpu: &mut Standalone) -> Vec<FrameProfile> {
     gpu.wait_idle().unwrap();
     gpu.renderer().take_profiles()
@@ -47,9 +52,11 @@ fn scopes_nest_by_portal_level_inside_a_hosts_own() {
     // The objects are uploaded after the meshes.
     timed.dedup();
     let levels = [(1, "world"), (2, "portal level 1"), (3, "portal level 2")];
+    assert!(levels.iter().all(|&level| profile.scopes.iter().any(|scope| (scope.depth, scope.name.as_str()) == level)));
+    let levels = if times_inside_passes() { &levels[..] } else { &levels[..1] };
     assert_eq!(
         timed,
-        [&[(0, "my \"game\""), (1, "uploads"), (1, "shadows")], &levels[..], &[(1, "ui"), (1, "copy")]].concat()
+        [&[(0, "my \"game\""), (1, "uploads"), (1, "shadows")], levels, &[(1, "ui"), (1, "copy")]].concat()
     );
     for (place, scope) in profile.scopes.iter().enumerate().skip(1) {
         let parent = profile.scopes[..place].iter().rfind(|other| other.depth < scope.depth).unwrap();
@@ -105,7 +112,12 @@ fn the_profiler_can_be_switched_off_and_grows_to_fit_a_deep_frame() {
         profiles(&mut gpu)
     };
     assert!(run(false).is_empty());
-    assert!(run(true)[1].passes().iter().any(|pass| pass.name == "portal level 200" && pass.gpu.is_some()));
+    assert!(
+        run(true)[1]
+            .passes()
+            .iter()
+            .any(|pass| pass.name == "portal level 200" && pass.gpu.is_some() == times_inside_passes())
+    );
     assert!(run(false).is_empty());
 }
 

@@ -15,6 +15,11 @@ pub fn gpu_with(options: Options) -> (Standalone, Mesh) {
     (gpu, cube)
 }
 
+/// The row of the table of quirks that `EMBRASURE_QUIRKS` names, if any.
+pub fn overridden_quirks() -> Option<String> {
+    std::env::var("EMBRASURE_QUIRKS").ok().filter(|name| !name.is_empty())
+}
+
 /// A renderer and its unit cube.
 pub fn gpu() -> (Standalone, Mesh) {
     gpu_with(options())
@@ -53,21 +58,32 @@ pub fn assert_close(got: u32, wanted: u32) {
     assert!(close, "got #{got:06x}, wanted #{wanted:06x}");
 }
 
-/// A pixel is right when it is within 2/255 of a wanted pixel at most one pixel away, and 0.02% may be wrong.
-#[track_caller]
-pub fn assert_pixels_match(Extent { width, height }: Extent, got: &[u8], wanted: &[u8], what: &str) {
-    let is_right = |x: u32, y: u32| {
-        let around = |at: u32, limit: u32| at.saturating_sub(1)..(at + 2).min(limit);
-        let close = |index: u32| {
-            (0..3).all(|channel| {
-                got[(y * width + x) as usize * 4 + channel].abs_diff(wanted[index as usize * 4 + channel]) <= 2
-            })
-        };
-        around(y, height).any(|row| around(x, width).any(|column| close(row * width + column)))
+/// Why two pictures differ, if they do. A pixel is right when each of its four channels is within 2/255 of a wanted
+/// pixel at most one pixel away, and 0.02% may be wrong. That leeway is for single edges, so the pictures must also
+/// agree better as they are than with one of them moved.
+pub fn difference(Extent { width, height }: Extent, got: &[u8], wanted: &[u8]) -> Option<String> {
+    let (got, wanted, [width, height]) =
+        (got.as_chunks::<4>().0, wanted.as_chunks::<4>().0, [width, height].map(i64::from));
+    assert!([got.len(), wanted.len()] == [(width * height) as usize; 2], "the pictures are of other sizes");
+    let close = |at: i64, [right, down]: [i64; 2]| {
+        let (x, y) = ((at % width + right).clamp(0, width - 1), (at / width + down).clamp(0, height - 1));
+        got[at as usize].iter().zip(wanted[(y * width + x) as usize]).all(|(got, wanted)| got.abs_diff(wanted) <= 2)
     };
-    let wrong = (0..width * height).filter(|index| !is_right(index % width, index / width)).count();
-    if wrong as u32 > width * height / 5000 {
-        panic!("{what}: {wrong} wrong pixels; {}", save_pair(Extent::new(width, height), got, wanted, what));
+    let steps = [-1, 0, 1].map(|down| [-1, 0, 1].map(|right| [right, down])).concat();
+    let moved: Vec<_> = (0..width * height).filter(|&at| !close(at, [0, 0])).collect();
+    let wrong = moved.iter().filter(|&&at| !steps.iter().any(|&step| close(at, step))).count();
+    if wrong as i64 > width * height / 5000 {
+        return Some(format!("{wrong} wrong pixels"));
+    }
+    let fits_better =
+        |step: &[i64; 2]| (0..width * height).filter(|&at| !close(at, *step)).take(moved.len()).count() < moved.len();
+    steps.into_iter().find(fits_better).map(|step| format!("the whole picture is off by {step:?}"))
+}
+
+#[track_caller]
+pub fn assert_pixels_match(extent: Extent, got: &[u8], wanted: &[u8], what: &str) {
+    if let Some(difference) = difference(extent, got, wanted) {
+        panic!("{what}: {difference}; {}", save_pair(extent, got, wanted, what));
     }
 }
 

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use embrasure_demos::app::{self, AppFlags};
 use embrasure_demos::cli;
-use embrasure_demos::scene::fog::read_map;
+use embrasure_demos::maps::read_map;
 
 use crate::game::Game;
 use crate::game::land::Land;
@@ -55,6 +55,7 @@ fn main() -> ExitCode {
             eprintln!("serving; join with: embrasure-fog --connect {}", server.address);
             return server.run(flags.app.frames);
         }
+        flags.app.check_outputs(flags.map.as_slice())?;
         let session = match flags.connect {
             Some(server) => Session::remote(server)?,
             None => Session::local(new_game(&flags)?),

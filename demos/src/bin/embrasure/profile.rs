@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use embrasure_demos::cli::DrawFlags;
+use embrasure_demos::interrupt;
 use embrasure_demos::output::Output;
 use embrasure_demos::trace::Trace;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -43,7 +44,8 @@ pub struct Profile {
 impl Profile {
     pub fn run(self) -> Result<()> {
         let baseline = self.baseline.as_deref().map(Report::read).transpose()?;
-        let (mut gpu, stage, size) = crate::render::open(&self.file, &self.draw)?;
+        let outputs = [&self.json, &self.csv, &self.trace].into_iter().flatten();
+        let (mut gpu, stage, size) = crate::render::open(&self.file, &self.draw, outputs)?;
         let device = gpu.renderer().device_name().to_owned();
         let [mut json, mut csv] = [
             self.json.as_deref().map(Output::create).transpose()?,
@@ -59,12 +61,17 @@ impl Profile {
             gpu.renderer().set_profiling(frame >= self.warm_up);
             gpu.render_offscreen(size, &stage.frame().redraw_shadows(!self.keep_shadows))
                 .with_context(|| format!("cannot draw {}", self.file.display()))?;
-            if frame + 1 == total {
+            let interrupted = interrupt::requested();
+            if frame + 1 == total || interrupted {
                 gpu.wait_idle()?;
             }
             for profile in gpu.renderer().take_profiles() {
                 trace.iter_mut().try_for_each(|trace| trace.add(&profile))?;
                 samples.add(&profile);
+            }
+            if interrupted {
+                progress.finish_and_clear();
+                return trace.map_or(Ok(()), |trace| trace.close()?.finish());
             }
             progress.inc(1);
             // The bar shows only on a terminal; a log gets a line for each tenth of a long run.

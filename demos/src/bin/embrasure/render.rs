@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use embrasure::{Extent, Standalone};
 use embrasure_demos::cli::DrawFlags;
-use embrasure_demos::output::Output;
+use embrasure_demos::output::{self, Output};
 use embrasure_demos::stage::{Document, Stage};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use serde_json::json;
 pub struct Render {
     /// A scene, a .gltf or .glb model, or an .svg
     file: PathBuf,
-    /// Where the picture goes
+    /// Where the picture goes: a PNG, or a JPEG if it is named .jpg
     #[arg(long, value_name = "PNG")]
     out: PathBuf,
     /// Also draw each pixel coloured by its portal level and mask depth
@@ -27,9 +27,14 @@ pub struct Render {
     draw: DrawFlags,
 }
 
-/// A renderer with no window, and `file` loaded for a picture of the size returned.
-pub fn open(file: &Path, flags: &DrawFlags) -> Result<(Standalone, Stage, Extent)> {
+/// A renderer with no window, and `file` loaded for a picture of the size returned. No output may replace what it reads.
+pub fn open<'a>(
+    file: &Path,
+    flags: &DrawFlags,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(Standalone, Stage, Extent)> {
     let document = Document::read(file)?;
+    output::check_apart(&document.files(), outputs)?;
     let size = flags.size.unwrap_or(document.size());
     let mut gpu = Standalone::headless(flags.options())?;
     let mut stage = Stage::load(&document, size, flags.fog_mode(), gpu.resources())?;
@@ -39,7 +44,8 @@ pub fn open(file: &Path, flags: &DrawFlags) -> Result<(Standalone, Stage, Extent
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let (mut gpu, stage, size) = open(&self.file, &self.draw)?;
+        let (mut gpu, stage, size) =
+            open(&self.file, &self.draw, [&self.out].into_iter().chain(&self.stencil).chain(&self.stats))?;
         let mut draw = |path, frame| -> Result<_> {
             let mut out = Output::create(path)?;
             let picture =

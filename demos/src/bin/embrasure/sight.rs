@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use embrasure::Extent;
-use embrasure_demos::output::Output;
+use embrasure_demos::output::{self, Output};
 use embrasure_demos::scene;
 
 #[derive(clap::Args)]
@@ -22,6 +22,7 @@ pub struct Sight {
 impl Sight {
     pub fn run(self) -> Result<()> {
         let scene = scene::read(&self.scene)?;
+        output::check_apart(&scene.files(), [&self.out])?;
         let fog =
             scene.fog.as_ref().ok_or_else(|| scene.source.error("fog", "is missing, so there is no sight to draw"))?;
         if let Some(layer) = self.layer.filter(|layer| *layer >= fog.layers.len()) {
@@ -31,7 +32,7 @@ impl Sight {
         let mut seen = fog.seen_cells(&scene)?.swap_remove(self.layer.map_or(0, |layer| layer + 1));
         seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
         let mut out = Output::create(&self.out)?;
-        out.write_png(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;
+        out.write_pixels(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;
         out.finish()
     }
 }

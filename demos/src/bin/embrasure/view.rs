@@ -26,12 +26,13 @@ pub struct View {
 impl View {
     pub fn run(mut self) -> Result<()> {
         let document = Document::read(&self.file)?;
+        self.app.check_outputs(&document.files())?;
         let size = *self.app.draw.size.get_or_insert(document.size());
         self.app.overlay.get_or_insert(false);
         let (title, fog_mode) = (format!("{} - Embrasure", self.file.display()), self.app.draw.fog_mode());
         app::run(&title, &self.app, |resources| {
             let (stage, mut watch) = (Stage::load(&document, size, fog_mode, resources)?, Watch::new()?);
-            document.dependencies().iter().chain([&self.file]).for_each(|path| watch.add(path));
+            document.files().iter().for_each(|path| watch.add(path));
             let (home, pilot) = (stage.camera, Pilot::new(&stage, &document));
             let (previous, error, show_stencil, show_help) = (None, None, false, self.app.screenshot.is_none());
             Ok(Viewer {
@@ -108,7 +109,7 @@ struct Viewer {
 impl Viewer {
     fn reload(&mut self, resources: &mut Resources) -> Result<()> {
         let document = Document::read(&self.path)?;
-        document.dependencies().iter().for_each(|path| self.watch.add(path));
+        document.files().iter().for_each(|path| self.watch.add(path));
         let stage = Stage::load(&document, self.size, self.fog_mode, resources)?;
         // Saving an edit should not throw the user back to the start, unless the edit moved the camera.
         if stage.camera != self.home && !(matches!(document, Document::Model(_)) && self.home.is_some()) {

@@ -9,7 +9,7 @@ use embrasure_vision::{Error as SightError, Grid, LayerId, Map, Team, Viewer, Vi
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::maps::read_map;
+use crate::maps::read_map;
 use crate::scene::check::{Verdict, between, each, fault, not_negative, positive, require};
 use crate::scene::source::Source;
 use crate::scene::values::whole_pair;

@@ -1,7 +1,6 @@
 //! A scene's `fog` key: what its viewers see, and the fog that shows it.
 
 mod layer;
-mod maps;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +14,6 @@ use serde::Deserialize;
 
 use self::layer::Layer;
 pub use self::layer::{FogLayerEntry, ViewerEntry};
-pub use self::maps::read_map;
 use super::build::add_portals;
 use super::check::{Verdict, between, each, require};
 use super::values::whole;

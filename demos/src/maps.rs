@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use embrasure_vision::{Error as SightError, Grid, Map};
 use image::{ImageFormat, ImageReader};
 
-use crate::scene::source::{read_bytes, read_text};
+use crate::input::{read_bytes, read_text};
 
 /// The largest map, in UTF-16 and with two characters to end each line, fits in this.
 const MAX_MAP_BYTES: u64 = 129 << 20;

@@ -1,4 +1,4 @@
-// An example of a canvas material's fragment stage: tints from data[0] at the top to data[1] at the bottom.
+// A canvas material's fragment stage: tints from data[0] at the top to data[1] at the bottom.
 #version 450
 #include <embrasure/v1/canvas_fragment.glsl>
 
