@@ -3,6 +3,10 @@
 
 #[doc = include_str!("portals.md")]
 mod portals {}
+#[doc = include_str!("objects.md")]
+mod objects {}
+#[doc = include_str!("light.md")]
+mod light {}
 #[doc = include_str!("masks.md")]
 mod masks {}
 #[doc = include_str!("svg.md")]

@@ -79,6 +79,15 @@ fn after_a_second_of_falling_there_are_still_portals_below() {
 }
 
 #[test]
+fn the_sun_reaches_the_vaults_floor_only_through_a_portal() {
+    let picture = screenshot(&["--place", "vault", "--depth", "0"]);
+    let floor = image::imageops::crop_imm(&picture, 320, 380, 440, 160).to_image();
+    let [sunlit, dark] =
+        [140..=255, 0..=70].map(|reds| floor.pixels().filter(|pixel| reds.contains(&pixel[0])).count());
+    assert!(sunlit > 3000 && dark > 3 * sunlit, "{sunlit} pixels in the sun, {dark} in the dark");
+}
+
+#[test]
 fn fog_over_the_screen_is_refused_while_a_portal_is_open() {
     let (Output { status, stderr, .. }, picture) = run(&["--fog-mode", "screen"]);
     let message = String::from_utf8_lossy(&stderr);

@@ -8,3 +8,5 @@ pub static BOX_VERT: Spirv = spirv!("example/box.vert");
 pub static BOX_FRAG: Spirv = spirv!("example/box.frag");
 /// A custom vertex stage that skins.
 pub static SKIN_VERT: Spirv = spirv!("example/skin.vert");
+/// A host's own fragment stage, lit by lamps and beams.
+pub static LAMPLIGHT_FRAG: Spirv = spirv!("example/lamplight.frag");

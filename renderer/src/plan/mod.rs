@@ -8,6 +8,7 @@ pub(crate) mod index;
 pub(crate) mod light;
 pub(crate) mod near_plane;
 mod pick;
+mod receivers;
 mod screen;
 pub(crate) mod shadow;
 mod steps;

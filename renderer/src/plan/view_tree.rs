@@ -43,7 +43,7 @@ struct Candidate {
     coverage: Option<Coverage>,
 }
 
-struct Planner<'a, 's> {
+struct ViewPlanner<'a, 's> {
     stock: &'s Stock<'a>,
     camera: &'a Camera,
     screen: &'a Screen,
@@ -73,7 +73,7 @@ impl ViewTree {
         limits: PortalLimits,
     ) -> Result<(Self, Vec<Vec<&'a Item>>)> {
         let ((faces, waiting_coverage, tree, items), walk) = (Default::default(), Walk::new(stock.world));
-        let mut planner = Planner { stock, camera, screen, limits, faces, walk, waiting_coverage, tree, items };
+        let mut planner = ViewPlanner { stock, camera, screen, limits, faces, walk, waiting_coverage, tree, items };
         let scissor = PixelBox { min: IVec2::ZERO, max: screen.extent.as_vec2().as_ivec2() };
         let standpoint = Standpoint {
             parent: None,
@@ -123,7 +123,7 @@ fn clear_of_portals(world: &World, camera: &Camera) -> DAffine3 {
     pose
 }
 
-impl<'a> Planner<'a, '_> {
+impl<'a> ViewPlanner<'a, '_> {
     fn add_view(&mut self, at: Standpoint, coverage: Option<Coverage>) -> Result<()> {
         let Stock { world, index, .. } = *self.stock;
         let faces = self.faces.entry(at.space).or_insert_with(|| world.faces(at.space).collect());

@@ -2,8 +2,9 @@
 
 use super::batches::{DrawList, ViewBatches};
 use super::index::item::Item;
-use super::light::{LightMemory, LightPlan, LightRoom};
+use super::light::{LightMemory, LightPlan};
 use super::screen::Screen;
+use super::shadow::LightRoom;
 use super::stock::Stock;
 use super::view_tree::ViewTree;
 use crate::error::Result;

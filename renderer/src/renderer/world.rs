@@ -12,7 +12,7 @@ use crate::gpu::{Encoder, PassLayout};
 use crate::pass::mesh::{Lamps, MeshPass, MeshSetup};
 use crate::pass::portal::{Paints, PortalPass};
 use crate::plan::index::item::Item;
-use crate::plan::light::LightRoom;
+use crate::plan::shadow::LightRoom;
 use crate::plan::{Part, Screen, Stock, ViewTree, WorldPlan, WorldStep, near_plane};
 use crate::profile::FrameStats;
 use crate::resources::Resources;

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
-use super::{PointLight, Space};
+use super::Space;
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_not_negative};
 use crate::handle::handle;
@@ -100,12 +100,6 @@ impl Lamp {
         }
         let why = format_args!("must have 0 ≤ inner ≤ outer ≤ π radians, but inner is {inner} and outer {outer}");
         Err(Error::invalid("a spot's cone", why))
-    }
-}
-
-impl From<PointLight> for Lamp {
-    fn from(PointLight { position, color, intensity, range }: PointLight) -> Self {
-        Self::new(position, color, intensity, range)
     }
 }
 

@@ -74,6 +74,12 @@ impl PointLight {
     }
 }
 
+impl From<PointLight> for Lamp {
+    fn from(PointLight { position, color, intensity, range }: PointLight) -> Self {
+        Self::new(position, color, intensity, range)
+    }
+}
+
 /// The lights of one space. The default is a sun with no shadows, and ambient light.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

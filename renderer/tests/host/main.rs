@@ -17,6 +17,7 @@ mod endurance;
 mod errors;
 mod examples;
 mod heap;
+mod lamps;
 mod layers;
 mod materials;
 mod memory;

@@ -9,8 +9,9 @@ use embrasure_demos::app::{Demo, KeyCode, MouseButton, Tick};
 
 use crate::cubes::Cubes;
 use crate::exploration::Exploration;
+use crate::flashlight::Flashlight;
 use crate::gun::{End, Gun};
-use crate::level::{self, COURTYARD, Level, Place};
+use crate::level::{self, Level, Place};
 use crate::minimap::Minimap;
 use crate::physics::{self, Cube, Player, Surroundings, Wish};
 use crate::{hud, look};
@@ -19,8 +20,15 @@ const FIELD_OF_VIEW: f32 = 1.12;
 /// The depths that - and + step through.
 const DEPTHS: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 255];
 const UNEXPLORED: Color = Color::rgba8(0x0c, 0x10, 0x20, 0xf0);
-const PLACE_KEYS: [KeyCode; 6] =
-    [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4, KeyCode::Digit5, KeyCode::Digit6];
+const PLACE_KEYS: [KeyCode; 7] = [
+    KeyCode::Digit1,
+    KeyCode::Digit2,
+    KeyCode::Digit3,
+    KeyCode::Digit4,
+    KeyCode::Digit5,
+    KeyCode::Digit6,
+    KeyCode::Digit7,
+];
 
 /// What the keys switch.
 pub struct Settings {
@@ -38,6 +46,7 @@ pub struct Game {
     /// The player's head and body.
     robot: [ObjectId; 2],
     gun: Gun,
+    flashlight: Flashlight,
     cubes: Cubes,
     exploration: Exploration,
     minimap: Minimap,
@@ -58,6 +67,7 @@ impl Game {
             player: place.player(),
             robot: look::models::robot(resources)?.map(|part| level.world.add(part)),
             gun: Gun::default(),
+            flashlight: Flashlight::new(resources)?,
             cubes: Cubes::new(resources)?,
             minimap: Minimap::new(&level, exploration.fog, resources)?,
             miss_seconds: 0.0,
@@ -79,13 +89,18 @@ impl Game {
             let lying = Traveller::new(Pose::at(vec3(x, Cube::SIDE / 2.0, z)).turned(yaw, 0.0, 0.0));
             self.cubes.add(Cube::new(lying), &mut self.level.world);
         }
+        for (x, z, yaw) in [(0.4, -2.1, 0.5), (-1.0, -2.4, 0.2)] {
+            let pose = Pose::at(level::VAULT_AT + vec3(x, Cube::SIDE / 2.0, z)).turned(yaw, 0.0, 0.0);
+            self.cubes.add(Cube::new(Traveller::new(pose).in_space(level::VAULT)), &mut self.level.world);
+        }
     }
 
     fn visit(&mut self, place: Place, resources: &mut Resources) -> Result<()> {
         self.player = place.player();
-        for (end, pose) in End::BOTH.into_iter().zip(place.portals().into_iter().flatten()) {
-            self.gun.place(end, COURTYARD, pose, &mut self.level.world)?;
+        for (end, (space, pose)) in End::BOTH.into_iter().zip(place.portals().into_iter().flatten()) {
+            self.gun.place(end, space, pose, &mut self.level.world)?;
         }
+        self.flashlight.switch(place == Place::Vault, &mut self.level.world)?;
         self.cubes.wake();
         self.exploration.look(&self.player, &self.level.world, resources)?;
         Ok(resources.settle_fog(self.exploration.fog)?)
@@ -124,6 +139,9 @@ impl Game {
                 self.cubes.wake();
             }
         }
+        if input.pressed(KeyCode::KeyT) {
+            self.flashlight.switch(!self.flashlight.is_on(), &mut self.level.world)?;
+        }
         if input.pressed(KeyCode::KeyR) {
             self.gun.clear(&mut self.level.world)?;
             self.cubes.wake();
@@ -145,6 +163,7 @@ impl Game {
         for (part, pose) in self.robot.into_iter().zip([self.player.eye.pose, self.player.shoulders()]) {
             place(&mut self.level.world, part, self.player.eye.space, pose)?;
         }
+        self.flashlight.follow(&self.player.eye, &mut self.level.world)?;
         Ok(self.cubes.show(&mut self.level.world)?)
     }
 

@@ -13,12 +13,13 @@ const MARGIN: f32 = 16.0;
 const PADDING: f32 = 12.0;
 const LINE: f32 = 17.0;
 
-const CONTROLS: [(&str, &str); 9] = [
+const CONTROLS: [(&str, &str); 10] = [
     ("WASD  Space", "walk (Shift runs), jump"),
     ("Mouse  Arrows", "look; Esc frees the mouse"),
     ("Clicks  Q  E", "blue and orange portal"),
     ("F  R", "throw a cube, close portals"),
-    ("1 to 6", "visit each place"),
+    ("T", "flashlight"),
+    ("1 to 7", "visit each place"),
     ("L", "show stencil levels"),
     ("-  +", "change the depth"),
     ("G", "fog of war"),

@@ -2,6 +2,7 @@
 
 mod cubes;
 mod exploration;
+mod flashlight;
 mod game;
 mod gun;
 mod hud;
@@ -23,7 +24,7 @@ use crate::level::Place;
 #[derive(Parser)]
 #[command(name = "embrasure-portals", version)]
 struct Flags {
-    /// Where to start; the keys 1 to 6 go there too
+    /// Where to start; the keys 1 to 7 go there too
     #[arg(long, default_value = "courtyard", ignore_case = true)]
     place: Place,
     /// How many portals a ray may pass, up to 255; - and + change it

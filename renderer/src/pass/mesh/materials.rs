@@ -16,15 +16,15 @@ const RESTING: u64 = 2;
 
 /// What a material adds to a draw.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct BoundMaterial {
     /// Its own, and that of a custom shader's parameters.
     pub sets: [vk::DescriptorSet; 2],
     /// Which maps it has, and how they are read.
     pub features: Features,
 }
 
-struct Known {
-    bound: Bound,
+struct KnownMaterial {
+    bound: BoundMaterial,
     stamp: u64,
     /// The revision of the assets' images at which its maps were looked up.
     images: u64,
@@ -36,7 +36,7 @@ struct Known {
 
 #[derive(Default)]
 pub(super) struct MaterialSets {
-    known: FxHashMap<Option<Material>, Known>,
+    known: FxHashMap<Option<Material>, KnownMaterial>,
     /// The revision at which destroyed materials were last dropped.
     swept: u64,
 }
@@ -54,9 +54,9 @@ impl MaterialSets {
         assets: &Assets,
         id: Option<Material>,
         entry: &MaterialEntry,
-    ) -> Result<Bound> {
+    ) -> Result<BoundMaterial> {
         let (frame, images, known) = (context.frame(), assets.revisions.images, self.known.get(&id));
-        let has_maps = |known: &Known| known.bound.features.intersects(Features::ALL_MAPS);
+        let has_maps = |known: &KnownMaterial| known.bound.features.intersects(Features::ALL_MAPS);
         let current = known.filter(|known| known.stamp == entry.stamp && (known.images == images || !has_maps(known)));
         if let Some(known) = current.filter(|known| known.shelf.is_some() || known.written_in == context.recording_id())
         {
@@ -83,8 +83,8 @@ impl MaterialSets {
             let [own, parameters] = bindings([context.stream(blocks[0])?, context.stream(blocks[1])?]);
             ([context.descriptor_set("a material", &own)?, context.descriptor_set("a material", &parameters)?], None)
         };
-        let (bound, written_in) = (Bound { sets, features }, context.recording_id());
-        self.known.insert(id, Known { bound, stamp: entry.stamp, images, changed_in, shelf, written_in });
+        let (bound, written_in) = (BoundMaterial { sets, features }, context.recording_id());
+        self.known.insert(id, KnownMaterial { bound, stamp: entry.stamp, images, changed_in, shelf, written_in });
         Ok(bound)
     }
 }

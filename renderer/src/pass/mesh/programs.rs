@@ -7,7 +7,7 @@ use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
 use super::features::Features;
-use super::materials::Bound;
+use super::materials::BoundMaterial;
 use super::uniforms::INTERFACE;
 use crate::assets::{AlphaMode, Assets, MaterialData, MeshEntry, Shader, ShaderEntry};
 use crate::error::{Error, Result};
@@ -59,7 +59,7 @@ impl Programs {
         &mut self,
         context: &mut Context,
         assets: &Assets,
-        (key, material, bound): (&BatchKey, &MaterialData, Bound),
+        (key, material, bound): (&BatchKey, &MaterialData, BoundMaterial),
         features: Features,
         pass: &PassLayout,
     ) -> Result<Program> {

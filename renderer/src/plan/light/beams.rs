@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::plan::index::doorways::Doorways;
 use crate::plan::screen::unit;
-use crate::plan::shadow::course::{Course, Entry, Leg};
+use crate::plan::shadow::course::{Course, CourseLeg, Entry};
 use crate::plan::walk::{Walk, facing, narrow};
 use crate::polygon::signed_area;
 use crate::scene::{Face, Lamp, LampId, Passage, Space, Spot, Sun, World};
@@ -126,7 +126,7 @@ impl Light {
         course.legs[ends].entry = Some(Entry::of(face));
         course.legs.iter_mut().for_each(|leg| leg.light_from_leg = carry * leg.light_from_leg);
         let space = exit.portal().space;
-        course.legs.push(Leg {
+        course.legs.push(CourseLeg {
             space,
             light_from_leg: DAffine3::IDENTITY,
             exit: Some(exit.clear_plane()),

@@ -10,8 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Shining;
 use super::beams::{Light, LightId};
-use super::receivers::Receivers;
 use crate::plan::index::WorldIndex;
+use crate::plan::receivers::Receivers;
 use crate::plan::screen::PixelBox;
 use crate::plan::shadow::course::MapShape;
 use crate::plan::shadow::tiles::{Tiles, Wanted};

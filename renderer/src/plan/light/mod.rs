@@ -3,7 +3,6 @@
 pub(crate) mod beams;
 pub(crate) mod grid;
 mod maps;
-pub(crate) mod receivers;
 pub(crate) mod records;
 
 use glam::{UVec2, UVec4};
@@ -12,10 +11,11 @@ use rustc_hash::FxHashMap;
 use self::beams::{Beams, Light};
 use self::grid::LightGrid;
 use self::maps::{Budget, FaceCrop};
-use self::receivers::Receivers;
 use self::records::{LightKinds, Records};
 use super::batches::DrawList;
 use super::index::item::Item;
+use super::receivers::Receivers;
+use super::shadow::LightRoom;
 use super::shadow::drawing::AtlasDrawing;
 use super::shadow::sun::{self, SunTiles};
 use super::shadow::tiles::Tiles;
@@ -42,14 +42,6 @@ pub(crate) struct Shining {
     faces: Vec<FaceCrop>,
     /// The side in texels of a whole face of its maps.
     side: u32,
-}
-
-/// What the device allows.
-#[derive(Clone, Copy)]
-pub(crate) struct LightRoom {
-    pub sun_map_side: u32,
-    pub max_atlas_side: u32,
-    pub max_texel_buffer: u32,
 }
 
 /// What is kept from frame to frame for one picture of a world.

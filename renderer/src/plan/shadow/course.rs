@@ -26,7 +26,7 @@ impl Entry {
 
 /// A straight stretch of the way, in its own space's coordinates.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Leg {
+pub(crate) struct CourseLeg {
     pub space: Space,
     /// To the space in which the light arrives.
     pub light_from_leg: DAffine3,
@@ -35,7 +35,7 @@ pub(crate) struct Leg {
     pub entry: Option<Entry>,
 }
 
-impl Leg {
+impl CourseLeg {
     /// Only what is in front of these is on the way.
     pub fn ends(&self) -> impl Iterator<Item = DVec4> + use<> {
         self.entry.map(|entry| entry.plane).into_iter().chain(self.exit)
@@ -44,7 +44,7 @@ impl Leg {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Course {
-    pub legs: Vec<Leg>,
+    pub legs: Vec<CourseLeg>,
     /// The planes through the light around the hulls of all the outlines that it has passed.
     pub sides: Vec<DVec4>,
     /// Whether objects block the light, and whether the fronts of portals do.
@@ -55,11 +55,11 @@ pub(crate) struct Course {
 impl Course {
     /// That of a light which has passed no portal yet.
     pub fn direct(space: Space, shadows: bool, through_portals: bool) -> Self {
-        let legs = vec![Leg { space, light_from_leg: DAffine3::IDENTITY, exit: None, entry: None }];
+        let legs = vec![CourseLeg { space, light_from_leg: DAffine3::IDENTITY, exit: None, entry: None }];
         Self { legs, sides: Vec::new(), casts: shadows, stops: shadows && through_portals }
     }
 
-    pub fn last(&self) -> &Leg {
+    pub fn last(&self) -> &CourseLeg {
         &self.legs[self.legs.len() - 1]
     }
 }
@@ -81,7 +81,7 @@ pub(crate) struct MapShape {
 
 /// A map as it shows one leg.
 pub(super) struct LegView<'a> {
-    pub leg: &'a Leg,
+    pub leg: &'a CourseLeg,
     pub texel_from_leg: DMat4,
     pub apex: DVec4,
     pub origin: DVec3,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec3, Vec4Swizzles};
 
 use super::course::{LegView, MapShape, texels_of};
-use super::pages::Pages;
+use super::pages::TilePages;
 use super::tiles::{Placement, Tiles, Wanted};
 use crate::error::Result;
 use crate::plan::batches::{DrawList, extra_cuts};
@@ -72,7 +72,7 @@ impl AtlasDrawing {
         stock: &Stock<'_>,
         shape: &MapShape,
         placement: Placement,
-        stale: &Pages,
+        stale: &TilePages,
         list: &mut DrawList,
     ) -> Result<()> {
         let (Placement { area, corner }, rectangles, course) = (placement, stale.rectangles(), &*shape.course);
@@ -80,7 +80,7 @@ impl AtlasDrawing {
         let half = area.size().as_dvec2() / 2.0;
         let clip_from_texel = DMat4::from_scale(half.recip().extend(1.0))
             * DMat4::from_translation(-(area.min.as_dvec2() + half).extend(0.0));
-        let mut painter = Painter { vertices: &mut self.vertices, clip_from_texel, scissor };
+        let mut painter = TilePainter { vertices: &mut self.vertices, clip_from_texel, scissor };
         let (far, start) = (f64::from(self.order.far()), painter.end());
         let cleared = if course.sides.is_empty() { far } else { 1.0 - far };
         rectangles.iter().for_each(|rectangle| painter.flat(&rectangle.corners(0.0), cleared));
@@ -111,7 +111,7 @@ fn add_casters(
     stock: &Stock<'_>,
     leg: &LegView<'_>,
     scissor: PixelBox,
-    stale: &Pages,
+    stale: &TilePages,
     list: &mut DrawList,
 ) -> Result<Range<usize>> {
     let frustum = Frustum::new(leg.origin, leg.planes(scissor));
@@ -134,13 +134,13 @@ fn add_casters(
 }
 
 /// Makes triangles in one tile.
-struct Painter<'a> {
+struct TilePainter<'a> {
     vertices: &'a mut Vec<Vec3>,
     clip_from_texel: DMat4,
     scissor: PixelBox,
 }
 
-impl Painter<'_> {
+impl TilePainter<'_> {
     fn end(&self) -> u32 {
         self.vertices.len() as u32
     }

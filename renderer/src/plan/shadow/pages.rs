@@ -8,13 +8,13 @@ use crate::plan::screen::PixelBox;
 const PAGE: i32 = 64;
 
 #[derive(Clone)]
-pub(super) struct Pages {
+pub(super) struct TilePages {
     /// The tile's texels.
     area: PixelBox,
     rows: Vec<u128>,
 }
 
-impl Pages {
+impl TilePages {
     /// None of the pages of a tile.
     pub fn new(area: PixelBox) -> Self {
         Self { area, rows: vec![0; ((area.size().y + PAGE - 1) / PAGE) as usize] }

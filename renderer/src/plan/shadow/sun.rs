@@ -12,12 +12,12 @@ use std::sync::Arc;
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, IVec2, Vec3Swizzles};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::LightRoom;
 use super::course::{Course, MapShape, texels_of};
 use super::tiles::{Placement, Tiles, Wanted};
 use crate::bounds::Bounds;
 use crate::plan::index::doorways::volume_of;
-use crate::plan::light::LightRoom;
-use crate::plan::light::receivers::Receivers;
+use crate::plan::receivers::Receivers;
 use crate::plan::screen::PixelBox;
 use crate::plan::stock::Stock;
 use crate::scene::{Space, Sun};

@@ -5,7 +5,7 @@ use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::course::{MapShape, texels_of};
-use super::pages::Pages;
+use super::pages::TilePages;
 use crate::plan::frustum::Frustum;
 use crate::plan::index::changes::Changes;
 use crate::plan::screen::PixelBox;
@@ -34,7 +34,7 @@ struct ShadowTile {
     shape: MapShape,
     placement: Placement,
     allocation: AllocId,
-    valid: Pages,
+    valid: TilePages,
     /// The position in the world's changes that `valid` reflects.
     seen: u64,
 }
@@ -104,7 +104,7 @@ impl Tiles {
                 shape: map.shape.clone(),
                 placement,
                 allocation: found.id,
-                valid: Pages::new(map.room),
+                valid: TilePages::new(map.room),
                 seen: 0,
             };
             self.tiles.insert(map.key, tile);
@@ -118,12 +118,12 @@ impl Tiles {
     }
 
     /// The pages of a placed map that must be drawn, which then count as true. With `whole`, none is trusted.
-    pub(super) fn take_stale(&mut self, map: &Wanted, changes: &Changes, whole: bool) -> Option<Pages> {
+    pub(super) fn take_stale(&mut self, map: &Wanted, changes: &Changes, whole: bool) -> Option<TilePages> {
         let tile = self.tiles.get_mut(&map.key)?;
         let (area, course) = (tile.placement.area, &map.shape.course);
         let missed = changes.since(std::mem::replace(&mut tile.seen, changes.position)).filter(|_| !whole);
         match missed.map(Vec::from_iter) {
-            None => tile.valid = Pages::new(area),
+            None => tile.valid = TilePages::new(area),
             Some(missed) if missed.is_empty() => {}
             Some(missed) => {
                 for leg in map.shape.legs() {
@@ -137,7 +137,7 @@ impl Tiles {
                 }
             }
         }
-        let mut stale = Pages::new(area);
+        let mut stale = TilePages::new(area);
         map.needs.iter().for_each(|&need| stale.add(need));
         let mut stale = stale.without(&tile.valid);
         let around = stale.rectangles().into_iter().reduce(PixelBox::union)?;

@@ -247,7 +247,7 @@ impl<'a> Occluders<'a> {
             if faces_away || corners.iter().all(|&corner| self.depth.dot(corner) <= drawn) {
                 continue;
             }
-            let mut polygon = Polygon::new(&corners[..if facet[2] == facet[3] { 3 } else { 4 }]);
+            let mut polygon = ClipPolygon::new(&corners[..if facet[2] == facet[3] { 3 } else { 4 }]);
             cuts[..count].iter().for_each(|&plane| polygon.cut(plane));
             if polygon.count >= 3 {
                 let mut points = [Vec2::ZERO; MAX_CORNERS];
@@ -282,12 +282,12 @@ impl<'a> Occluders<'a> {
 }
 
 /// A convex polygon before the division by `w`.
-struct Polygon {
+struct ClipPolygon {
     corners: [Vec4; MAX_CORNERS],
     count: usize,
 }
 
-impl Polygon {
+impl ClipPolygon {
     fn new(given: &[Vec4]) -> Self {
         let mut corners = [Vec4::ZERO; MAX_CORNERS];
         corners[..given.len()].copy_from_slice(given);

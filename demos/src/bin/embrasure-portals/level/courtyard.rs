@@ -31,6 +31,7 @@ const WHITE_PANELS: Finish = Panels.tinted(0xeef0f2);
 pub struct Doorways {
     pub corridor: Portal,
     pub mirrors: Portal,
+    pub vault: Portal,
     pub wide_mouth: Portal,
     pub narrow_mouth: Portal,
     pub front_door: Portal,
@@ -38,8 +39,8 @@ pub struct Doorways {
 }
 
 pub fn build(level: &mut Level) -> Result<Doorways> {
-    let sun = Sun::new(vec3(-0.38, -0.72, -0.58)).color(Color::hex(0xffeccc), 0.9).shadows(true);
-
+    let sun = Sun::new(vec3(-0.38, -0.72, -0.58)).color(Color::hex(0xffeccc), 0.9);
+    let sun = sun.shadows(true).through_portals(2);
     level.world.set_lighting(COURTYARD, Lighting::default().ambient(Color::hex(0xc4d4fa), 0.64).sun(sun))?;
     let site = &mut level.site(COURTYARD, Vec3::ZERO);
     site.block(Vec3::NEG_Y, vec3(SIDE, 1.0, SIDE), Paving.tinted(0xdccbb0));
@@ -52,9 +53,11 @@ pub fn build(level: &mut Level) -> Result<Doorways> {
     }
     let corridor = gate(&mut site.at(vec3(-SIDE / 2.0, 0.0, 8.0), FRAC_PI_2), "Endless corridor", 0x2fd6c0);
     let mirrors = gate(&mut site.at(vec3(7.0, 0.0, -SIDE / 2.0), 0.0), "Hall of mirrors", 0xffb43d);
+    // It faces away from the sun, which therefore needs the player's help to get in.
+    let vault = gate(&mut site.at(vec3(-6.0, 0.0, SIDE / 2.0), PI), "Dark vault", 0x9cc4ff);
     let [wide_mouth, narrow_mouth] = tunnel(&mut site.at(TUNNEL_MOUTH, 0.0));
     let [front_door, back_door] = cottage(&mut site.at(COTTAGE, 0.0));
-    Ok(Doorways { corridor, mirrors, wide_mouth, narrow_mouth, front_door, back_door })
+    Ok(Doorways { corridor, mirrors, vault, wide_mouth, narrow_mouth, front_door, back_door })
 }
 
 /// The feet of the two slabs' faces. They are not quite parallel, so the view through them curves away, and the
@@ -68,6 +71,15 @@ pub fn slab_portals() -> [Pose; 2] {
     slab_feet().map(|foot| Pose { position: foot.position.with_y(1.45), ..foot })
 }
 
+/// The foot of a slab that leans back, so that the sun goes through it at a shallow slope.
+fn sun_trap() -> Pose {
+    Pose::at(vec3(-8.0, 0.0, 3.0)).turned(0.0, -0.5, 0.0)
+}
+
+pub fn sunny_portal() -> Pose {
+    sun_trap() * Pose::at(Vec3::Y * 1.55)
+}
+
 pub fn pavilion_portals() -> [Pose; 2] {
     [
         Pose::at(PAVILION + Vec3::Y * PAVILION_FLOOR).turned(0.0, -FRAC_PI_2, 0.0),
@@ -76,7 +88,7 @@ pub fn pavilion_portals() -> [Pose; 2] {
 }
 
 fn slabs(site: &mut Site<'_>) {
-    for foot in slab_feet() {
+    for foot in slab_feet().into_iter().chain([sun_trap()]) {
         let slab = &mut site.within(foot);
         slab.block(Vec3::NEG_Z * 0.2, vec3(2.4, 3.2, 0.4), Panels.tinted(0x3c4a66));
         slab.block(vec3(0.0, 3.2, -0.2), vec3(2.6, 0.14, 0.6), LIMESTONE);

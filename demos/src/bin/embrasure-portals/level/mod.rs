@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use embrasure::glam::{Affine3A, Vec3, vec3};
 use embrasure::{Color, MeshData, Pose, Result, Space, World};
 
+pub use self::rooms::VAULT_AT;
 use crate::physics::{Player, Solid};
 
 pub const COURTYARD: Space = Space(0);
@@ -17,6 +18,12 @@ pub const CORRIDOR: Space = Space(1);
 pub const MIRRORS: Space = Space(2);
 pub const TUNNEL: Space = Space(3);
 pub const HOUSE: Space = Space(4);
+pub const VAULT: Space = Space(5);
+
+/// Whether the light on a space's walls never changes, and is worked out once.
+pub fn is_baked(space: Space) -> bool {
+    ![COURTYARD, VAULT].contains(&space)
+}
 
 /// Whether a point is beyond the courtyard's walls, where no sight ever reaches.
 pub fn is_skyline(space: Space, point: Vec3) -> bool {
@@ -30,6 +37,7 @@ pub fn name_of(space: Space) -> &'static str {
         MIRRORS => "The hall of mirrors",
         TUNNEL => "The shrinking tunnel",
         HOUSE => "The house, inside",
+        VAULT => "The dark vault",
         _ => "The courtyard",
     }
 }
@@ -49,6 +57,8 @@ pub enum Place {
     House,
     /// Between a portal in the floor and one in the ceiling
     Fall,
+    /// A dark room that the sun reaches through a portal
+    Vault,
 }
 
 impl Place {
@@ -61,14 +71,17 @@ impl Place {
             Self::Tunnel => from(COURTYARD, courtyard::TUNNEL_MOUTH, vec3(-0.5, 0.0, 4.2), vec3(-0.4, 1.8, 0.0)),
             Self::House => from(COURTYARD, courtyard::COTTAGE, vec3(-0.6, 0.0, 6.0), vec3(-0.2, 1.9, 2.0)),
             Self::Fall => from(COURTYARD, courtyard::PAVILION, vec3(0.0, 1.4, 0.3), vec3(0.0, 0.0, -0.3)),
+            Self::Vault => from(VAULT, rooms::VAULT_AT, vec3(-1.5, 0.0, 1.5), vec3(-0.6, 1.2, -3.5)),
         }
     }
 
     /// Where the player's two portals go on arrival, if they are part of the show.
-    pub fn portals(self) -> Option<[Pose; 2]> {
+    pub fn portals(self) -> Option<[(Space, Pose); 2]> {
+        let outside = |pose| (COURTYARD, pose);
         match self {
-            Self::Courtyard => Some(courtyard::slab_portals()),
-            Self::Fall => Some(courtyard::pavilion_portals()),
+            Self::Courtyard => Some(courtyard::slab_portals().map(outside)),
+            Self::Fall => Some(courtyard::pavilion_portals().map(outside)),
+            Self::Vault => Some([outside(courtyard::sunny_portal()), (VAULT, rooms::vault_portal())]),
             _ => None,
         }
     }
@@ -144,9 +157,11 @@ impl Level {
         let mirrors = rooms::mirrors(&mut level)?;
         let [tunnel_start, tunnel_end] = rooms::tunnel(&mut level)?;
         let [front_door, back_door] = rooms::house(&mut level)?;
+        let vault = rooms::vault(&mut level)?;
         let doorways = [
             (outside.corridor, corridor),
             (outside.mirrors, mirrors),
+            (outside.vault, vault),
             (outside.wide_mouth, tunnel_start),
             (outside.narrow_mouth, tunnel_end),
             (outside.front_door, front_door),

@@ -3,14 +3,16 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use embrasure::glam::{Vec3, vec2, vec3};
-use embrasure::{Color, Lighting, Link, MeshData, Outline, Portal, Result, Space, Sun};
+use embrasure::{Color, Lighting, Link, MeshData, Outline, Portal, Pose, Result, Space, Sun};
 
 use super::Pattern::{Bricks, Chequer, Glow, Panels, Paving, Plain, Planks};
 use super::parts::{Site, spectrum};
-use super::{CORRIDOR, Finish, HOUSE, Level, MIRRORS, TUNNEL};
+use super::{CORRIDOR, Finish, HOUSE, Level, MIRRORS, TUNNEL, VAULT};
 
 pub const CORRIDOR_AT: Vec3 = vec3(-26.0, 0.0, 6.0);
 pub const MIRRORS_AT: Vec3 = vec3(17.0, 0.0, -27.0);
+pub const VAULT_AT: Vec3 = vec3(-24.0, 0.0, -22.0);
+const VAULT_SIZE: Vec3 = vec3(10.0, 4.2, 7.0);
 const TUNNEL_AT: Vec3 = vec3(24.0, 0.0, 6.0);
 const HOUSE_AT: Vec3 = vec3(-4.0, 0.0, -34.0);
 
@@ -127,6 +129,26 @@ pub fn house(level: &mut Level) -> Result<[Portal; 2]> {
         }
     }
     Ok([PI, 0.0].map(|yaw| site.at(Vec3::ZERO, yaw).at(Vec3::NEG_Z * size.z / 2.0, 0.0).doorway(timber)))
+}
+
+/// It has no light of its own. A mirror stands where the sun falls through [`vault_portal`].
+pub fn vault(level: &mut Level) -> Result<Portal> {
+    level.world.set_lighting(VAULT, Lighting::default().ambient(Color::hex(0x8098d0), 0.09).sun(None))?;
+    let site = &mut level.site(VAULT, VAULT_AT);
+    site.room(VAULT_SIZE, [Paving.tinted(0xe8dcc6), Bricks.tinted(0xd8ccb8), Bricks.tinted(0xe8dcc6)]);
+    for (x, z) in [(-3.6, 2.0), (3.6, -2.2), (3.6, 2.0)] {
+        site.column(vec3(x, 0.0, z), 0.55, VAULT_SIZE.y, PALE_STONE, PALE_STONE);
+    }
+    let stand = &mut site.within(Pose::at(vec3(1.9, 0.0, -0.4)).turned(-2.37, -0.42, 0.0));
+    stand.block(Vec3::NEG_Z * 0.04, vec3(0.9, 1.2, 0.08), GOLD);
+    let mirror = stand.portal(Vec3::Y * 0.62, Outline::Ellipse(vec2(0.8, 1.05))).link(Link::Mirror);
+    let door = site.at(Vec3::Z * VAULT_SIZE.z / 2.0, PI).doorway(PALE_STONE);
+    level.world.add_portal(mirror)?;
+    Ok(door)
+}
+
+pub fn vault_portal() -> Pose {
+    Pose::at(VAULT_AT + vec3(0.3, 1.45, -VAULT_SIZE.z / 2.0))
 }
 
 fn bookcase(wall: &mut Site<'_>, timber: Finish, random: &mut fastrand::Rng) {

@@ -1,18 +1,18 @@
 //! Light that never changes, worked out once for each vertex.
 //!
-//! Indoors that is all the light there is, which leaves a CPU rasteriser one texture to read for each pixel.
+//! In most rooms that is all the light there is, which leaves a CPU rasteriser one texture to read for each pixel.
 
 use embrasure::Space;
 use embrasure::glam::Vec3;
 
-use crate::level::{COURTYARD, Level};
+use crate::level::{Level, is_baked};
 
 const INDOOR_AMBIENT: Vec3 = Vec3::new(0.13, 0.13, 0.17);
 
 /// What multiplies the colour of a surface, in linear light.
 pub fn baked(level: &Level, space: Space, point: Vec3, normal: Vec3) -> Vec3 {
-    if space == COURTYARD {
-        // The sun and the sky are the renderer's. Walls only darken towards the ground.
+    if !is_baked(space) {
+        // The light is the renderer's. Walls only darken towards the ground.
         return Vec3::splat(1.0 - 0.3 * (1.0 - normal.y.abs()) * (1.0 - point.y / 1.5).clamp(0.0, 1.0));
     }
     let lamps = level.lamps.iter().filter(|lamp| lamp.space == space).map(|lamp| {

@@ -66,3 +66,16 @@ pub fn robot(resources: &mut Resources) -> Result<[Object; 2]> {
     ])?;
     Ok([head.shown_in(ShownIn::Nested), body])
 }
+
+/// A torch that points along +Y, with its bulb at the origin.
+pub fn torch(resources: &mut Resources) -> Result<Object> {
+    let mut mesh = MeshData::default();
+    for (color, middle, width, length) in
+        [(SHELL, -0.015, 0.05, 0.03), (TRIM, -0.035, 0.042, 0.01), (JOINT, -0.1, 0.032, 0.12)]
+    {
+        let place = Affine3A::from_translation(Vec3::Y * middle) * Affine3A::from_scale(vec3(width, length, width));
+        mesh.append(&MeshData::cylinder(16).colored(Color::hex(color)), place);
+    }
+    let faintly_glowing = MaterialData::default().finish(0.0, 0.35).emissive(Color::hex(JOINT), 0.6);
+    Ok(Object::new(resources.create_mesh(&mesh)?).material(resources.create_material(&faintly_glowing)?))
+}

@@ -7,7 +7,7 @@ use embrasure::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, vec2};
 use embrasure::{Color, Material, MaterialData, MeshData, Object, Resources, Result, Space};
 
 use super::{light, textures};
-use crate::level::{COURTYARD, Finish, Level, Pattern, is_skyline};
+use crate::level::{COURTYARD, Finish, Level, Pattern, is_baked, is_skyline};
 use crate::physics::Solid;
 
 /// Things are joined within squares of this side: few draws, yet a narrow view through a portal culls most of them.
@@ -51,9 +51,7 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
         materials.insert(pattern, material);
         let object = Object::new(resources.create_mesh(&mesh)?).material(material).in_space(space);
         let fog = if is_skyline { FogResponse::Exempt } else { FogResponse::Fogged };
-        level
-            .world
-            .add(object.unlit(space != COURTYARD || pattern == Pattern::Glow).fog(fog).casts_shadow(!is_skyline));
+        level.world.add(object.unlit(is_baked(space) || pattern == Pattern::Glow).fog(fog).casts_shadow(!is_skyline));
     }
     level.world.add(sky(resources)?);
     Ok(())
@@ -80,7 +78,7 @@ fn faces(solid: &Solid, finish: Finish, level: &Level) -> MeshData {
         }
         let spacing = match (solid.space, finish.pattern) {
             (_, Pattern::Glow) => Vec2::INFINITY,
-            (COURTYARD, _) => vec2(10.0, if local.y == 0.0 { 1.7 } else { 10.0 }),
+            (space, _) if !is_baked(space) => vec2(10.0, if local.y == 0.0 { 1.7 } else { 10.0 }),
             _ => Vec2::splat(LIGHT_SPACING),
         };
         let cells = (2.0 * half.xy() / spacing).ceil().max(Vec2::ONE).as_uvec2();
