@@ -52,8 +52,9 @@ pub fn run(settings: &crate::Settings, table: &mut Table) -> Result<()> {
         let (mut many, mut few) = (Tiles::new(settings, COUNTS[0], mask)?, Tiles::new(settings, COUNTS[1], mask)?);
         interleave(settings.rounds, [&mut || many.frame(), &mut || few.frame()])?;
         let work = format!("record and compile {} {name} tiles", COUNTS[0]);
-        let row = Row::cost(work, format!("{} of them", COUNTS[1]), Timing::of(many.times), Timing::of(few.times));
-        table.add(row.goal(Goal::AtMost(12.0)).check(format!("{} and {} draws", many.draw_calls, few.draw_calls)));
+        let row = Row::new(work, format!("{} of them", COUNTS[1]), Timing::of(many.times), Timing::of(few.times));
+        table
+            .add(row.goal(Goal::TimesTheCost(12.0)).check(format!("{} and {} draws", many.draw_calls, few.draw_calls)));
     }
     soft_tiles(settings, table)?;
     css_classes(settings, table)?;
@@ -99,8 +100,8 @@ fn soft_tiles(settings: &crate::Settings, table: &mut Table) -> Result<()> {
         })?;
         let [soft, round] = interleave(settings.rounds, [&mut soft, &mut round])?;
         table.add(
-            Row::cost(format!("500 tiles under soft masks of {name}"), "round masks", soft, round)
-                .goal(Goal::AtMost(2.5)),
+            Row::new(format!("500 tiles under soft masks of {name}"), "round masks", soft, round)
+                .goal(Goal::TimesTheCost(2.5)),
         );
     }
     Ok(())
@@ -116,7 +117,7 @@ fn css_classes(settings: &crate::Settings, table: &mut Table) -> Result<()> {
     });
     let [many, few] = interleave(settings.rounds, [&mut many, &mut few])?;
     let work = format!("read an SVG with {} CSS classes", COUNTS[0]);
-    table.add(Row::cost(work, format!("{} of them", COUNTS[1]), many, few).goal(Goal::AtMost(12.0)));
+    table.add(Row::new(work, format!("{} of them", COUNTS[1]), many, few).goal(Goal::TimesTheCost(12.0)));
     Ok(())
 }
 
@@ -135,7 +136,7 @@ fn text(settings: &crate::Settings, table: &mut Table) -> Result<()> {
     for (script, alphabet) in [("Chinese", 0x4e00..0x9fa0), ("Japanese", 0x3041..0x30fb), ("Korean", 0xac00..0xd7a0)] {
         let [foreign, latin] = interleave(settings.rounds, [&mut new_line(alphabet), &mut new_line(0x61..0x7b)])?;
         let work = format!("a new line of {script} in the default font");
-        table.add(Row::cost(work, "a line of Latin", foreign, latin).goal(Goal::AtMost(10.0)));
+        table.add(Row::new(work, "a line of Latin", foreign, latin).goal(Goal::TimesTheCost(10.0)));
     }
     Ok(())
 }

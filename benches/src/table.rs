@@ -4,15 +4,15 @@ use std::fmt::Display;
 
 use crate::Timing;
 
-/// What a ratio should be.
+/// What a row should show. Every ratio is the other side's figure over ours, so more is better.
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
     /// It is only reported.
     None,
-    /// This or more.
-    AtLeast(f64),
-    /// This or less.
-    AtMost(f64),
+    /// Ours is at least so many times as fast.
+    TimesFaster(f64),
+    /// Ours costs at most so many times as much.
+    TimesTheCost(f64),
 }
 
 /// One comparison.
@@ -22,39 +22,28 @@ pub struct Row {
     against: String,
     figures: [String; 2],
     ratio: f64,
-    meaning: &'static str,
     goal: Goal,
     check: String,
 }
 
 impl Row {
-    /// Any two `figures`, ours first, whose `ratio` reads as in "0.3× the size".
-    pub fn new(
-        work: impl Display,
-        against: impl Display,
-        figures: [String; 2],
-        ratio: f64,
-        meaning: &'static str,
-    ) -> Self {
+    /// Any two costs, ours first, which `show` writes with their unit.
+    pub fn of_costs(work: impl Display, against: impl Display, costs: [f64; 2], show: impl Fn(f64) -> String) -> Self {
+        let (work, against) = (work.to_string(), against.to_string());
         Self {
-            work: work.to_string(),
-            against: against.to_string(),
-            figures,
-            ratio,
-            meaning,
+            work,
+            against,
+            figures: costs.map(show),
+            ratio: costs[1] / costs[0],
             goal: Goal::None,
             check: String::new(),
         }
     }
 
-    /// How many times faster `ours` is.
-    pub fn faster(work: impl Display, against: impl Display, ours: Timing, theirs: Timing) -> Self {
-        Self::new(work, against, [ours.to_string(), theirs.to_string()], theirs.over(ours), "faster")
-    }
-
-    /// How many times as long `ours` takes.
-    pub fn cost(work: impl Display, against: impl Display, ours: Timing, theirs: Timing) -> Self {
-        Self::new(work, against, [ours.to_string(), theirs.to_string()], ours.over(theirs), "the time")
+    /// Two times.
+    pub fn new(work: impl Display, against: impl Display, ours: Timing, theirs: Timing) -> Self {
+        let row = Self::of_costs(work, against, [1.0, theirs.over(ours)], |_| String::new());
+        Self { figures: [ours.to_string(), theirs.to_string()], ..row }
     }
 
     /// Sets what the ratio should be.
@@ -76,22 +65,21 @@ impl Table {
     /// Prints the heading.
     pub fn start() -> Self {
         println!(
-            "| Work | Against | Embrasure | Other | Ratio | Target | Same result |\n|---|---|---|---|---|---|---|"
+            "| Work | Against | Embrasure | Other | Other ÷ ours | Target | Same result |\n|---|---|---|---|---|---|---|"
         );
         Self(())
     }
 
     /// Prints a row.
     pub fn add(&mut self, row: Row) {
-        let Row { work, against, figures: [ours, theirs], ratio, meaning, goal, check } = row;
-        let verdict = |sign, bound: f64, met| {
-            format!("{sign} {}: {}", (bound * 100.0).round() / 100.0, if met { "met" } else { "**missed**" })
+        let Row { work, against, figures: [ours, theirs], ratio, goal, check } = row;
+        let least = match goal {
+            Goal::None => None,
+            Goal::TimesFaster(times) => Some(times),
+            Goal::TimesTheCost(times) => Some(times.recip()),
         };
-        let goal = match goal {
-            Goal::None => String::new(),
-            Goal::AtLeast(bound) => verdict('≥', bound, ratio >= bound),
-            Goal::AtMost(bound) => verdict('≤', bound, ratio <= bound),
-        };
-        println!("| {work} | {against} | {ours} | {theirs} | {ratio:.2}× {meaning} | {goal} | {check} |");
+        let verdict = |least: f64| format!("{least:.2}: {}", if ratio >= least { "met" } else { "**missed**" });
+        let goal = least.map(verdict).unwrap_or_default();
+        println!("| {work} | {against} | {ours} | {theirs} | {ratio:.2} | {goal} | {check} |");
     }
 }

@@ -21,6 +21,7 @@ impl Bounds {
     }
 
     /// The smallest box that holds both.
+    #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -41,6 +42,7 @@ impl Bounds {
     }
 
     /// The smallest box that holds this one after `transform`.
+    #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
         if self.is_empty() {
             return self;

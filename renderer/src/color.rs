@@ -36,6 +36,7 @@ impl Color {
     }
 
     /// The same colour with another opacity.
+    #[must_use]
     pub fn with_alpha(self, alpha: f32) -> Self {
         Self(self.0.with_w(alpha))
     }

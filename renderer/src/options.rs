@@ -45,21 +45,25 @@ impl Default for Options {
 
 impl Options {
     /// Sets the samples for each pixel.
+    #[must_use]
     pub fn msaa(self, msaa: Msaa) -> Self {
         Self { msaa, ..self }
     }
 
     /// Insists on one depth-stencil format.
+    #[must_use]
     pub fn depth_format(self, format: DepthFormat) -> Self {
         Self { depth_format: Some(format), ..self }
     }
 
     /// Insists on one way of cutting views.
+    #[must_use]
     pub fn portal_clip(self, clip: PortalClip) -> Self {
         Self { portal_clip: Some(clip), ..self }
     }
 
     /// Switches validation on or off.
+    #[must_use]
     pub fn validate(self, validate: bool) -> Self {
         Self { validate, ..self }
     }

@@ -134,6 +134,7 @@ impl Area {
         Self { min: cell, max: cell }
     }
 
+    #[must_use]
     pub fn including(self, cell: Cell) -> Self {
         Self {
             min: Cell::new(self.min.column.min(cell.column), self.min.row.min(cell.row)),

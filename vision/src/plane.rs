@@ -37,11 +37,13 @@ impl Vector {
         self[0] * other[0] + self[1] * other[1]
     }
 
+    #[must_use]
     pub fn perpendicular(self) -> Self {
         Self([-self[1], self[0]])
     }
 
     /// The one of the four steps to a neighbouring cell that is most like it.
+    #[must_use]
     pub fn nearest_step(self) -> Self {
         Self(if self[0].abs() >= self[1].abs() { [self[0].signum(), 0.0] } else { [0.0, self[1].signum()] })
     }
@@ -108,6 +110,7 @@ impl Matrix {
         self.0[0].perpendicular().dot(self.0[1])
     }
 
+    #[must_use]
     pub fn inverse(self) -> Self {
         let ([Vector([a, b]), Vector([c, d])], determinant) = (self.0, self.determinant());
         Self([[d, -b], [-c, a]].map(|column| Vector(column.map(|part| part / determinant))))

@@ -111,12 +111,11 @@ fn masks(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) -
                 let check = format!("{}; {} draws", agreement(&mut ours, peer, 64)?, ours.draw_calls);
                 let [[.., our_time], [.., their_time]] = race(rounds, [&mut ours, peer])?;
                 let against = format!("{} ({}: about {:.0?})", names[index], names[1 - index], heat[1 - index]);
-                results
-                    .push((their_time.over(our_time), Row::faster(work, against, our_time, their_time).check(check)));
+                results.push((their_time.over(our_time), Row::new(work, against, our_time, their_time).check(check)));
             }
         }
         let (_, closest) = results.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("the faster one has raced");
-        table.add(closest.goal(Goal::AtLeast(goal)));
+        table.add(closest.goal(Goal::TimesFaster(goal)));
     }
     Ok(())
 }
@@ -132,12 +131,12 @@ fn egui(rounds: usize, options: &Options, host: &WgpuHost, table: &mut Table) ->
     let check = agreement(&mut ours, &mut theirs, 2)?;
     let [ours, theirs] = race(rounds, [&mut ours, &mut theirs])?;
     let rows = [
-        ("CPU time to record", Goal::AtMost(0.5)),
+        ("CPU time to record", Goal::TimesTheCost(0.5)),
         ("CPU time to record and submit", Goal::None),
-        ("a frame", Goal::AtMost(1.0)),
+        ("a frame", Goal::TimesTheCost(1.0)),
     ];
     for (index, (part, goal)) in rows.into_iter().enumerate().rev() {
-        let row = Row::cost(format!("egui's demo windows, {part}"), "egui-wgpu", ours[index], theirs[index]);
+        let row = Row::new(format!("egui's demo windows, {part}"), "egui-wgpu", ours[index], theirs[index]);
         table.add(row.goal(goal).check(&check));
     }
     Ok(())

@@ -62,14 +62,14 @@ pub fn run(settings: &Settings, table: &mut Table) -> Result<()> {
     let worst = brightness(&mut gpu, still)?.zip(wanted).map(|(ours, theirs)| ours.abs_diff(theirs)).max().unwrap_or(0);
     ensure!(worst <= 4, "the two blurs differ by {worst}/255");
     let (against, check) = ("ping-pong fragment passes", format!("within {worst}/255"));
-    table.add(Row::faster("Fog blur, 512×512, sigma 4", against, whole, theirs).goal(Goal::AtLeast(1.0)).check(check));
-    table.add(Row::faster("The same when one cell changes", against, part, theirs));
+    table.add(Row::new("Fog blur, 512×512, sigma 4", against, whole, theirs).goal(Goal::TimesFaster(1.0)).check(check));
+    table.add(Row::new("The same when one cell changes", against, part, theirs));
 
     gpu.renderer().set_profiling(true);
     compute(&mut gpu, still, &masks[0])?;
     let scopes = gpu.renderer().take_profiles().into_iter().flat_map(|profile| profile.scopes);
     ensure!(!scopes.into_iter().any(|scope| scope.name.starts_with("fog")), "an unchanged fog recorded work");
-    table.add(Row::faster("The same when none does", against, unchanged, theirs).check("no fog command is recorded"));
+    table.add(Row::new("The same when none does", against, unchanged, theirs).check("no fog command is recorded"));
     drop(baseline);
     Ok(gpu.close()?)
 }

@@ -30,14 +30,14 @@ fn field(count: u32, cube: &Object, mut change: impl FnMut(Object) -> Result<Obj
 pub fn run(gpu: &RefCell<Standalone>, rounds: usize, table: &mut Table) -> Result<()> {
     let cube = Object::new(gpu.borrow_mut().resources().create_mesh(&MeshData::cube())?);
     let [many, fewer] = cpu_times(gpu, rounds, [&field(100_000, &cube, Ok)?, &field(10_000, &cube, Ok)?])?;
-    table.add(Row::cost("CPU time, 100,000 resting objects in view", "10,000", many, fewer));
+    table.add(Row::new("CPU time, 100,000 resting objects in view", "10,000", many, fewer));
 
     let own_material = |object: Object| {
         let material = MaterialData::new(Color::hex(fastrand::u32(..1 << 24)));
         Ok(object.material(gpu.borrow_mut().resources().create_material(&material)?))
     };
     let [many, one] = cpu_times(gpu, rounds, [&field(2000, &cube, own_material)?, &field(2000, &cube, Ok)?])?;
-    table.add(Row::cost("CPU time, 2,000 objects with a material each", "one material", many, one));
+    table.add(Row::new("CPU time, 2,000 objects with a material each", "one material", many, one));
 
     let behind = |travels| -> Result<Workload> {
         let mut workload = field(4000, &cube, |object| Ok(object.travels(travels)))?;
@@ -50,6 +50,6 @@ pub fn run(gpu: &RefCell<Standalone>, rounds: usize, table: &mut Table) -> Resul
     };
     let [travelling, plain] = cpu_times(gpu, rounds, [&behind(true)?, &behind(false)?])?;
     let work = "CPU time, 4,000 resting travellers and 400 portals behind the camera";
-    table.add(Row::cost(work, "objects that do not travel", travelling, plain).goal(Goal::AtMost(2.0)));
+    table.add(Row::new(work, "objects that do not travel", travelling, plain).goal(Goal::TimesTheCost(2.0)));
     Ok(())
 }

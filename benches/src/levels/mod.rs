@@ -6,7 +6,7 @@ mod models;
 
 use std::cell::RefCell;
 use std::f32::consts::TAU;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use embrasure::glam::{Quat, Vec3};
@@ -86,12 +86,12 @@ fn occlusion(gpu: &RefCell<Standalone>, level: &Workload, rounds: usize, table: 
     let [on, off] =
         interleave(rounds, [&mut || draw(gpu, size, &frame), &mut || draw(gpu, size, &frame.occlusion(false))])?;
     let work = format!("{name}: {} views, {} triangles but for shadows", stats.views, stats.triangles);
-    table.add(Row::faster(work, "occlusion off", on, off));
+    table.add(Row::new(work, "occlusion off", on, off));
     let [kept, redrawn] =
         interleave(rounds, [&mut || draw(gpu, size, &level.frame()), &mut || draw(gpu, size, &frame)])?;
-    table.add(Row::faster(format!("{name}, shadows kept"), "drawn in each frame", kept, redrawn));
+    table.add(Row::new(format!("{name}, shadows kept"), "drawn in each frame", kept, redrawn));
     let [cpu] = cpu_times(gpu, rounds, [level])?;
-    table.add(Row::faster(format!("{name}, planning and recording"), "its whole frame", cpu, kept));
+    table.add(Row::new(format!("{name}, planning and recording"), "its whole frame", cpu, kept));
     Ok(())
 }
 
@@ -116,10 +116,9 @@ fn walk(gpu: &RefCell<Standalone>, level: &Workload, table: &mut Table) -> Resul
         times.push(started.elapsed());
     }
     times.sort();
-    let [middle, slow] = [50, 99].map(|percent| times[times.len() * percent / 100]);
-    let figures = [slow, middle].map(|time: Duration| format!("{:.1} ms", time.as_secs_f64() * 1e3));
+    let costs = [99, 50].map(|percent| times[times.len() * percent / 100].as_secs_f64());
     let work = format!("{}, a walk with ten props moving: p99", level.name);
-    table.add(Row::new(work, "p50", figures, slow.div_duration_f64(middle), "the time"));
+    table.add(Row::of_costs(work, "p50", costs, |seconds| format!("{:.1} ms", seconds * 1e3)));
     Ok(())
 }
 
@@ -139,8 +138,10 @@ fn light(gpu: &RefCell<Standalone>, level: &Workload, rounds: usize, table: &mut
     ensure!(stats.shadow_maps_drawn == 0, "{name}: shadows were drawn although nothing moved");
     let work =
         format!("{name}, every lamp shadowed and through a portal: {} lamps, {} beams", stats.lamps, stats.beams);
-    table.add(Row::cost(work, "plain lamps", still, plain).goal(Goal::AtMost(2.0)).check("no shadow drawn"));
-    table.add(Row::cost("the same with a prop moving in view", "plain lamps", moving, plain).goal(Goal::AtMost(2.5)));
+    table.add(Row::new(work, "plain lamps", still, plain).goal(Goal::TimesTheCost(2.0)).check("no shadow drawn"));
+    table.add(
+        Row::new("the same with a prop moving in view", "plain lamps", moving, plain).goal(Goal::TimesTheCost(2.5)),
+    );
     Ok(())
 }
 
@@ -152,11 +153,16 @@ fn size(gpu: &RefCell<Standalone>, levels: [&Workload; 2], rounds: usize, table:
         let stats = gpu.borrow_mut().render_to_image(large.size, &large.frame().redraw_shadows(redraw))?.stats;
         let (views, triangles, mebibytes) = (stats.views, stats.triangles, stats.shadow_bytes >> 20);
         let counts = format!("{views} views, {triangles} triangles, {mebibytes} MiB of shadows");
-        table.add(Row::cost(format!("{}, {what}: {counts}", large.name), &small.name, ours, theirs).goal(goal));
+        table.add(Row::new(format!("{}, {what}: {counts}", large.name), &small.name, ours, theirs).goal(goal));
         Ok(())
     };
-    compare("no shadows", [small.without_sun_shadows()?, large.without_sun_shadows()?], false, Goal::AtMost(1.2))?;
+    compare(
+        "no shadows",
+        [small.without_sun_shadows()?, large.without_sun_shadows()?],
+        false,
+        Goal::TimesTheCost(1.2),
+    )?;
     compare("the sun's shadows drawn in each frame", [small.clone(), large.clone()], true, Goal::None)?;
     let lit = [small.with_light_through_portals()?, large.with_light_through_portals()?];
-    compare("light through portals", lit, false, Goal::AtMost(1.3))
+    compare("light through portals", lit, false, Goal::TimesTheCost(1.3))
 }

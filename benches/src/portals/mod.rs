@@ -55,15 +55,15 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
         ],
     )?;
     let goal = match workload.name.as_str() {
-        "corridor" => Goal::AtLeast(5.0),
-        "hall" => Goal::AtLeast(8.0),
+        "corridor" => Goal::TimesFaster(5.0),
+        "hall" => Goal::TimesFaster(8.0),
         _ => Goal::None,
     };
     let work = format!("{}, {} views", workload.name, picture.stats.views);
     let check = format!("{:.3}% of pixels differ", differing * 100.0);
-    table.add(Row::faster(work, "a texture for each view", ours, theirs).goal(goal).check(check));
-    table.add(Row::faster(&workload.name, "the same, culled as finely as ours", ours, culled_finer));
-    table.add(Row::cost(&workload.name, "its portals closed", ours, floor));
+    table.add(Row::new(work, "a texture for each view", ours, theirs).goal(goal).check(check));
+    table.add(Row::new(&workload.name, "the same, culled as finely as ours", ours, culled_finer));
+    table.add(Row::new(&workload.name, "its portals closed", ours, floor));
     Ok(())
 }
 
@@ -80,15 +80,15 @@ fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, tabl
     };
     let [plain, with_profiler, with_crowd] =
         interleave(rounds, [&mut || draw(gpu, workload), &mut profiled, &mut || draw(gpu, &crowded)])?;
-    let within_spread = Goal::AtMost(1.0 + plain.spread + with_profiler.spread);
-    table.add(Row::cost(format!("{name}, profiler on"), "profiler off", with_profiler, plain).goal(within_spread));
+    let within_spread = Goal::TimesTheCost(1.0 + plain.spread + with_profiler.spread);
+    table.add(Row::new(format!("{name}, profiler on"), "profiler off", with_profiler, plain).goal(within_spread));
     let [recording] = cpu_times(gpu, rounds, [workload])?;
-    let cpu = Row::cost(format!("{name}, planning and recording"), "its whole frame", recording, plain);
-    table.add(cpu.goal(Goal::AtMost(0.1)));
+    let cpu = Row::new(format!("{name}, planning and recording"), "its whole frame", recording, plain);
+    table.add(cpu.goal(Goal::TimesTheCost(0.1)));
 
     let picture = |workload: &Workload| gpu.borrow_mut().render_to_image(workload.size, &workload.frame());
     ensure!(picture(&crowded)?.pixels == picture(workload)?.pixels, "{name}: the objects overhead are in view");
-    let crowd = Row::cost(format!("{name}, ten times the objects, out of view"), "without them", with_crowd, plain);
-    table.add(crowd.goal(Goal::AtMost(1.1)).check("identical"));
+    let crowd = Row::new(format!("{name}, ten times the objects, out of view"), "without them", with_crowd, plain);
+    table.add(crowd.goal(Goal::TimesTheCost(1.1)).check("identical"));
     Ok(())
 }

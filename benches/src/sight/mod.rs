@@ -112,19 +112,19 @@ fn speed(name: &str, map: &Map, rounds: usize, table: &mut Table) -> Result<()> 
     let differing = visible(&army).iter().zip(seen).filter(|(ours, theirs)| ours != theirs).count();
     let check = format!("{:.2}% of cells differ, as its rule does", 100.0 * differing as f64 / seen.len() as f64);
     let against = format!("{}, the fastest of three crates", peer.name());
-    let full = Row::faster(format!("Sight, {name}, 1,000 viewers of radius 32"), against, one.timing(), theirs);
-    table.add(full.goal(Goal::AtLeast(8.0)).check(check));
+    let full = Row::new(format!("Sight, {name}, 1,000 viewers of radius 32"), against, one.timing(), theirs);
+    table.add(full.goal(Goal::TimesFaster(8.0)).check(check));
 
     ensure!(two.army.sight() == one.army.sight(), "two threads saw other cells than one");
-    let threads = Row::faster("The same on two threads", "one thread", two.timing(), one.timing());
+    let threads = Row::new("The same on two threads", "one thread", two.timing(), one.timing());
     let ceiling: f64 =
         [twin, other_twin].iter().map(|twin| one.timing().median.div_duration_f64(twin.timing().median)).sum();
     let check = format!("the same bits; two separate games at once gain {ceiling:.2}× on this machine");
-    table.add(threads.goal(Goal::AtLeast(1.6)).check(check));
+    table.add(threads.goal(Goal::TimesFaster(1.6)).check(check));
 
     ensure!(visible(&tenth.army) == visible(&tenth.army.rebuilt()?), "updates differ from a rebuild");
-    let partial = Row::cost("The same when a tenth move", "a full update", tenth.timing(), one.timing());
-    table.add(partial.goal(Goal::AtMost(0.3)).check("the bits of a rebuild"));
+    let partial = Row::new("The same when a tenth move", "a full update", tenth.timing(), one.timing());
+    table.add(partial.goal(Goal::TimesTheCost(0.3)).check("the bits of a rebuild"));
     Ok(())
 }
 
@@ -136,8 +136,8 @@ fn through_links(name: &str, map: &Map, standing: Standing, rounds: usize) -> Re
     ensure!(visible(&linked.army) == visible(&linked.army.rebuilt()?), "updates differ from a rebuild");
     let place = if standing == Standing::OnWalls { "on walls" } else { "in the open" };
     let work = format!("Sight, {name}, with 64 linked pairs {place}, two deep");
-    let row = Row::cost(work, "no links", linked.timing(), plain.timing());
-    Ok(row.goal(Goal::AtMost(2.0)).check("the bits of a rebuild"))
+    let row = Row::new(work, "no links", linked.timing(), plain.timing());
+    Ok(row.goal(Goal::TimesTheCost(2.0)).check("the bits of a rebuild"))
 }
 
 fn visible(army: &Army) -> Vec<bool> {
@@ -166,10 +166,10 @@ fn delta_size(name: &str, map: &Map) -> Result<Row> {
         let pack = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
         deflated += miniz_oxide::deflate::compress_to_vec(&changed.chunks(8).map(pack).collect::<Vec<_>>(), 9).len();
     }
-    let figures = [ours, deflated].map(|bytes| format!("{} bytes", bytes / TICKS));
+    let costs = [ours, deflated].map(|bytes| (bytes / TICKS) as f64);
     let (work, against) = (format!("Sight deltas, {name}, radius 12"), "the changed bits deflated at level 9");
-    let row = Row::new(work, against, figures, ours as f64 / deflated as f64, "the size");
-    Ok(row.goal(Goal::AtMost(0.8)).check("the client has the server's bits"))
+    let row = Row::of_costs(work, against, costs, |bytes| format!("{bytes} bytes"));
+    Ok(row.goal(Goal::TimesTheCost(0.8)).check("the client has the server's bits"))
 }
 
 fn memory() -> Result<Row> {
@@ -181,6 +181,6 @@ fn memory() -> Result<Row> {
         })
     })?;
     let (megabytes, work) = (bytes as f64 / 1e6, "Peak heap, 10,000 viewers of radius 32 on 4096×4096");
-    let figures = [format!("{megabytes:.1} MB"), "100 MB".into()];
-    Ok(Row::new(work, "its budget", figures, megabytes / 100.0, "the size").goal(Goal::AtMost(1.0)))
+    let row = Row::of_costs(work, "its budget", [megabytes, 100.0], |megabytes| format!("{megabytes:.1} MB"));
+    Ok(row.goal(Goal::TimesTheCost(1.0)))
 }

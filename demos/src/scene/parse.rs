@@ -9,8 +9,8 @@ use json5::ErrorCode;
 use serde::Deserialize;
 use serde_path_to_error::{Segment, Track};
 
-use super::scan::Step::{Field, Index};
-use super::scan::{Step, Value, scan};
+use super::scan::KeyPart::{Field, Index};
+use super::scan::{KeyPart, Value, scan};
 use super::{MAX_NESTING, SceneFile, Source, VERSION};
 
 /// The parser recurses, and an unoptimised build spends up to this much stack on each level.
@@ -78,7 +78,7 @@ fn explain(source: &Source, error: &json5::Error) -> Error {
     let (mut parser, mut track) = (json5::Deserializer::from_str(source.text()), Track::new());
     SceneFile::deserialize(serde_path_to_error::Deserializer::new(&mut parser, &mut track)).ok();
     let path = track.path();
-    let key: Vec<Step> = (path.iter())
+    let key: Vec<KeyPart> = (path.iter())
         .map_while(|segment| match segment {
             Segment::Seq { index } => Some(Index(*index)),
             Segment::Map { key } => Some(Field(key)),
@@ -118,7 +118,7 @@ fn reworded(code: ErrorCode) -> Option<&'static str> {
 }
 
 /// Where the object at `parent` has the key `name` for the second time.
-fn second_offset(source: &Source, parent: &[Step], name: &str) -> Option<usize> {
+fn second_offset(source: &Source, parent: &[KeyPart], name: &str) -> Option<usize> {
     let mut seen = false;
     scan(source.text(), |value| {
         let is_it = value.key.split_last() == Some((&Field(name), parent));

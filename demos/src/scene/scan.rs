@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 
 /// One step of a key such as `objects[3].model`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step<'a> {
+pub(super) enum KeyPart<'a> {
     Field(&'a str),
     Index(usize),
 }
 
-impl std::fmt::Display for Step<'_> {
+impl std::fmt::Display for KeyPart<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Field(name) => write!(out, ".{name:.60}"),
@@ -20,15 +20,17 @@ impl std::fmt::Display for Step<'_> {
     }
 }
 
-pub(super) fn parse_key(key: &str) -> Vec<Step<'_>> {
+pub(super) fn parse_key(key: &str) -> Vec<KeyPart<'_>> {
     let steps = key.split(['.', '[']).filter(|step| !step.is_empty());
     steps
-        .map(|step| step.strip_suffix(']').and_then(|index| index.parse().ok()).map_or(Step::Field(step), Step::Index))
+        .map(|step| {
+            step.strip_suffix(']').and_then(|index| index.parse().ok()).map_or(KeyPart::Field(step), KeyPart::Index)
+        })
         .collect()
 }
 
 pub(super) struct Value<'a> {
-    pub key: &'a [Step<'a>],
+    pub key: &'a [KeyPart<'a>],
     /// Where its field's name starts, or in a list where it does.
     pub offset: usize,
     /// All of a number, word or quoted string; the bracket that opens a list or an object.
@@ -42,13 +44,13 @@ pub(super) fn scan<T>(text: &str, mut visit: impl FnMut(Value) -> ControlFlow<T>
     for (offset, token) in tokens(text) {
         match (token, key.last_mut()) {
             (":", _) => {}
-            (",", Some(Step::Index(index))) => *index += 1,
+            (",", Some(KeyPart::Index(index))) => *index += 1,
             (",", _) => expects_name = true,
             ("]" | "}", _) => {
                 key.pop();
                 expects_name = false;
             }
-            (_, Some(Step::Field(name))) if expects_name => {
+            (_, Some(KeyPart::Field(name))) if expects_name => {
                 *name = token.trim_matches(['"', '\'']);
                 (expects_name, name_offset) = (false, Some(offset));
             }
@@ -59,8 +61,8 @@ pub(super) fn scan<T>(text: &str, mut visit: impl FnMut(Value) -> ControlFlow<T>
                 }
                 expects_name = token == "{";
                 match token {
-                    "{" => key.push(Step::Field("")),
-                    "[" => key.push(Step::Index(0)),
+                    "{" => key.push(KeyPart::Field("")),
+                    "[" => key.push(KeyPart::Index(0)),
                     _ => {}
                 }
             }

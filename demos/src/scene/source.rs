@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Error, Result, anyhow};
 
 use super::MAX_FILE_BYTES;
-use super::scan::{Step, parse_key, scan};
+use super::scan::{KeyPart, parse_key, scan};
 use crate::input::read_text;
 
 /// Keys with more steps than this lose their middle in messages.
@@ -47,8 +47,8 @@ impl Source {
         self.error_at(self.line_of(self.offset_of(&key)), &key, message)
     }
 
-    pub(super) fn error_at(&self, line: usize, key: &[Step], message: impl Display) -> Error {
-        let join = |steps: &[Step]| steps.iter().map(Step::to_string).collect::<String>();
+    pub(super) fn error_at(&self, line: usize, key: &[KeyPart], message: impl Display) -> Error {
+        let join = |steps: &[KeyPart]| steps.iter().map(KeyPart::to_string).collect::<String>();
         let key = match key.len() {
             0 => return anyhow!("{}:{line}: {message}", self.path.display()),
             1..=SHOWN_STEPS => join(key),
@@ -57,7 +57,7 @@ impl Source {
         anyhow!("{}:{line}: {}: {message}", self.path.display(), key.trim_start_matches('.'))
     }
 
-    pub(super) fn offset_of(&self, key: &[Step]) -> usize {
+    pub(super) fn offset_of(&self, key: &[KeyPart]) -> usize {
         let (mut offset, mut matched) = (0, 0);
         scan(&self.text, |value| {
             if value.key.len() == matched && key.starts_with(value.key) {

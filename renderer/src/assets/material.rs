@@ -42,6 +42,7 @@ pub struct TextureMap {
 
 impl TextureMap {
     /// Sets the transform.
+    #[must_use]
     pub fn transform(self, transform: Affine2) -> Self {
         Self { transform, ..self }
     }
@@ -128,41 +129,49 @@ impl MaterialData {
     }
 
     /// Sets the base colour's texture.
+    #[must_use]
     pub fn base_map(self, map: impl Into<TextureMap>) -> Self {
         Self { base_map: Some(map.into()), ..self }
     }
 
     /// Sets the normal map.
+    #[must_use]
     pub fn normal_map(self, map: impl Into<TextureMap>) -> Self {
         Self { normal_map: Some(map.into()), ..self }
     }
 
     /// Sets how metallic and how rough it is.
+    #[must_use]
     pub fn finish(self, metallic: f32, roughness: f32) -> Self {
         Self { metallic, roughness, ..self }
     }
 
     /// Sets the light that it gives off.
+    #[must_use]
     pub fn emissive(self, emissive: Color, emissive_strength: f32) -> Self {
         Self { emissive, emissive_strength, ..self }
     }
 
     /// Says whether lights are ignored.
+    #[must_use]
     pub fn unlit(self, unlit: bool) -> Self {
         Self { unlit, ..self }
     }
 
     /// Sets what the alpha does.
+    #[must_use]
     pub fn alpha(self, alpha: AlphaMode) -> Self {
         Self { alpha, ..self }
     }
 
     /// Says whether back faces are drawn.
+    #[must_use]
     pub fn double_sided(self, double_sided: bool) -> Self {
         Self { double_sided, ..self }
     }
 
     /// Sets a custom shader and its parameters.
+    #[must_use]
     pub fn shader(self, shader: Shader, parameters: &[u8]) -> Self {
         Self { shader: Some(shader), parameters: parameters.to_vec(), ..self }
     }

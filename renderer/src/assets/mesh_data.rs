@@ -42,6 +42,7 @@ impl MeshData {
     }
 
     /// Gives every vertex one colour.
+    #[must_use]
     pub fn colored(self, color: Color) -> Self {
         Self { colors: vec![color.to_linear(); self.positions.len()], ..self }
     }

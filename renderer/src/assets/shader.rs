@@ -42,6 +42,7 @@ impl ShaderSource {
     /// # Safety
     /// The module is valid SPIR-V for Vulkan. Embrasure checks its stage, features and bindings, but a driver may do
     /// anything with a malformed body.
+    #[must_use]
     pub unsafe fn vertex_spirv(self, bytes: &[u8]) -> Self {
         Self { vertex: Some(StageSource::Spirv(bytes.to_vec())), ..self }
     }
@@ -50,12 +51,14 @@ impl ShaderSource {
     ///
     /// # Safety
     /// As for [`Self::vertex_spirv`].
+    #[must_use]
     pub unsafe fn fragment_spirv(self, bytes: &[u8]) -> Self {
         Self { fragment: Some(StageSource::Spirv(bytes.to_vec())), ..self }
     }
 
     /// Sets the vertex stage from GLSL. Errors call it `path`, and `#include "..."` is read beside that.
     #[cfg(feature = "glsl")]
+    #[must_use]
     pub fn vertex_glsl(self, path: impl AsRef<std::path::Path>, text: impl Into<String>) -> Self {
         Self {
             vertex: Some(StageSource::Glsl { name: path.as_ref().display().to_string(), text: text.into() }),
@@ -65,6 +68,7 @@ impl ShaderSource {
 
     /// Sets the fragment stage from GLSL. Errors call it `path`, and `#include "..."` is read beside that.
     #[cfg(feature = "glsl")]
+    #[must_use]
     pub fn fragment_glsl(self, path: impl AsRef<std::path::Path>, text: impl Into<String>) -> Self {
         Self {
             fragment: Some(StageSource::Glsl { name: path.as_ref().display().to_string(), text: text.into() }),

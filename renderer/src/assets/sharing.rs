@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::{Assets, Texture, TextureEntry};
 use crate::error::Result;
-use crate::gpu::{Context, Image, Sampler};
+use crate::gpu::{Context, DeviceImage, Sampler};
 
 /// The images that textures still show, by a fingerprint of their files and of how they were read.
 #[derive(Default)]
 pub(super) struct SharedImages {
     #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
-    images: FxHashMap<[u64; 2], Weak<Image>>,
+    images: FxHashMap<[u64; 2], Weak<DeviceImage>>,
     /// Random, so that no file can be made to pass for another.
     #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
     hashers: [std::hash::RandomState; 2],
@@ -53,10 +53,10 @@ impl Assets {
         &mut self,
         context: &mut Context,
         texture: Texture,
-        shared: &Arc<Image>,
-    ) -> Result<Arc<Image>> {
+        shared: &Arc<DeviceImage>,
+    ) -> Result<Arc<DeviceImage>> {
         let (entry, copy) =
-            (self.textures.get_mut(texture)?, Arc::new(Image::new(&context.gpu, "texture", shared.info)?));
+            (self.textures.get_mut(texture)?, Arc::new(DeviceImage::new(&context.gpu, "texture", shared.info)?));
         let sampler = entry.sampler;
         *entry = TextureEntry { sampler, ..TextureEntry::of_image(context, "texture", &copy, Sampler::default())? };
         self.revisions.images += 1;

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::Assets;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, Image, ImageInfo, Owned, Sampler, color_views};
+use crate::gpu::{Binding, Context, DeviceImage, ImageInfo, Owned, Sampler, color_views};
 use crate::handle::{handle, unique_id};
 
 handle!(
@@ -53,21 +53,25 @@ impl TextureData {
     }
 
     /// Sets the name that debuggers show.
+    #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
     }
 
     /// Says what the bytes mean.
+    #[must_use]
     pub fn color_space(self, color_space: ColorSpace) -> Self {
         Self { color_space, ..self }
     }
 
     /// Says whether smaller copies are made, which keep it from shimmering far away.
+    #[must_use]
     pub fn mipmaps(self, mipmaps: bool) -> Self {
         Self { mipmaps, ..self }
     }
 
     /// Sets the filters and what lies past the edges.
+    #[must_use]
     pub fn sampler(self, sampler: Sampler) -> Self {
         Self { sampler, ..self }
     }
@@ -91,11 +95,13 @@ impl HostTexture {
     }
 
     /// States another layout.
+    #[must_use]
     pub fn layout(self, layout: vk::ImageLayout) -> Self {
         Self { layout, ..self }
     }
 
     /// Sets the filters and what lies past the edges.
+    #[must_use]
     pub fn sampler(self, sampler: Sampler) -> Self {
         Self { sampler, ..self }
     }
@@ -111,7 +117,7 @@ pub(crate) struct TextureEntry {
     pub layout: vk::ImageLayout,
     pub sampler: vk::Sampler,
     /// None for a host's image.
-    pub image: Option<Arc<Image>>,
+    pub image: Option<Arc<DeviceImage>>,
     /// Differs after every change to its pixels. None where they may change unannounced, as a host's and a fog's do.
     pub stamp: Option<u64>,
     /// Set while other textures may show the same image, which an update must then leave alone.
@@ -127,14 +133,14 @@ impl TextureEntry {
         let longest_side = data.extent.width.max(data.extent.height);
         let mip_levels = if data.mipmaps { longest_side.ilog2() + 1 } else { 1 };
         let info = ImageInfo { mip_levels, mutable: srgb, ..ImageInfo::new(data.extent, format, USAGE) };
-        let image = Arc::new(Image::new(&context.gpu, &data.name, info)?);
+        let image = Arc::new(DeviceImage::new(&context.gpu, &data.name, info)?);
         let entry = Self::of_image(context, &data.name, &image, Sampler { anisotropic: data.mipmaps, ..data.sampler })?;
         context.uploads.initialize(&image, Some(data.pixels.clone()));
         Ok(entry)
     }
 
     /// A texture that shows one of Embrasure's images, which rests in the sampled layout.
-    pub fn of_image(context: &mut Context, name: &str, image: &Arc<Image>, sampling: Sampler) -> Result<Self> {
+    pub fn of_image(context: &mut Context, name: &str, image: &Arc<DeviceImage>, sampling: Sampler) -> Result<Self> {
         let ImageInfo { extent, format, mip_levels, mutable, .. } = image.info;
         let unorm = color_views(format).filter(|_| mutable).map(|[_, unorm]| unorm);
         let view = |unorm| context.gpu.view(name, image.raw(), unorm, vk::ImageAspectFlags::COLOR, mip_levels);
@@ -181,7 +187,7 @@ impl Assets {
     pub fn create_render_texture(&mut self, context: &mut Context, extent: Extent) -> Result<Texture> {
         let usage = USAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT;
         let info = ImageInfo { mutable: true, ..ImageInfo::new(extent, vk::Format::R8G8B8A8_SRGB, usage) };
-        let image = Arc::new(Image::new(&context.gpu, "render texture", info)?);
+        let image = Arc::new(DeviceImage::new(&context.gpu, "render texture", info)?);
         let entry = TextureEntry::of_image(context, "render texture", &image, Sampler::clamped())?;
         context.uploads.initialize(&image, None);
         Ok(self.textures.insert(entry))

@@ -35,6 +35,7 @@ impl BindingKind {
         [Self::Uniform, Self::DynamicUniform, Self::Storage, Self::Texture, Self::StorageImage, Self::Texels];
 
     /// The kind that a shader declares for this slot: it cannot tell that an offset is dynamic.
+    #[must_use]
     pub fn in_shaders(self) -> Self {
         if self == Self::DynamicUniform { Self::Uniform } else { self }
     }

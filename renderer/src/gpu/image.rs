@@ -39,14 +39,14 @@ impl ImageInfo {
 }
 
 /// A 2D image in device memory, with a view of all of it.
-pub(crate) struct Image {
+pub(crate) struct DeviceImage {
     view: Owned<vk::ImageView>,
     raw: Owned<vk::Image>,
     memory: Memory,
     pub info: ImageInfo,
 }
 
-impl Image {
+impl DeviceImage {
     pub fn new(gpu: &Gpu, name: &str, info: ImageInfo) -> Result<Self> {
         info.extent.check("an image", gpu.facts.max_side())?;
         let attachment = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;

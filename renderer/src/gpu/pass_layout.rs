@@ -87,6 +87,7 @@ impl PassLayout {
     ///
     /// Pipelines are kept under its handle, so call [`forget_render_pass`](crate::host::Renderer::forget_render_pass)
     /// when you destroy it, or use [`Self::keyed_render_pass`].
+    #[must_use]
     pub fn render_pass(self, render_pass: vk::RenderPass, subpass: u32) -> Self {
         self.named(render_pass, PassName::Hosts(render_pass), subpass)
     }
@@ -104,11 +105,13 @@ impl PassLayout {
     }
 
     /// Adds the depth or depth-stencil attachment. In dynamic rendering, attach every aspect that the format has.
+    #[must_use]
     pub fn depth_stencil(self, depth_stencil: vk::Format) -> Self {
         Self { depth_stencil, ..self }
     }
 
     /// Sets the attachments' sample count.
+    #[must_use]
     pub fn msaa(self, msaa: Msaa) -> Self {
         Self { msaa, ..self }
     }

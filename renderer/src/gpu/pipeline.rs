@@ -74,7 +74,7 @@ impl Hash for Code {
 
 /// How a fragment joins the attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Blend {
+pub(crate) enum BlendState {
     Replace,
     /// Premultiplied "over". A fragment with colour but no alpha adds.
     Over,
@@ -99,7 +99,7 @@ pub(crate) struct PipelineKey {
     /// Specialization constants for both stages, by `constant_id`.
     pub constants: Vec<u32>,
     pub streams: Vec<VertexStream>,
-    pub blend: Blend,
+    pub blend: BlendState,
     pub color_mask: ColorMask,
     pub pass: PassLayout,
 }
@@ -239,7 +239,7 @@ fn blend_states(key: &PipelineKey) -> Vec<vk::PipelineColorBlendAttachmentState>
     let mut states = vec![vk::PipelineColorBlendAttachmentState::default(); key.pass.colors().len()];
     if let Some(first) = states.first_mut() {
         *first = first
-            .blend_enable(key.blend == Blend::Over)
+            .blend_enable(key.blend == BlendState::Over)
             .src_color_blend_factor(vk::BlendFactor::ONE)
             .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
             .src_alpha_blend_factor(vk::BlendFactor::ONE)

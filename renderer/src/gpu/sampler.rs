@@ -43,11 +43,13 @@ pub struct Sampler {
 
 impl Sampler {
     /// Sets the filters for a texture drawn larger and smaller than it is.
+    #[must_use]
     pub fn filter(self, magnify: Filter, minify: Filter) -> Self {
         Self { magnify, minify, ..self }
     }
 
     /// Sets what lies past the edges, across and down.
+    #[must_use]
     pub fn wrap(self, across: Wrap, down: Wrap) -> Self {
         Self { wrap: [across, down], ..self }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Access, Encoder, Gpu, Image, ImageUse};
+use super::{Access, DeviceImage, Encoder, Gpu, ImageUse};
 use crate::error::Result;
 
 /// An image, and what it was last used for.
@@ -14,12 +14,12 @@ pub(crate) struct Tracked {
     pub aspects: vk::ImageAspectFlags,
     last: Cell<ImageUse>,
     /// Keeps one of Embrasure's own alive.
-    own: Option<Arc<Image>>,
+    own: Option<Arc<DeviceImage>>,
 }
 
 impl Tracked {
     /// One of Embrasure's images, whose contents may go.
-    pub fn own(image: Arc<Image>) -> Self {
+    pub fn own(image: Arc<DeviceImage>) -> Self {
         use vk::ImageUsageFlags as Usage;
         let uses = [
             (Usage::COLOR_ATTACHMENT, Access::COLOR),

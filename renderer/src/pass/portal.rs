@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::color::{Color, level_color};
 use crate::error::Result;
 use crate::gpu::{
-    BindingKind, Blend, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice,
+    BindingKind, BlendState, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice,
     VertexStream,
 };
 use crate::plan::{Aperture, ViewNode, ViewTree};
@@ -68,7 +68,7 @@ impl FoggedPainter {
                 ..flat_key("portal under fog", Some(blend), pass)
             })
         };
-        let (fill, blend) = (pipeline(Blend::Replace)?, pipeline(Blend::Over)?);
+        let (fill, blend) = (pipeline(BlendState::Replace)?, pipeline(BlendState::Over)?);
         let sets = fog.iter().map(|(&space, fog)| Ok((space, context.descriptor_set("fog", &fog.bindings())?)));
         Ok(Self { fill, blend, sets: sets.collect::<Result<_>>()? })
     }
@@ -110,8 +110,8 @@ impl PortalPass {
         Ok(Self {
             fogged,
             mark: pipeline("portal stencil", None)?,
-            fill: pipeline("portal fill", Some(Blend::Replace))?,
-            blend: pipeline("portal fade", Some(Blend::Over))?,
+            fill: pipeline("portal fill", Some(BlendState::Replace))?,
+            blend: pipeline("portal fade", Some(BlendState::Over))?,
             vertices,
             far: start..start + 3,
             paints,
@@ -246,7 +246,7 @@ fn covering_triangle(depth: f32) -> [Vec3; 3] {
 }
 
 /// With no `blend` it writes no colour.
-fn flat_key(name: &'static str, blend: Option<Blend>, pass: PassLayout) -> PipelineKey {
+fn flat_key(name: &'static str, blend: Option<BlendState>, pass: PassLayout) -> PipelineKey {
     PipelineKey {
         name,
         interface: Interface { sets: &[], push_bytes: 16 },
@@ -258,7 +258,7 @@ fn flat_key(name: &'static str, blend: Option<Blend>, pass: PassLayout) -> Pipel
             per_instance: false,
             attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)],
         }],
-        blend: blend.unwrap_or(Blend::Replace),
+        blend: blend.unwrap_or(BlendState::Replace),
         color_mask: if blend.is_some() { ColorMask::ALL } else { ColorMask::NONE },
         pass,
     }

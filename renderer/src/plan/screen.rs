@@ -34,10 +34,12 @@ impl PixelBox {
         self.max - self.min
     }
 
+    #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[must_use]
     pub fn grown(self, margin: i32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

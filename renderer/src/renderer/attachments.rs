@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::gpu::{Gpu, Image, ImageInfo};
+use crate::gpu::{DeviceImage, Gpu, ImageInfo};
 
 /// How many frames an unused image is kept, for a target that is drawn only now and then.
 const PATIENCE: u64 = 120;
@@ -12,7 +12,7 @@ const PATIENCE: u64 = 120;
 pub(super) struct Attachments {
     frame: u64,
     /// Each with the last frame that used it.
-    images: Vec<(Arc<Image>, u64)>,
+    images: Vec<(Arc<DeviceImage>, u64)>,
 }
 
 impl Attachments {
@@ -21,14 +21,14 @@ impl Attachments {
         self.images.retain(|&(_, used)| frame - used < PATIENCE);
     }
 
-    pub fn get(&mut self, gpu: &Gpu, name: &str, info: ImageInfo) -> Result<Arc<Image>> {
+    pub fn get(&mut self, gpu: &Gpu, name: &str, info: ImageInfo) -> Result<Arc<DeviceImage>> {
         if let Some((image, used)) = self.images.iter_mut().find(|(image, _)| image.info == info) {
             *used = self.frame;
             return Ok(image.clone());
         }
         // A window that is being dragged to a new size would otherwise leave a set behind at every step.
         self.images.retain(|&(_, used)| self.frame - used < 2);
-        let image = Arc::new(Image::new(gpu, name, info)?);
+        let image = Arc::new(DeviceImage::new(gpu, name, info)?);
         self.images.push((image.clone(), self.frame));
         Ok(image)
     }

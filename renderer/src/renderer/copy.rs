@@ -8,7 +8,7 @@ use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
 use super::target::TargetImage;
 use crate::error::Result;
 use crate::gpu::{
-    Attached, Binding, BindingKind, Blend, Code, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially,
+    Attached, Binding, BindingKind, BlendState, Code, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially,
     Interface, Msaa, PipelineKey, Sampler, Tracked,
 };
 use crate::stencil::ColorMask;
@@ -40,7 +40,7 @@ pub(super) fn by_drawing(
         fragment: Some(Code::Builtin(&COPY_FRAG)),
         constants: Vec::new(),
         streams: Vec::new(),
-        blend: Blend::Replace,
+        blend: BlendState::Replace,
         color_mask: ColorMask::ALL,
         pass,
     })?;

@@ -44,16 +44,19 @@ impl<'a> HostDevice<'a> {
     }
 
     /// Says that the instance has `VK_EXT_debug_utils` enabled, so that objects and scopes get names.
+    #[must_use]
     pub fn debug_utils(self, debug_utils: bool) -> Self {
         Self { debug_utils, ..self }
     }
 
     /// Serves Embrasure's memory from the host's allocator, not from a gpu-allocator of its own.
+    #[must_use]
     pub fn allocator(self, allocator: impl MemoryAllocator + 'static) -> Self {
         Self { allocator: Some(Box::new(allocator)), ..self }
     }
 
     /// Starts from what [`Renderer::pipeline_cache`](super::Renderer::pipeline_cache) returned in an earlier run.
+    #[must_use]
     pub fn pipeline_cache(self, pipeline_cache: &'a [u8]) -> Self {
         Self { pipeline_cache, ..self }
     }

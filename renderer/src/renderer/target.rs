@@ -8,7 +8,7 @@ use glam::IVec2;
 use crate::assets::Texture;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Context, Image, Msaa, PassLayout, check_color_format, color_views};
+use crate::gpu::{Context, DeviceImage, Msaa, PassLayout, check_color_format, color_views};
 use crate::resources::Resources;
 
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,8 @@ impl Target {
         let (raw, format, extent) = match self.destination {
             Destination::Image(raw, format, extent) => (raw, format, extent),
             Destination::Texture(texture) => {
-                let drawable = |image: &&Arc<Image>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
+                let drawable =
+                    |image: &&Arc<DeviceImage>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
                 let image = resources.assets.textures.get(texture)?.image.as_ref().filter(drawable);
                 let image =
                     image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;

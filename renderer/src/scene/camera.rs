@@ -48,6 +48,7 @@ impl Ray {
     }
 
     /// Puts it in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }
@@ -94,16 +95,19 @@ impl Camera {
     }
 
     /// Says that a custom projection has Y up, and is meant for a viewport of negative height.
+    #[must_use]
     pub fn flipped_viewport(self, flipped: bool) -> Self {
         Self { flipped_viewport: flipped, ..self }
     }
 
     /// Stands at `pose`. A scaled camera's near distance and height are scaled too.
+    #[must_use]
     pub fn at(self, pose: impl Into<Pose>) -> Self {
         Self { world_from_view: pose.into().to_f64(), ..self }
     }
 
     /// Stands at `position` and faces `target`. Looking straight along `up`, the top of the picture is towards -Z.
+    #[must_use]
     pub fn look_at(self, position: Vec3, target: Vec3, up: Vec3) -> Self {
         let back = (position.as_dvec3() - target.as_dvec3()).normalize();
         let across =
@@ -125,11 +129,13 @@ impl Camera {
     }
 
     /// Sets the distance under which objects are cut away (0.05). It never cuts a portal open.
+    #[must_use]
     pub fn near(self, near: f32) -> Self {
         Self { near, ..self }
     }
 
     /// Puts the camera in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }

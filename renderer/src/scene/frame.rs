@@ -32,21 +32,25 @@ impl PortalLimits {
     pub const MAX_VIEWS: u32 = 65_536;
 
     /// Sets how many portals a ray may pass.
+    #[must_use]
     pub fn depth(self, depth: u8) -> Self {
         Self { depth, ..self }
     }
 
     /// Sets the view budget.
+    #[must_use]
     pub fn views(self, views: u32) -> Self {
         Self { views, ..self }
     }
 
     /// Sets the smallest screen area that opens.
+    #[must_use]
     pub fn min_pixels(self, min_pixels: f32) -> Self {
         Self { min_pixels, ..self }
     }
 
     /// Sets how many levels fade.
+    #[must_use]
     pub fn fade(self, fade: u8) -> Self {
         Self { fade, ..self }
     }
@@ -103,11 +107,13 @@ impl<'a> Frame<'a> {
     }
 
     /// Sets what the camera sees.
+    #[must_use]
     pub fn world(self, world: &'a World) -> Self {
         Self { world: Some(world), ..self }
     }
 
     /// Lays fog of war over the world.
+    #[must_use]
     pub fn fog(self, fog: FogOverlay) -> Self {
         Self { only_fog: Some(fog), ..self }
     }
@@ -120,60 +126,71 @@ impl<'a> Frame<'a> {
     }
 
     /// Draws a canvas over everything.
+    #[must_use]
     pub fn ui(self, canvas: &'a Canvas) -> Self {
         Self { ui: Some(canvas), ..self }
     }
 
     /// Sets the colour where nothing is drawn (black), inside portals too. It is never fogged.
+    #[must_use]
     pub fn background(self, background: Color) -> Self {
         Self { background, ..self }
     }
 
     /// Sets when to stop looking through portals.
+    #[must_use]
     pub fn portal_limits(self, limits: PortalLimits) -> Self {
         Self { limits, ..self }
     }
 
     /// Keeps the `count` highest stencil bits for raw stencil state or for the host. Portals and masks count in the
     /// rest, so each bit halves how deep they can go.
+    #[must_use]
     pub fn reserve_stencil_bits(self, count: u8) -> Self {
         Self { reserved_bits: count, ..self }
     }
 
     /// Mixes a colour for each portal level into the world, by `opacity` from 0 to 1.
+    #[must_use]
     pub fn tint_levels(self, opacity: f32) -> Self {
         Self { level_tint: opacity, ..self }
     }
 
     /// Colours each pixel by its portal level and mask depth, in place of the picture.
+    #[must_use]
     pub fn show_stencil(self, show: bool) -> Self {
         Self { show_masks: show, ..self }
     }
 
     /// Draws every object in a view's frustum, even one that can colour none of the standard samples. A host needs
     /// this only if it moves the sample locations.
+    #[must_use]
     pub fn cull_to_frustum_only(self, frustum_only: bool) -> Self {
         Self { frustum_only, ..self }
     }
 
     /// Says whether portals and objects that opaque ones hide are left out (they are). It changes no pixel, unless
     /// hidden portals would use up the view budget.
+    #[must_use]
     pub fn occlusion(self, occlusion: bool) -> Self {
         Self { occlusion, ..self }
     }
 
     /// Sets what may be spent on the shadows of lamps, and on light through portals.
+    #[must_use]
     pub fn light_limits(self, light_limits: LightLimits) -> Self {
         Self { light_limits, ..self }
     }
 
     /// Draws every shadow in view again, even one that still holds: the worst case, for profiling.
+    #[must_use]
     pub fn redraw_shadows(self, redraw_shadows: bool) -> Self {
         Self { redraw_shadows, ..self }
     }
 
     /// Says that a host lights surfaces of its own with [`Prepared::lamps`](crate::host::Prepared::lamps). Lamps and
     /// beams are then prepared wherever a view reaches, not only where it shows one of the world's objects.
+    #[must_use]
     pub fn host_lighting(self, host_lighting: bool) -> Self {
         Self { host_lighting, ..self }
     }

@@ -31,16 +31,19 @@ impl Sun {
     }
 
     /// Sets colour and brightness.
+    #[must_use]
     pub fn color(self, color: Color, intensity: f32) -> Self {
         Self { color, intensity, ..self }
     }
 
     /// Switches shadows on or off.
+    #[must_use]
     pub fn shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
     }
 
     /// Sets how many portals and mirrors its light may pass.
+    #[must_use]
     pub fn through_portals(self, through_portals: u8) -> Self {
         Self { through_portals, ..self }
     }
@@ -105,16 +108,19 @@ impl Lighting {
     pub const MAX_POINT_LIGHTS: usize = 16_384;
 
     /// Sets the ambient light.
+    #[must_use]
     pub fn ambient(self, ambient: Color, ambient_intensity: f32) -> Self {
         Self { ambient, ambient_intensity, ..self }
     }
 
     /// Sets the sun, or removes it.
+    #[must_use]
     pub fn sun(self, sun: impl Into<Option<Sun>>) -> Self {
         Self { sun: sun.into(), ..self }
     }
 
     /// Adds a point light.
+    #[must_use]
     pub fn point(mut self, light: PointLight) -> Self {
         self.points.push(light);
         self

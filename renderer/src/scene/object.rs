@@ -114,66 +114,79 @@ impl Object {
     }
 
     /// Sets the transform, from a [`Pose`](crate::Pose) or a matrix.
+    #[must_use]
     pub fn at(self, transform: impl Into<Affine3A>) -> Self {
         Self { transform: transform.into(), ..self }
     }
 
     /// Stretches it along its own axes. Call this after [`Self::at`].
+    #[must_use]
     pub fn stretched(self, scale: Vec3) -> Self {
         Self { transform: self.transform * Affine3A::from_scale(scale), ..self }
     }
 
     /// Sets the material.
+    #[must_use]
     pub fn material(self, material: Material) -> Self {
         Self { material: Some(material), ..self }
     }
 
     /// Sets the colour.
+    #[must_use]
     pub fn color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
     /// Says whether lights are ignored.
+    #[must_use]
     pub fn unlit(self, unlit: bool) -> Self {
         Self { unlit, ..self }
     }
 
     /// Puts it in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }
 
     /// Sets the views that show it.
+    #[must_use]
     pub fn shown_in(self, shown_in: ShownIn) -> Self {
         Self { shown_in, ..self }
     }
 
     /// Says whether it shows at both ends of a portal.
+    #[must_use]
     pub fn travels(self, travels: bool) -> Self {
         Self { travels, ..self }
     }
 
     /// Sets the point by which it passes a portal.
+    #[must_use]
     pub fn pivot(self, pivot: Vec3) -> Self {
         Self { pivot, ..self }
     }
 
     /// Says whether it blocks the light that has shadows.
+    #[must_use]
     pub fn casts_shadow(self, casts_shadow: bool) -> Self {
         Self { casts_shadow, ..self }
     }
 
     /// Sets what fog of war does to it.
+    #[must_use]
     pub fn fog(self, fog: FogResponse) -> Self {
         Self { fog, ..self }
     }
 
     /// Gives it raw stencil state, and its place among the objects that have some.
+    #[must_use]
     pub fn stencil(self, stencil: impl Into<StencilState>, order: i16) -> Self {
         Self { stencil: Some(stencil.into()), order, ..self }
     }
 
     /// Sets the colour channels that it writes, and whether it writes depth.
+    #[must_use]
     pub fn writes(self, color_mask: ColorMask, depth: bool) -> Self {
         Self { color_mask, writes_depth: depth, ..self }
     }

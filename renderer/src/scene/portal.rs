@@ -82,31 +82,37 @@ impl Portal {
     }
 
     /// Sets where it leads.
+    #[must_use]
     pub fn link(self, link: Link) -> Self {
         Self { link, ..self }
     }
 
     /// Puts it in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }
 
     /// Sets what it shows while closed.
+    #[must_use]
     pub fn end_color(self, color: Color) -> Self {
         Self { end_color: Some(color), ..self }
     }
 
     /// Gives it a rim.
+    #[must_use]
     pub fn rim(self, width: f32, color: Color) -> Self {
         Self { rim: Some((width, color)), ..self }
     }
 
     /// Says whether its back is an opening too.
+    #[must_use]
     pub fn two_sided(self, two_sided: bool) -> Self {
         Self { two_sided, ..self }
     }
 
     /// Sets the depth of relief that it clears in front of its plane.
+    #[must_use]
     pub fn relief(self, relief: f32) -> Self {
         Self { relief, ..self }
     }

@@ -25,16 +25,19 @@ impl Pose {
     }
 
     /// Sets the rotation.
+    #[must_use]
     pub fn rotated(self, rotation: Quat) -> Self {
         Self { rotation, ..self }
     }
 
     /// Sets the rotation to Ry(yaw) · Rx(pitch) · Rz(roll), in radians.
+    #[must_use]
     pub fn turned(self, yaw: f32, pitch: f32, roll: f32) -> Self {
         self.rotated(Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll))
     }
 
     /// Sets the scale.
+    #[must_use]
     pub fn scaled(self, scale: f32) -> Self {
         Self { scale, ..self }
     }

@@ -33,16 +33,19 @@ impl Traveller {
     }
 
     /// Sets both velocities.
+    #[must_use]
     pub fn moving(self, velocity: Vec3, angular_velocity: Vec3) -> Self {
         Self { velocity, angular_velocity, ..self }
     }
 
     /// Sets the point by which it passes a portal.
+    #[must_use]
     pub fn pivot(self, pivot: Vec3) -> Self {
         Self { pivot, ..self }
     }
 
     /// Puts it in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }

@@ -38,6 +38,7 @@ impl WorldCanvas {
     }
 
     /// Puts it in another space.
+    #[must_use]
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
     }

@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::instance::Instance;
+use super::instance::VulkanInstance;
 use crate::error::{Doing, Error, Result};
 use crate::gpu::{DepthFormat, DeviceFeatures, Facts};
 use crate::options::Options;
@@ -47,7 +47,7 @@ pub(super) struct Adapter {
 pub(super) type Presents<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 
 /// Every device, the most wanted first.
-pub(super) fn list(instance: &Instance, options: &Options, presents: Presents<'_>) -> Result<Vec<Adapter>> {
+pub(super) fn list(instance: &VulkanInstance, options: &Options, presents: Presents<'_>) -> Result<Vec<Adapter>> {
     use vk::PhysicalDeviceType as Kind;
     // SAFETY: the instance is alive.
     let devices = match unsafe { instance.raw.enumerate_physical_devices() } {

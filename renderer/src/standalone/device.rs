@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::{khr, vk};
 
 use super::adapter::Adapter;
-use super::instance::Instance;
+use super::instance::VulkanInstance;
 use crate::error::{Doing, Error, Result};
 use crate::gpu::device_list;
 
@@ -17,11 +17,11 @@ pub(super) struct Device {
     /// Whether a swapchain's images can be viewed both as sRGB and as UNORM.
     #[cfg(feature = "window")]
     pub mutable_swapchain: bool,
-    pub instance: Arc<Instance>,
+    pub instance: Arc<VulkanInstance>,
 }
 
 impl Device {
-    pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool) -> Result<Self> {
+    pub fn new(instance: Arc<VulkanInstance>, adapter: Adapter, presents: bool) -> Result<Self> {
         // SAFETY: the adapter came from this instance.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }
             .doing("listing device extensions")?;

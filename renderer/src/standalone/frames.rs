@@ -9,7 +9,7 @@ use crate::renderer::Renderer;
 
 pub(super) const IN_FLIGHT: usize = 2;
 
-struct Slot {
+struct FrameSlot {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     fence: Owned<vk::Fence>,
@@ -17,7 +17,7 @@ struct Slot {
     pending: Option<u64>,
 }
 
-impl Slot {
+impl FrameSlot {
     fn new(gpu: &Gpu, queue_family: u32) -> Result<Self> {
         let info = vk::CommandPoolCreateInfo::default()
             .queue_family_index(queue_family)
@@ -48,7 +48,7 @@ pub(super) struct Signals<'a> {
 pub(super) struct Frames {
     pub gpu: Gpu,
     /// The oldest first.
-    slots: Vec<Slot>,
+    slots: Vec<FrameSlot>,
     next: u64,
     completed: Option<u64>,
 }
@@ -57,7 +57,7 @@ impl Frames {
     pub fn new(gpu: &Gpu, queue_family: u32) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            slots: (0..IN_FLIGHT).map(|_| Slot::new(gpu, queue_family)).collect::<Result<_>>()?,
+            slots: (0..IN_FLIGHT).map(|_| FrameSlot::new(gpu, queue_family)).collect::<Result<_>>()?,
             next: 0,
             completed: None,
         })

@@ -25,7 +25,7 @@ impl Reports {
     }
 }
 
-pub(super) struct Instance {
+pub(super) struct VulkanInstance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
     pub has_debug_utils: bool,
@@ -33,7 +33,7 @@ pub(super) struct Instance {
     messenger: vk::DebugUtilsMessengerEXT,
 }
 
-impl Instance {
+impl VulkanInstance {
     pub fn new(required: &[*const c_char], validate: bool) -> Result<Self> {
         let entry = load()?;
         // SAFETY: these queries take no handles.
@@ -130,7 +130,7 @@ fn macos_loaders(sdk: Option<PathBuf>) -> Vec<PathBuf> {
         .collect()
 }
 
-impl Drop for Instance {
+impl Drop for VulkanInstance {
     fn drop(&mut self) {
         // SAFETY: whatever was made on the instance holds it, and so is gone.
         unsafe {
@@ -148,7 +148,7 @@ unsafe extern "system" fn report(
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     reports: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, and back the pointer that `Instance::new` gave it.
+    // SAFETY: the layer passes valid data, and back the pointer that `VulkanInstance::new` gave it.
     let (message, reports) = unsafe { ((*data).message_as_c_str().unwrap_or_default(), &*reports.cast::<Reports>()) };
     let mut reports = reports.0.lock().unwrap_or_else(PoisonError::into_inner);
     if reports.len() < KEPT_REPORTS {

@@ -21,11 +21,11 @@ pub use adapter::{DeviceFit, DeviceInfo};
 use ash::vk;
 use device::Device;
 use frames::{Frames, Signals};
-use instance::Instance;
+use instance::VulkanInstance;
 pub use offscreen::Picture;
 
 use crate::error::Result;
-use crate::gpu::Image;
+use crate::gpu::DeviceImage;
 use crate::options::Options;
 use crate::renderer::{HostDevice, Renderer};
 use crate::resources::Resources;
@@ -35,7 +35,7 @@ use crate::resources::Resources;
 pub struct Standalone {
     #[cfg(feature = "window")]
     window: Option<window::Window>,
-    offscreen: Option<Image>,
+    offscreen: Option<DeviceImage>,
     frames: Frames,
     renderer: Renderer,
     device: Arc<Device>,
@@ -45,18 +45,18 @@ pub struct Standalone {
 impl Standalone {
     /// Makes a renderer with no window.
     pub fn headless(options: Options) -> Result<Self> {
-        let instance = Arc::new(Instance::new(&[], options.validate)?);
+        let instance = Arc::new(VulkanInstance::new(&[], options.validate)?);
         let adapter = adapter::choose(adapter::list(&instance, &options, &|_, _| true)?, options.gpu.as_deref())?;
         Self::new(instance, adapter, &options, false)
     }
 
     /// The machine's devices as they would serve these options, the default choice first.
     pub fn devices(options: &Options) -> Result<Vec<DeviceInfo>> {
-        let adapters = adapter::list(&Instance::new(&[], false)?, options, &|_, _| true)?;
+        let adapters = adapter::list(&VulkanInstance::new(&[], false)?, options, &|_, _| true)?;
         Ok(adapters.into_iter().map(|adapter| adapter.info).collect())
     }
 
-    fn new(instance: Arc<Instance>, adapter: Adapter, options: &Options, presents: bool) -> Result<Self> {
+    fn new(instance: Arc<VulkanInstance>, adapter: Adapter, options: &Options, presents: bool) -> Result<Self> {
         let device = Arc::new(Device::new(instance, adapter, presents)?);
         let Device { instance, adapter, .. } = &*device;
         let saved = options.pipeline_cache.as_deref().map(cache_file::load).unwrap_or_default();

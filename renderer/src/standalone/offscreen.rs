@@ -7,7 +7,7 @@ use super::Standalone;
 use crate::assets::Texture;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Access, Buffer, Image, ImageInfo, ImageUse, MemoryLocation};
+use crate::gpu::{Access, Buffer, DeviceImage, ImageInfo, ImageUse, MemoryLocation};
 use crate::profile::FrameStats;
 use crate::renderer::Target;
 use crate::scene::Frame;
@@ -44,7 +44,9 @@ impl Standalone {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let image = match self.offscreen.take().filter(|image| image.info.extent == extent) {
             Some(image) => image,
-            None => Image::new(gpu, "picture", ImageInfo { mutable: true, ..ImageInfo::new(extent, FORMAT, usage) })?,
+            None => {
+                DeviceImage::new(gpu, "picture", ImageInfo { mutable: true, ..ImageInfo::new(extent, FORMAT, usage) })?
+            }
         };
         let raw = self.offscreen.insert(image).raw();
         Ok((

@@ -6,33 +6,33 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
 
-use super::instance::Instance;
+use super::instance::VulkanInstance;
 use crate::error::{Doing, Error, Result};
 
 pub(super) trait AnyWindow: HasWindowHandle + HasDisplayHandle + Send {}
 
 impl<W: HasWindowHandle + HasDisplayHandle + Send> AnyWindow for W {}
 
-pub(super) struct Surface {
+pub(super) struct WindowSurface {
     calls: khr::surface::Instance,
     /// Null while it is lost.
     pub raw: vk::SurfaceKHR,
-    pub instance: Arc<Instance>,
+    pub instance: Arc<VulkanInstance>,
     window: Box<dyn AnyWindow>,
     through_xcb: bool,
 }
 
 type Abilities = (vk::SurfaceCapabilitiesKHR, Vec<vk::SurfaceFormatKHR>, Vec<vk::PresentModeKHR>);
 
-impl Surface {
+impl WindowSurface {
     /// Makes it on a new instance, which has the extensions that the window needs.
     pub fn new(window: Box<dyn AnyWindow>, validate: bool) -> Result<Self> {
         let is_xlib = matches!(handles(&*window, false)?.0, RawDisplayHandle::Xlib(_));
         // Chromium's SwiftShader has only the second of X11's two kinds of surface.
-        let through_xcb = is_xlib && !Instance::offers(khr::xlib_surface::NAME)?;
+        let through_xcb = is_xlib && !VulkanInstance::offers(khr::xlib_surface::NAME)?;
         let extensions: &[*const c_char] = ash_window::enumerate_required_extensions(handles(&*window, through_xcb)?.0)
             .doing("finding this window system's extensions")?;
-        let instance = Arc::new(Instance::new(extensions, validate)?);
+        let instance = Arc::new(VulkanInstance::new(extensions, validate)?);
         let calls = khr::surface::Instance::new(&instance.entry, &instance.raw);
         let mut surface = Self { calls, raw: vk::SurfaceKHR::null(), instance, window, through_xcb };
         surface.renew().map(|()| surface)
@@ -42,7 +42,7 @@ impl Surface {
     pub fn renew(&mut self) -> Result<()> {
         // SAFETY: it has no swapchain, and a null surface is ignored.
         unsafe { self.calls.destroy_surface(std::mem::take(&mut self.raw), None) };
-        let ((display, window), Instance { entry, raw, .. }) =
+        let ((display, window), VulkanInstance { entry, raw, .. }) =
             (handles(&*self.window, self.through_xcb)?, &*self.instance);
         // SAFETY: the handles are valid while the window lives, and the surface keeps it.
         self.raw = unsafe { ash_window::create_surface(entry, raw, display, window, None) }
@@ -71,7 +71,7 @@ impl Surface {
     }
 }
 
-impl Drop for Surface {
+impl Drop for WindowSurface {
     fn drop(&mut self) {
         // SAFETY: `Window` drops its swapchain first.
         unsafe { self.calls.destroy_surface(self.raw, None) }

@@ -6,7 +6,7 @@ use ash::{khr, vk};
 
 use super::device::Device;
 use super::frames::IN_FLIGHT;
-use super::surface::Surface;
+use super::surface::WindowSurface;
 use crate::error::{Doing, Error, Result};
 use crate::extent::Extent;
 use crate::gpu::{Gpu, Owned, color_views, device_list};
@@ -41,7 +41,7 @@ impl Swapchain {
     pub fn new(
         device: &Arc<Device>,
         gpu: &Gpu,
-        (surface, old): (&Surface, Option<Self>),
+        (surface, old): (&WindowSurface, Option<Self>),
         requested: Extent,
         vsync: bool,
     ) -> Result<Option<Self>> {

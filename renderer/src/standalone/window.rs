@@ -7,7 +7,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::device::Device;
 use super::frames::{Frames, Signals};
-use super::surface::Surface;
+use super::surface::WindowSurface;
 use super::swapchain::Swapchain;
 use super::{Standalone, adapter};
 use crate::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::scene::Frame;
 
 pub(super) struct Window {
     swapchain: Option<Swapchain>,
-    surface: Surface,
+    surface: WindowSurface,
     vsync: bool,
 }
 
@@ -29,7 +29,7 @@ impl Standalone {
         window: impl HasWindowHandle + HasDisplayHandle + Send + 'static,
         options: Options,
     ) -> Result<Self> {
-        let surface = Surface::new(Box::new(window), options.validate)?;
+        let surface = WindowSurface::new(Box::new(window), options.validate)?;
         let (instance, presents) = (surface.instance.clone(), |device, family| surface.is_served_by(device, family));
         let adapter = adapter::choose(adapter::list(&instance, &options, &presents)?, options.gpu.as_deref())?;
         let mut standalone = Self::new(instance, adapter, &options, true)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::group::{BlendMode, GroupEffect};
 use super::mask::{Clip, Mask};
 use super::material::{Callback, CallbackInfo};
@@ -340,8 +340,8 @@ impl Canvas {
         let fault = match shape.0 {
             ShapeKind::Invalid(fault) => fault,
             // `EVERYTHING` is a fair thing to fill at any scale, so only an overflow is a fault here.
-            _ if !reach.is_finite() => &Fault("a material's reach", "is not finite"),
-            _ if !bounds.size().is_finite() => &Fault("a shape", "is not finite under the canvas's transform"),
+            _ if !reach.is_finite() => &CanvasFault("a material's reach", "is not finite"),
+            _ if !bounds.size().is_finite() => &CanvasFault("a shape", "is not finite under the canvas's transform"),
             ShapeKind::Rounded(rounded) if !rounded.is_crisp(transform) => return bounds.inset(-EDGE),
             ShapeKind::Path(..) | ShapeKind::Compound(_) if smooth && !bounds.is_empty() => return bounds.inset(-EDGE),
             _ => return bounds,

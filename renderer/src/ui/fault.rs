@@ -4,17 +4,17 @@ use crate::error::Error;
 
 /// The two halves of a sentence: what, and why.
 #[derive(Debug)]
-pub(super) struct Fault(pub &'static str, pub &'static str);
+pub(super) struct CanvasFault(pub &'static str, pub &'static str);
 
-impl Fault {
+impl CanvasFault {
     /// For a coordinate of the named thing.
     pub const fn not_finite(what: &'static str) -> Self {
         Self(what, "is not finite, or is beyond 1e15")
     }
 }
 
-impl From<&Fault> for Error {
-    fn from(Fault(what, why): &Fault) -> Self {
+impl From<&CanvasFault> for Error {
+    fn from(CanvasFault(what, why): &CanvasFault) -> Self {
         Self::invalid(what, why)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::rect;
 use crate::color::Color;
 use crate::gpu::Wrap;
@@ -114,16 +114,16 @@ impl Gradient {
     }
 
     /// With the transform from the draw's units to its own space.
-    pub(super) fn unit(&self) -> Result<(UnitGradient, Affine2), &'static Fault> {
+    pub(super) fn unit(&self) -> Result<(UnitGradient, Affine2), &'static CanvasFault> {
         if self.stops.is_empty() || !self.stops.iter().all(|stop| stop.offset.is_finite() && stop.color.is_finite()) {
-            return Err(&Fault("a gradient", "needs at least one stop, and finite offsets and colours"));
+            return Err(&CanvasFault("a gradient", "needs at least one stop, and finite offsets and colours"));
         }
         let (form, axis, origin) = match self.geometry {
             GradientGeometry::Linear { from, to } => (GradientForm::Linear, to - from, from),
             GradientGeometry::Sweep { center, start } => (GradientForm::Sweep, Vec2::from_angle(start), center),
             GradientGeometry::Radial { center, radius, focus, focal_radius } => {
                 if !(radius >= 0.0 && (0.0..f32::INFINITY).contains(&focal_radius) && center.is_finite()) {
-                    return Err(&Fault("a radial gradient", "needs a finite centre, and radii of 0 or more"));
+                    return Err(&CanvasFault("a radial gradient", "needs a finite centre, and radii of 0 or more"));
                 }
                 let (travel, start) = ((center - focus) / radius, focal_radius / radius);
                 // Between two equal circles there is no room for the colours, so they make a sharp edge.
@@ -138,7 +138,7 @@ impl Gradient {
         };
         let placed = self.transform * Affine2::from_mat2_translation(Mat2::from_cols(axis, axis.perp()), origin);
         if !placed.is_finite() {
-            return Err(&Fault("a gradient's place or transform", "is not finite"));
+            return Err(&CanvasFault("a gradient's place or transform", "is not finite"));
         }
         let stops = self.stops.clone();
         Ok(match rect::inverse(&placed) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec4};
 
 use super::bitmap::Bitmap;
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::rect::Rect;
 use crate::assets::Texture;
 use crate::error::{Error, Result};
@@ -145,17 +145,17 @@ impl Sprite {
     }
 
     /// Checks it, and gives a part of a sprite sheet a bitmap of its own.
-    pub(super) fn checked(mut self) -> Result<Self, &'static Fault> {
+    pub(super) fn checked(mut self) -> Result<Self, &'static CanvasFault> {
         let Rect { min, max } = self.source;
         let whole = Rect { min: Vec2::ZERO, max: self.image.size() };
         if !self.rect.is_sane() {
-            return Err(const { &Fault::not_finite("a sprite's rectangle") });
+            return Err(const { &CanvasFault::not_finite("a sprite's rectangle") });
         }
         if self.source.is_empty() || !whole.holds(self.source) {
-            return Err(&Fault("a sprite's source", "is empty or reaches outside its image; it is in texels"));
+            return Err(&CanvasFault("a sprite's source", "is empty or reaches outside its image; it is in texels"));
         }
         if !self.borders.iter().all(|border| (0.0..f32::INFINITY).contains(border)) {
-            return Err(&Fault("a nine-slice border", "is negative or not finite"));
+            return Err(&CanvasFault("a nine-slice border", "is negative or not finite"));
         }
         if let Pixels::Bitmap(bitmap) = &mut self.image.pixels
             && self.source != whole

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::gradient::Gradient;
 use super::image::Image;
 use super::material::Material;
@@ -67,7 +67,7 @@ impl Paint {
     #[must_use]
     pub fn tiled(self, image: &Image, tile: Rect) -> Self {
         if tile.is_empty() || !tile.is_sane() {
-            return self.shaded(Shading::invalid(&Fault("the tile of a tiled image", "is empty or not finite")));
+            return self.shaded(Shading::invalid(&CanvasFault("the tile of a tiled image", "is empty or not finite")));
         }
         self.shaded(Shading {
             source: ShadingSource::Image { image: image.clone(), tiled: true },
@@ -90,13 +90,13 @@ impl Paint {
         color.with_w(1.0) * color.w
     }
 
-    pub(super) fn fault(&self) -> Option<&'static Fault> {
+    pub(super) fn fault(&self) -> Option<&'static CanvasFault> {
         match self.shading.as_deref() {
-            _ if !self.color.is_finite() => Some(&Fault("a paint's colour", "is not finite")),
-            _ if !self.alpha_cutoff.is_finite() => Some(&Fault("a paint's alpha cutoff", "is not finite")),
+            _ if !self.color.is_finite() => Some(&CanvasFault("a paint's colour", "is not finite")),
+            _ if !self.alpha_cutoff.is_finite() => Some(&CanvasFault("a paint's alpha cutoff", "is not finite")),
             Some(&Shading { source: ShadingSource::Invalid(fault), .. }) => Some(fault),
             Some(_) if self.material.is_some() => {
-                Some(&Fault("a paint with a material", "cannot have a gradient or tiles too"))
+                Some(&CanvasFault("a paint with a material", "cannot have a gradient or tiles too"))
             }
             _ => None,
         }

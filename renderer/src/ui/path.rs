@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{Affine2, Vec2};
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::rect::{self, Rect};
 use super::vector::contours::Contours;
 use super::vector::dashes::Dashes;
@@ -21,7 +21,7 @@ use super::vector::tessellation::Tessellation;
 pub struct PathBuilder {
     verbs: Vec<PathVerb>,
     bounds: Rect,
-    fault: Option<&'static Fault>,
+    fault: Option<&'static CanvasFault>,
     curved: bool,
 }
 
@@ -75,7 +75,7 @@ impl PathBuilder {
         self.verbs.push(verb);
         self.bounds = self.bounds.union(Rect::around(points.iter().copied()));
         if !points.iter().copied().all(rect::is_sane) {
-            self.fault = Some(const { &Fault::not_finite("a point of a path") });
+            self.fault = Some(const { &CanvasFault::not_finite("a point of a path") });
         }
         self.curved |= points.len() > 1;
         self
@@ -172,13 +172,13 @@ impl Path {
         let dashes = Dashes { lengths: lengths.repeat(1 + lengths.len() % 2), offset };
         let period = dashes.period();
         if !(lengths.iter().all(|&length| length >= 0.0) && period.is_finite() && offset.is_finite()) {
-            outline.fault = Some(&Fault("a dash's length or offset", "is negative or not finite"));
+            outline.fault = Some(&CanvasFault("a dash's length or offset", "is negative or not finite"));
         }
         let path = Self::new(outline, (period > 0.0).then_some(dashes));
         if path.dash_count() <= Self::MAX_DASHES {
             return path;
         }
-        let fault = Some(&Fault("a dashed path", "has more dashes than the limit of 4,000,000"));
+        let fault = Some(&CanvasFault("a dashed path", "has more dashes than the limit of 4,000,000"));
         Self::new(PathBuilder { fault, ..Self::builder() }, None)
     }
 
@@ -219,7 +219,7 @@ impl Path {
         !self.0.outline.curved && self.segment_count() <= at_most
     }
 
-    pub(super) fn fault(&self) -> Option<&'static Fault> {
+    pub(super) fn fault(&self) -> Option<&'static CanvasFault> {
         self.0.outline.fault
     }
 

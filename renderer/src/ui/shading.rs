@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec4};
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::gradient::UnitGradient;
 use super::image::Image;
 
@@ -33,7 +33,7 @@ pub(super) enum ShadingSource {
         silhouette: bool,
     },
     /// Reported by the canvas that it is given to.
-    Invalid(&'static Fault),
+    Invalid(&'static CanvasFault),
 }
 
 /// What lies outside a layer.
@@ -45,7 +45,7 @@ pub(super) enum LayerEdge {
 }
 
 impl Shading {
-    pub fn invalid(fault: &'static Fault) -> Self {
+    pub fn invalid(fault: &'static CanvasFault) -> Self {
         Self { source: ShadingSource::Invalid(fault), from_local: Affine2::IDENTITY }
     }
 

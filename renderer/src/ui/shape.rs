@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec4};
 
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::image::Sprite;
 use super::path::Path;
 use super::rect::{self, MAX_COORDINATE, Rect};
@@ -27,7 +27,7 @@ pub(super) enum ShapeKind {
     Text(super::text::PlacedText),
     Compound(Arc<Compound>),
     /// Reported by the canvas that it is given to.
-    Invalid(&'static Fault),
+    Invalid(&'static CanvasFault),
 }
 
 /// A rectangle, a rounded rectangle or an ellipse: the shapes that a shader can measure its distance from.
@@ -77,7 +77,7 @@ impl Shape {
     /// A rectangle with round corners. A radius too large for it makes a pill.
     pub fn rounded_rect(rect: Rect, radius: f32) -> Self {
         if !(rect.is_sane() && radius.is_finite()) {
-            return Self(ShapeKind::Invalid(const { &Fault::not_finite("a rectangle's corner or radius") }));
+            return Self(ShapeKind::Invalid(const { &CanvasFault::not_finite("a rectangle's corner or radius") }));
         }
         let radius = radius.min(rect.size().min_element() / 2.0).max(0.0);
         Self(ShapeKind::Rounded(Rounded { rect, radii: Vec2::splat(radius) }))
@@ -88,7 +88,7 @@ impl Shape {
         Self(if rect.is_sane() {
             ShapeKind::Rounded(Rounded { rect, radii: rect.size() / 2.0 })
         } else {
-            ShapeKind::Invalid(const { &Fault::not_finite("an ellipse's place or size") })
+            ShapeKind::Invalid(const { &CanvasFault::not_finite("an ellipse's place or size") })
         })
     }
 
@@ -108,7 +108,7 @@ impl Shape {
         if let Some(fault) = path.fault() {
             Self(ShapeKind::Invalid(fault))
         } else if !(0.0..=MAX_COORDINATE).contains(&stroke.reach().abs()) {
-            Self(ShapeKind::Invalid(const { &Fault::not_finite("a stroke's width or mitre limit") }))
+            Self(ShapeKind::Invalid(const { &CanvasFault::not_finite("a stroke's width or mitre limit") }))
         } else if stroke.width <= 0.0 {
             Self::rect(Rect::default())
         } else {
@@ -147,9 +147,9 @@ impl Shape {
         let bounds = each.reduce(if intersect { Rect::intersection } else { Rect::union });
         let bounds = bounds.unwrap_or(Rect::NOTHING).transformed(&transform);
         Self(if depth > Self::MAX_NESTING {
-            ShapeKind::Invalid(&Fault("unions, intersections and transformed shapes", "nest more than 64 deep"))
+            ShapeKind::Invalid(&CanvasFault("unions, intersections and transformed shapes", "nest more than 64 deep"))
         } else if !(transform.is_finite() && bounds.is_sane()) {
-            ShapeKind::Invalid(const { &Fault::not_finite("the place of a transformed shape") })
+            ShapeKind::Invalid(const { &CanvasFault::not_finite("the place of a transformed shape") })
         } else {
             ShapeKind::Compound(Arc::new(Compound { members, intersect, transform, bounds, depth, has_outline }))
         })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::bitmap::premultiply;
-use super::fault::Fault;
+use super::fault::CanvasFault;
 use super::image::Image;
 use super::rect::Rect;
 use super::vector::tessellation::{barycentric, is_front_face};
@@ -36,7 +36,7 @@ pub(super) struct TriangleData {
     pub bounds: Rect,
     /// The bounds of the texture coordinates.
     pub uvs: Rect,
-    pub fault: Option<&'static Fault>,
+    pub fault: Option<&'static CanvasFault>,
 }
 
 impl TriangleData {
@@ -61,11 +61,11 @@ impl Triangles {
         let count = u32::try_from(vertices.len()).unwrap_or(u32::MAX);
         let strays = indices.iter().fold(0, |strays, &index| strays | u32::from(index >= count));
         let fault = if !sane {
-            Some(const { &Fault::not_finite("a position or uv of a canvas mesh") })
+            Some(const { &CanvasFault::not_finite("a position or uv of a canvas mesh") })
         } else if !indices.len().is_multiple_of(3) {
-            Some(&Fault("the number of indices of a canvas mesh", "is not a multiple of three"))
+            Some(&CanvasFault("the number of indices of a canvas mesh", "is not a multiple of three"))
         } else if strays != 0 {
-            Some(&Fault("a canvas mesh", "has an index past its last vertex"))
+            Some(&CanvasFault("a canvas mesh", "has an index past its last vertex"))
         } else {
             None
         };

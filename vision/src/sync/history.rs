@@ -14,11 +14,11 @@ pub(super) struct History {
     pub oldest_sequence: u64,
     pub oldest: Known,
     pub newest: Known,
-    steps: VecDeque<Step>,
+    steps: VecDeque<HistoryEntry>,
 }
 
 #[derive(Clone, Debug)]
-struct Step {
+struct HistoryEntry {
     sequence: u64,
     difference: Difference,
 }
@@ -31,7 +31,7 @@ impl History {
             *history = Some(Self { oldest_sequence: sequence, oldest: known.clone(), newest: known, steps });
             return;
         };
-        history.steps.push_back(Step { sequence, difference: known.since(&history.newest) });
+        history.steps.push_back(HistoryEntry { sequence, difference: known.since(&history.newest) });
         history.newest = known;
         if history.steps.len() > MAX_STEPS {
             history.forget_before(history.steps[0].sequence);
@@ -49,7 +49,7 @@ impl History {
     /// The state `sequence`, which it holds.
     pub fn state(&self, sequence: u64) -> Known {
         let (mut known, grids) = (self.oldest.clone(), self.oldest.grids());
-        for Step { difference, .. } in self.steps.iter().take_while(|step| step.sequence <= sequence) {
+        for HistoryEntry { difference, .. } in self.steps.iter().take_while(|step| step.sequence <= sequence) {
             known.apply(difference, &difference.flips(&grids).expect("`record` made this for the same grids"));
         }
         known

@@ -13,7 +13,7 @@ use crate::map::Map;
 use crate::viewer::{Viewer, ViewerId};
 
 #[derive(Clone)]
-struct Slot {
+struct ViewerEntry {
     id: ViewerId,
     viewer: Viewer,
     eye: Option<Eye>,
@@ -22,7 +22,7 @@ struct Slot {
     stale: bool,
 }
 
-impl Slot {
+impl ViewerEntry {
     /// The usual change, done cheaply: a viewer that has only moved on the map. Returns false for any other.
     fn step_to(&mut self, viewer: &Viewer, grid: &Grid, layers: &mut [Teams]) -> bool {
         let (Some(eye), Some(cell)) = (&mut self.eye, grid.cell_at(viewer.position)) else { return false };
@@ -66,7 +66,7 @@ impl Slot {
 
 #[derive(Clone, Default)]
 pub(super) struct Viewers {
-    slots: Vec<Slot>,
+    slots: Vec<ViewerEntry>,
     slot_of: FxHashMap<ViewerId, usize>,
     cells_in_range: u64,
 }
@@ -103,7 +103,7 @@ impl Viewers {
         let eye = Eye::new(&viewer, grid);
         let Some(slot) = index.map(|index| &mut self.slots[index]) else {
             self.slot_of.insert(id, self.slots.len());
-            self.slots.push(Slot { id, viewer, eye, footprints: Default::default(), stale: true });
+            self.slots.push(ViewerEntry { id, viewer, eye, footprints: Default::default(), stale: true });
             return Ok(());
         };
         if slot.eye != eye || slot.viewer.team != viewer.team {

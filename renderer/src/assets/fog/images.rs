@@ -6,15 +6,15 @@ use ash::vk;
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Context, Image, ImageInfo, Owned};
+use crate::gpu::{Context, DeviceImage, ImageInfo, Owned};
 
 /// Each rests ready to be sampled and keeps its contents, so that only tiles near a change are redone.
 pub(crate) struct FogImages {
     /// The cells' shades, two to a texel.
-    pub cells: Image,
+    pub cells: DeviceImage,
     /// The same, blurred and upscaled along the columns.
-    pub half_blurred: Image,
-    pub blurred: Arc<Image>,
+    pub half_blurred: DeviceImage,
+    pub blurred: Arc<DeviceImage>,
     /// The count of abandoned frames when the images were last written; `None` while they hold nothing.
     pub written_at: Option<u64>,
     /// Rises each time that they are written.
@@ -27,7 +27,7 @@ impl FogImages {
         let image = |name, width, height, usage| {
             let usage = usage | vk::ImageUsageFlags::SAMPLED;
             let info = ImageInfo::new(Extent::new(width, height), vk::Format::R8G8B8A8_UNORM, usage);
-            Image::new(&context.gpu, name, info)
+            DeviceImage::new(&context.gpu, name, info)
         };
         let (pairs, rows, storage) = (cells.width.div_ceil(2), cells.height * upscale, vk::ImageUsageFlags::STORAGE);
         Ok(Self {

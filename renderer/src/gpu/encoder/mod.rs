@@ -69,6 +69,7 @@ impl ImageUse {
     pub const DEPTH: Self = Self(Access::DEPTH, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
 
     /// As the source of a barrier: waits for this use, but lets the contents go.
+    #[must_use]
     pub fn discarded(self) -> Self {
         Self(self.0, vk::ImageLayout::UNDEFINED)
     }
@@ -107,15 +108,15 @@ impl Encoder {
     }
 
     /// Times and labels what is recorded, outside any render pass, until the result is dropped.
-    pub fn scope(&self, name: &str) -> Scope<'_> {
+    pub fn scope(&self, name: &str) -> OpenScope<'_> {
         self.begin_scope(name, false);
-        Scope(self)
+        OpenScope(self)
     }
 
     /// Times work that records nothing.
-    pub fn cpu_scope(&self, name: &str) -> Scope<'_> {
+    pub fn cpu_scope(&self, name: &str) -> OpenScope<'_> {
         self.begin(name, false);
-        Scope(self)
+        OpenScope(self)
     }
 
     pub fn begin_scope(&self, name: &str, inside_pass: bool) {
@@ -324,9 +325,9 @@ impl Encoder {
 }
 
 /// Ends its profiler scope when dropped.
-pub(crate) struct Scope<'a>(&'a Encoder);
+pub(crate) struct OpenScope<'a>(&'a Encoder);
 
-impl Drop for Scope<'_> {
+impl Drop for OpenScope<'_> {
     fn drop(&mut self) {
         self.0.end_scope();
     }

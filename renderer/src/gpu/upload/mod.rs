@@ -7,9 +7,9 @@ use std::sync::{Arc, Weak};
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use self::patches::Patch;
+use self::patches::PixelPatch;
 use super::stream::Stream;
-use super::{Access, Buffer, Encoder, Gpu, Image, ImageUse, Slice};
+use super::{Access, Buffer, DeviceImage, Encoder, Gpu, ImageUse, Slice};
 use crate::error::Result;
 
 /// Writes to one image are checked against each other for overlap in runs of this many.
@@ -20,15 +20,15 @@ const UNTIDY_BYTES: usize = 4 << 20;
 /// It does not keep its target alive: there is nothing to upload to what has been destroyed.
 enum Upload {
     Buffer { to: Weak<Buffer>, bytes: Vec<u8> },
-    Image { to: Weak<Image>, write: ImageWrite },
+    Image { to: Weak<DeviceImage>, write: ImageWrite },
 }
 
 enum ImageWrite {
     /// Takes a new image out of the undefined layout; these pixels fill it, or else zeroes do.
     Initialize(Option<Vec<u8>>),
     /// Fills a new image from another of the same kind.
-    Duplicate(Arc<Image>),
-    Patch(Patch),
+    Duplicate(Arc<DeviceImage>),
+    Patch(PixelPatch),
 }
 
 impl Upload {
@@ -36,7 +36,7 @@ impl Upload {
         match self {
             Self::Buffer { bytes, .. } => bytes,
             Self::Image {
-                write: ImageWrite::Initialize(Some(pixels)) | ImageWrite::Patch(Patch { pixels, .. }),
+                write: ImageWrite::Initialize(Some(pixels)) | ImageWrite::Patch(PixelPatch { pixels, .. }),
                 ..
             } => pixels,
             Self::Image { .. } => &[],
@@ -76,18 +76,18 @@ impl Uploads {
     }
 
     /// Gives a new image its first contents: `pixels`, or zeroes.
-    pub fn initialize(&mut self, to: &Arc<Image>, pixels: Option<Vec<u8>>) {
+    pub fn initialize(&mut self, to: &Arc<DeviceImage>, pixels: Option<Vec<u8>>) {
         self.push(Upload::Image { to: Arc::downgrade(to), write: ImageWrite::Initialize(pixels) });
     }
 
     /// Gives a new image the contents of another, which has the `TRANSFER_SRC` usage and is never written again.
-    pub fn duplicate(&mut self, from: &Arc<Image>, to: &Arc<Image>) {
+    pub fn duplicate(&mut self, from: &Arc<DeviceImage>, to: &Arc<DeviceImage>) {
         self.push(Upload::Image { to: Arc::downgrade(to), write: ImageWrite::Duplicate(from.clone()) });
     }
 
     /// Overwrites part of an initialised image. Frames in flight still see the old pixels.
-    pub fn write(&mut self, to: &Arc<Image>, area: vk::Rect2D, pixels: Vec<u8>) {
-        self.push(Upload::Image { to: Arc::downgrade(to), write: ImageWrite::Patch(Patch { area, pixels }) });
+    pub fn write(&mut self, to: &Arc<DeviceImage>, area: vk::Rect2D, pixels: Vec<u8>) {
+        self.push(Upload::Image { to: Arc::downgrade(to), write: ImageWrite::Patch(PixelPatch { area, pixels }) });
     }
 
     fn push(&mut self, upload: Upload) {
@@ -101,7 +101,7 @@ impl Uploads {
 
     /// Drops what nothing will show: uploads to what is gone, and pixels that later ones overwrite.
     fn tidy(&mut self) {
-        let mut patched: FxHashMap<_, (Weak<Image>, Vec<Patch>)> = FxHashMap::default();
+        let mut patched: FxHashMap<_, (Weak<DeviceImage>, Vec<PixelPatch>)> = FxHashMap::default();
         for upload in std::mem::take(&mut self.waiting).into_iter().filter(Upload::is_wanted) {
             match upload {
                 Upload::Image { to, write: ImageWrite::Patch(patch) } => {
@@ -156,10 +156,10 @@ impl Uploads {
 
 /// The images being written, each with the areas written since the last barrier.
 #[derive(Default)]
-struct OpenImages(FxHashMap<vk::Image, (Arc<Image>, Vec<vk::Rect2D>)>);
+struct OpenImages(FxHashMap<vk::Image, (Arc<DeviceImage>, Vec<vk::Rect2D>)>);
 
 impl OpenImages {
-    fn write(&mut self, encoder: &Encoder, staged: Slice, to: &Arc<Image>, write: &ImageWrite) {
+    fn write(&mut self, encoder: &Encoder, staged: Slice, to: &Arc<DeviceImage>, write: &ImageWrite) {
         let whole = to.info.extent.at(glam::IVec2::ZERO);
         match write {
             ImageWrite::Initialize(pixels) => {
@@ -176,14 +176,14 @@ impl OpenImages {
                 encoder.copy_image(from.raw(), to.raw(), whole);
                 encoder.transition(from.raw(), ImageUse::COPY_FROM, ImageUse::SAMPLED);
             }
-            ImageWrite::Patch(Patch { area, .. }) => {
+            ImageWrite::Patch(PixelPatch { area, .. }) => {
                 self.before_write(encoder, to, *area, ImageUse::SAMPLED);
                 encoder.copy_to_image(staged, to.raw(), *area);
             }
         }
     }
 
-    fn before_write(&mut self, encoder: &Encoder, image: &Arc<Image>, area: vk::Rect2D, resting: ImageUse) {
+    fn before_write(&mut self, encoder: &Encoder, image: &Arc<DeviceImage>, area: vk::Rect2D, resting: ImageUse) {
         let (_, written) = self.0.entry(image.raw()).or_insert_with(|| {
             encoder.transition_part(
                 image.raw(),
@@ -211,7 +211,7 @@ fn overlap(a: vk::Rect2D, b: vk::Rect2D) -> bool {
 }
 
 /// Rebuilds the mipmaps and puts the image to rest.
-fn finish(encoder: &Encoder, image: &Image) {
+fn finish(encoder: &Encoder, image: &DeviceImage) {
     let transition = |level, from, to| encoder.transition_part(image.raw(), image.info.aspects(), level, 1, from, to);
     for level in 1..image.info.mip_levels {
         transition(level - 1, ImageUse::COPY_TO, ImageUse::COPY_FROM);

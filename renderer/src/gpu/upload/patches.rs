@@ -7,12 +7,12 @@ use crate::extent::Extent;
 
 /// The tightly packed pixels of an area that is not empty.
 #[derive(Clone)]
-pub(super) struct Patch {
+pub(super) struct PixelPatch {
     pub area: vk::Rect2D,
     pub pixels: Vec<u8>,
 }
 
-impl Patch {
+impl PixelPatch {
     fn corners(&self) -> [UVec2; 2] {
         let vk::Rect2D { offset, extent } = self.area;
         let first = IVec2::new(offset.x, offset.y).as_uvec2();
@@ -22,8 +22,8 @@ impl Patch {
 
 /// Patches that leave an image as these do in order. If they hold more than twice the pixels of the box around them,
 /// the result holds each pixel once.
-pub(super) fn flatten(patches: Vec<Patch>) -> Vec<Patch> {
-    let around = patches.iter().map(Patch::corners).reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])]);
+pub(super) fn flatten(patches: Vec<PixelPatch>) -> Vec<PixelPatch> {
+    let around = patches.iter().map(PixelPatch::corners).reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])]);
     let Some([corner, end]) = around else { return patches };
     let [width, height] = (end - corner).to_array().map(|side| side as usize);
     let texel = patches[0].pixels.len() / Extent::from(patches[0].area.extent).area();
@@ -50,7 +50,7 @@ pub(super) fn flatten(patches: Vec<Patch>) -> Vec<Patch> {
                 let row = |y: usize| &pixels[(y * width + x) * texel..][..run.len() * texel];
                 let first = (corner + UVec2::new(x as u32, y as u32)).as_ivec2();
                 let area = Extent::new(run.len() as u32, alike.len() as u32).at(first);
-                flat.push(Patch { area, pixels: Vec::from_iter((y..y + alike.len()).map(row)).concat() });
+                flat.push(PixelPatch { area, pixels: Vec::from_iter((y..y + alike.len()).map(row)).concat() });
             }
             x += run.len();
         }
@@ -65,7 +65,7 @@ mod tests {
 
     const SIDE: u32 = 24;
 
-    fn painted(patches: &[Patch]) -> Vec<Option<[u8; 2]>> {
+    fn painted(patches: &[PixelPatch]) -> Vec<Option<[u8; 2]>> {
         let mut image = vec![None; (SIDE * SIDE) as usize];
         for patch in patches {
             let [first, end] = patch.corners();
@@ -83,7 +83,7 @@ mod tests {
             let areas = [(); 6].map(|()| area());
             let patch = |turn: usize| {
                 let area = areas[turn % areas.len()];
-                Patch { area, pixels: (0..Extent::from(area.extent).area() * 2).map(|_| rng.u8(..)).collect() }
+                PixelPatch { area, pixels: (0..Extent::from(area.extent).area() * 2).map(|_| rng.u8(..)).collect() }
             };
             let patches: Vec<_> = (0..1000).map(patch).collect();
             let (wanted, flat) = (painted(&patches), flatten(patches));

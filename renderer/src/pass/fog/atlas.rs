@@ -8,7 +8,7 @@ use glam::UVec2;
 use crate::assets::fog::{Fog, Fogs};
 use crate::error::{Result, check_limit};
 use crate::extent::Extent;
-use crate::gpu::{Context, Encoder, Image, ImageInfo, ImageUse};
+use crate::gpu::{Context, DeviceImage, Encoder, ImageInfo, ImageUse};
 use crate::scene::Space;
 use crate::scene::fog::FogOverlay;
 use crate::scene::fog_bands::{FogBand, FogBands, FrameFog, SpaceFog};
@@ -20,7 +20,7 @@ const KEPT_FRAMES: u64 = 120;
 pub(crate) struct FogAtlases(Vec<FogAtlas>);
 
 struct FogAtlas {
-    image: Image,
+    image: DeviceImage,
     tiles: Vec<FogTile>,
     used_in: u64,
     /// The count of abandoned frames when it was last written; `None` while it holds nothing.
@@ -118,7 +118,7 @@ impl FogAtlas {
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
         let info = ImageInfo::new(Extent::new(whole.x, whole.y), vk::Format::R8G8B8A8_UNORM, usage);
         Ok(Self {
-            image: Image::new(&context.gpu, "fog bands", info)?,
+            image: DeviceImage::new(&context.gpu, "fog bands", info)?,
             tiles,
             used_in: context.frame(),
             written_at: None,

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use crate::assets::fog::{FogCells, FogEntry, Fogs, TileSet};
 use crate::error::Result;
-use crate::gpu::{Binding, BindingKind, Context, Encoder, Image, ImageUse, Interface, Pipeline, Slice};
+use crate::gpu::{Binding, BindingKind, Context, DeviceImage, Encoder, ImageUse, Interface, Pipeline, Slice};
 
 /// The source, the target, the weights, the tiles and the cells as they were before the blur.
 const INTERFACE: Interface = Interface {
@@ -71,8 +71,8 @@ fn stage(context: &mut Context, cells: &FogCells) -> Result<Vec<(Slice, vk::Rect
 
 struct BlurPass<'a> {
     shader: &'static Spirv,
-    from: &'a Image,
-    to: &'a Image,
+    from: &'a DeviceImage,
+    to: &'a DeviceImage,
 }
 
 struct Dispatch {

@@ -8,8 +8,8 @@ use glam::{DMat4, DVec3, IVec2, Vec2, Vec4, Vec4Swizzles};
 use crate::error::{Result, check_finite};
 use crate::extent::Extent;
 use crate::gpu::{
-    Binding, BindingKind, Blend, Code, Context, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline, PipelineKey,
-    Sampler,
+    Binding, BindingKind, BlendState, Code, Context, Encoder, Filter, Interface, Msaa, PassLayout, Pipeline,
+    PipelineKey, Sampler,
 };
 use crate::scene::fog_bands::SpaceFog;
 use crate::stencil::ColorMask;
@@ -65,7 +65,7 @@ pub(crate) fn prepare(context: &mut Context, fog: &SpaceFog, input: &ScreenFogIn
         fragment: Some(Code::Builtin(fragment)),
         constants: vec![input.layout.wants_encoded_output().into(), fog.is_banded.into()],
         streams: Vec::new(),
-        blend: Blend::Over,
+        blend: BlendState::Over,
         // Fog changes the colour of what is there, not how much of the pixel that covers.
         color_mask: ColorMask::RED | ColorMask::GREEN | ColorMask::BLUE,
         pass: input.layout,

@@ -43,6 +43,7 @@ impl Features {
     pub const FOG_IN_BANDS: Self = Self(0x4000_0000);
 
     /// These if `condition` holds, or else none.
+    #[must_use]
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
@@ -57,6 +58,7 @@ impl Features {
     }
 
     /// Drops those that others make pointless, so that fewer pipelines are made.
+    #[must_use]
     pub fn pruned(self) -> Self {
         if self.intersects(Self::DEPTH_ONLY) {
             let cut_out = (Self::ALPHA_CUT | Self::BASE_MAP).when(self.intersects(Self::ALPHA_CUT));

@@ -7,7 +7,7 @@ use glam::IVec2;
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, Filter, Image, ImageInfo, Sampler};
+use crate::gpu::{Binding, Context, DeviceImage, Filter, ImageInfo, Sampler};
 use crate::plan::index::instances::Instances;
 use crate::plan::index::item::Instance;
 use crate::plan::index::{REMEMBERED_WORLDS, WorldIndex};
@@ -17,7 +17,7 @@ const TEXELS_PER_INSTANCE: u32 = (size_of::<Instance>() / size_of::<glam::Vec4>(
 /// By the id of their index, most recent first. They are images because every device can read a million instances
 /// from one, and lavapipe does so several times faster than from a storage buffer.
 #[derive(Default)]
-pub(super) struct InstanceTables(Vec<(u64, Arc<Image>)>);
+pub(super) struct InstanceTables(Vec<(u64, Arc<DeviceImage>)>);
 
 impl InstanceTables {
     /// Queues what has changed in `index`, and returns its table.
@@ -31,7 +31,7 @@ impl InstanceTables {
                 let extent = Extent::new(Instances::PER_ROW * TEXELS_PER_INSTANCE, rows + rows / 4);
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
                 let info = ImageInfo::new(extent, vk::Format::R32G32B32A32_SFLOAT, usage);
-                let image = Arc::new(Image::new(&context.gpu, "the table of objects", info)?);
+                let image = Arc::new(DeviceImage::new(&context.gpu, "the table of objects", info)?);
                 context.uploads.initialize(&image, None);
                 let firsts = (0..count).step_by(Instances::PER_ROW as usize);
                 changes = firsts.map(|first| first..count.min(first + Instances::PER_ROW)).collect();

@@ -28,7 +28,7 @@ use self::views::{ViewCalls, ViewLinker};
 use crate::assets::Assets;
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, Encoder, Image, ImageInfo, PassLayout};
+use crate::gpu::{Binding, Context, DeviceImage, Encoder, ImageInfo, PassLayout};
 use crate::plan::index::WorldIndex;
 use crate::plan::{Part, Stock, WorldPlan};
 use crate::profile::FrameStats;
@@ -43,7 +43,7 @@ pub(crate) struct ShadowAtlases {
 
 impl ShadowAtlases {
     pub fn bytes(&self) -> u64 {
-        [&self.sun, &self.lamps].into_iter().flat_map(|atlas| &atlas.image).map(Image::bytes).sum()
+        [&self.sun, &self.lamps].into_iter().flat_map(|atlas| &atlas.image).map(DeviceImage::bytes).sum()
     }
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct MeshStore {
     tables: InstanceTables,
     materials: MaterialSets,
     /// Bound where there are no shadows, and while an atlas is being drawn.
-    blank: Arc<Image>,
+    blank: Arc<DeviceImage>,
 }
 
 impl MeshStore {
@@ -62,7 +62,7 @@ impl MeshStore {
             SUN_FORMAT,
             vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST,
         );
-        let blank = Arc::new(Image::new(&context.gpu, "a blank shadow map", info)?);
+        let blank = Arc::new(DeviceImage::new(&context.gpu, "a blank shadow map", info)?);
         context.uploads.initialize(&blank, None);
         Ok(Self { tables: InstanceTables::default(), materials: MaterialSets::default(), blank })
     }

@@ -11,7 +11,7 @@ use super::materials::BoundMaterial;
 use super::uniforms::INTERFACE;
 use crate::assets::{AlphaMode, Assets, MaterialData, MeshEntry, Shader, ShaderEntry};
 use crate::error::{Error, Result};
-use crate::gpu::{Blend, Code, Context, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
+use crate::gpu::{BlendState, Code, Context, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
 use crate::stencil::ColorMask;
 
@@ -165,7 +165,7 @@ impl Recipe {
             fragment: (!shapes_only).then_some(fragment),
             constants: vec![features.0],
             streams: streams(stages, mesh.extras, shader.is_some_and(|shader| shader.vertex.is_some())),
-            blend: if features.intersects(Features::BLENDED) { Blend::Over } else { Blend::Replace },
+            blend: if features.intersects(Features::BLENDED) { BlendState::Over } else { BlendState::Replace },
             color_mask,
             pass,
         })

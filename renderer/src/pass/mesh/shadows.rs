@@ -12,8 +12,8 @@ use super::uniforms::ViewUniform;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::gpu::{
-    Attachment, Blend, Code, Context, DepthTest, Encoder, Image, ImageInfo, ImageUse, Interface, Msaa, Pipeline,
-    PipelineKey, RenderPass, RenderPassKey, Slice, VertexStream,
+    Attachment, BlendState, Code, Context, DepthTest, DeviceImage, Encoder, ImageInfo, ImageUse, Interface, Msaa,
+    Pipeline, PipelineKey, RenderPass, RenderPassKey, Slice, VertexStream,
 };
 use crate::plan::PixelBox;
 use crate::plan::shadow::drawing::AtlasDrawing;
@@ -25,7 +25,7 @@ pub(super) const LAMP_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 #[derive(Default)]
 pub(super) struct ShadowAtlas {
-    pub image: Option<Image>,
+    pub image: Option<DeviceImage>,
     /// Whether it has left the undefined layout.
     drawn: bool,
 }
@@ -43,7 +43,7 @@ pub(super) struct AtlasCalls<'a> {
 impl ShadowAtlas {
     /// The view to sample, if it will have been drawn by then.
     pub fn view(&self, drawing: &AtlasDrawing) -> Option<vk::ImageView> {
-        self.image.as_ref().filter(|_| self.drawn || !drawing.maps.is_empty()).map(Image::view)
+        self.image.as_ref().filter(|_| self.drawn || !drawing.maps.is_empty()).map(DeviceImage::view)
     }
 
     /// None if there is nothing to draw.
@@ -60,7 +60,7 @@ impl ShadowAtlas {
             None => {
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
                 self.drawn = false;
-                Image::new(&linker.context.gpu, "a shadow atlas", ImageInfo::new(extent, format, usage))?
+                DeviceImage::new(&linker.context.gpu, "a shadow atlas", ImageInfo::new(extent, format, usage))?
             }
         };
         let depth = Some(Attachment { format, load: vk::AttachmentLoadOp::LOAD, store: vk::AttachmentStoreOp::STORE });
@@ -126,7 +126,7 @@ fn flat_pipeline(context: &mut Context, pass: &RenderPass) -> Result<Pipeline> {
             per_instance: false,
             attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)],
         }],
-        blend: Blend::Replace,
+        blend: BlendState::Replace,
         color_mask: ColorMask::NONE,
         pass: pass.layout,
     })

@@ -153,6 +153,7 @@ impl ViewUniform {
     }
 
     /// The same, for a batch that more cuts. The view's exit has a `relief` of this depth.
+    #[must_use]
     pub fn cut(mut self, cuts: &ExtraCuts, relief: f64) -> Self {
         let (origin, mut planes) = (self.origin(), cuts.leg_ends.iter().chain(&cuts.planes));
         self.cuts = self.cuts.map(|_| planes.next().map_or(NO_PLANE, |&plane| relative(plane, origin)));

@@ -42,6 +42,7 @@ impl TilePages {
         self.rows[rows].iter().any(|row| row & bits != 0)
     }
 
+    #[must_use]
     pub fn without(mut self, other: &Self) -> Self {
         self.rows.iter_mut().zip(&other.rows).for_each(|(row, other)| *row &= !other);
         self

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::gpu::{
-    Binding, BindingKind, Blend, Code, Context, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Sampler,
+    Binding, BindingKind, BlendState, Code, Context, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Sampler,
 };
 use crate::stencil::ColorMask;
 use crate::ui::group::GroupEffect;
@@ -64,7 +64,7 @@ impl FilterDraw {
                 fragment: Some(Code::Builtin(&FILTER_FRAG)),
                 constants: constants.to_vec(),
                 streams: Vec::new(),
-                blend: Blend::Replace,
+                blend: BlendState::Replace,
                 color_mask: ColorMask::ALL,
                 pass,
             })?;

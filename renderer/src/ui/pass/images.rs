@@ -8,7 +8,7 @@ use glam::{IVec2, UVec2};
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Context, Image, ImageInfo, Tracked};
+use crate::gpu::{Context, DeviceImage, ImageInfo, Tracked};
 use crate::ui::plan::coverage::store::CoverageStore;
 use crate::ui::plan::layers::passes::check_layer_memory;
 
@@ -21,9 +21,9 @@ const FEWEST_ROWS: u32 = 16;
 /// The coverage store's bytes, row after row.
 #[derive(Default)]
 pub(super) struct CoverageImage {
-    image: Option<Arc<Image>>,
+    image: Option<Arc<DeviceImage>>,
     /// In this frame. An upload is dropped with its image, and an earlier pass may still need it.
-    outgrown: Vec<Arc<Image>>,
+    outgrown: Vec<Arc<DeviceImage>>,
     last_used: u64,
 }
 
@@ -48,7 +48,7 @@ impl CoverageImage {
             None => {
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
                 let extent = Extent::new(width as u32, rows.next_power_of_two().max(FEWEST_ROWS));
-                let image = Arc::new(Image::new(
+                let image = Arc::new(DeviceImage::new(
                     &context.gpu,
                     "canvas coverage",
                     ImageInfo::new(extent, vk::Format::R8_UNORM, usage),
@@ -80,7 +80,7 @@ pub(super) struct SheetPool {
 }
 
 struct PooledImage {
-    image: Arc<Image>,
+    image: Arc<DeviceImage>,
     /// 0 once it is taken in this frame.
     idle_frames: u64,
 }
@@ -123,7 +123,7 @@ impl SheetPool {
             }
             None => {
                 self.images.retain(|pooled| pooled.idle_frames < PATIENCE_UNDER_CHANGE);
-                let image = Arc::new(Image::new(&context.gpu, name, info)?);
+                let image = Arc::new(DeviceImage::new(&context.gpu, name, info)?);
                 self.images.push(PooledImage { image: image.clone(), idle_frames: 0 });
                 image
             }

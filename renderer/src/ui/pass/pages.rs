@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Context, Image, ImageInfo};
+use crate::gpu::{Context, DeviceImage, ImageInfo};
 use crate::ui::plan::atlas::{ImageAtlas, PageId};
 
 #[derive(Default)]
-pub(super) struct AtlasImages(FxHashMap<PageId, Arc<Image>>);
+pub(super) struct AtlasImages(FxHashMap<PageId, Arc<DeviceImage>>);
 
 impl AtlasImages {
     /// Frees the pages that the atlas has dropped. Until now, an earlier pass of the frame may have waited for their uploads.
@@ -28,7 +28,7 @@ impl AtlasImages {
             if let Entry::Vacant(slot) = self.0.entry(page.id) {
                 let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
                 let info = ImageInfo::new(extent(page.size), vk::Format::R8G8B8A8_UNORM, usage);
-                let image = Arc::new(Image::new(&context.gpu, "canvas atlas", info)?);
+                let image = Arc::new(DeviceImage::new(&context.gpu, "canvas atlas", info)?);
                 context.uploads.initialize(&image, None);
                 slot.insert(image);
             }

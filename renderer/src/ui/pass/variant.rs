@@ -46,7 +46,7 @@ pub(super) struct CanvasVariant {
     constants: [u32; 15],
     shader: Option<Shader>,
     shades: bool,
-    blend: gpu::Blend,
+    blend: gpu::BlendState,
     color_mask: ColorMask,
     /// Whether its vertices are a user's, which have no record.
     bare_vertices: bool,
@@ -85,7 +85,7 @@ impl CanvasVariant {
             ],
             shader: state.material.map(|(shader, _)| shader),
             shades: paints || discards,
-            blend: if paints && needs.blending && !replaces { gpu::Blend::Over } else { gpu::Blend::Replace },
+            blend: if paints && needs.blending && !replaces { gpu::BlendState::Over } else { gpu::BlendState::Replace },
             color_mask: state.color_mask,
             bare_vertices: state.solo.is_some(),
         }

@@ -14,7 +14,7 @@ use super::polygon::ConvexMask;
 use super::stencil_stack::{StencilId, StencilStack};
 use crate::stencil::StencilBits;
 use crate::ui::bitmap::Bitmap;
-use crate::ui::fault::Fault;
+use crate::ui::fault::CanvasFault;
 use crate::ui::material::Callback;
 use crate::ui::recent::Recent;
 use crate::ui::recording::CanvasRecording;
@@ -85,5 +85,5 @@ pub(super) struct CanvasPlanner<'a> {
     pub batcher: Batcher,
     pub solos: Vec<Solo>,
     /// Of the first path that yielded no triangles.
-    pub fault: Option<&'static Fault>,
+    pub fault: Option<&'static CanvasFault>,
 }

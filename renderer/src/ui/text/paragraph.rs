@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2};
 
 use super::font::{Font, GlyphImage};
 use super::layout::{Align, LayoutKey, TextLayout};
-use crate::ui::fault::Fault;
+use crate::ui::fault::CanvasFault;
 use crate::ui::path::Path;
 use crate::ui::rect::{self, Rect};
 
@@ -110,28 +110,31 @@ impl Text {
     }
 
     /// `None` for a text too small to show.
-    pub(in crate::ui) fn placed(&self) -> Result<Option<PlacedText>, &'static Fault> {
+    pub(in crate::ui) fn placed(&self) -> Result<Option<PlacedText>, &'static CanvasFault> {
         let [size, line_height] = [self.key.size, self.key.line_height].map(f32::from_bits);
         if !(size.is_finite() && size <= MAX_SIZE) {
-            return Err(&Fault("a text's size", "is not finite, or is above the limit of 65,536"));
+            return Err(&CanvasFault("a text's size", "is not finite, or is above the limit of 65,536"));
         }
         if !(MIN_SIZE..=MAX_SIZE).contains(&line_height) {
-            return Err(&Fault("a text's line height", "is a multiple of its size, and must be from 0.001 to 65,536"));
+            return Err(&CanvasFault(
+                "a text's line height",
+                "is a multiple of its size, and must be from 0.001 to 65,536",
+            ));
         }
         if !self.key.width.map_or(0.0, f32::from_bits).is_finite() {
-            return Err(&Fault("the width that a text wraps at", "is not finite"));
+            return Err(&CanvasFault("the width that a text wraps at", "is not finite"));
         }
         // An easing curve that overshoots takes a pop-in a little below zero.
         if size < MIN_SIZE {
             return Ok(None);
         }
         if self.key.text.len() > MAX_BYTES {
-            return Err(&Fault("a text", "is longer than the limit of 1 MiB"));
+            return Err(&CanvasFault("a text", "is longer than the limit of 1 MiB"));
         }
         let layout = self.font.layout(&self.key);
         let origin = self.position - self.anchor * layout.extent;
         if !rect::is_sane(origin) {
-            return Err(const { &Fault::not_finite("a text's position or anchor") });
+            return Err(const { &CanvasFault::not_finite("a text's position or anchor") });
         }
         Ok(Some(PlacedText { font: self.font.clone(), layout, origin }))
     }

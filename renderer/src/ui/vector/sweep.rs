@@ -10,7 +10,7 @@ use lyon::tessellation::{
 use super::contours::Contours;
 use super::style::FillRule;
 use super::tessellation::Tessellation;
-use crate::ui::fault::Fault;
+use crate::ui::fault::CanvasFault;
 use crate::ui::rect::Rect;
 
 /// Crossings can grow with the square of a path's length, and each costs a vertex and a search.
@@ -31,7 +31,7 @@ pub(in crate::ui) fn fill(contours: &Contours, rule: FillRule, tolerance: f32) -
     let travel: Vec2 = outlines().flat_map(<[_]>::array_windows).map(|[from, to]| (to - from).abs()).sum();
     let crossed = travel / bounds.size();
     if corners as f32 * crossed.min_element() > MAX_SEARCH {
-        return failed(&Fault("a path", "has too many long edges side by side to be filled; split it"));
+        return failed(&CanvasFault("a path", "has too many long edges side by side to be filled; split it"));
     }
     let sweep = if crossed.x < crossed.y { Orientation::Horizontal } else { Orientation::Vertical };
     let options = FillOptions::tolerance(tolerance).with_sweep_orientation(sweep).with_fill_rule(match rule {
@@ -50,9 +50,9 @@ pub(in crate::ui) fn fill(contours: &Contours, rule: FillRule, tolerance: f32) -
     match FillTessellator::new().tessellate_path(&path.build(), &options, &mut output) {
         Ok(()) => output.triangles.wind_as_front_faces(),
         Err(TessellationError::GeometryBuilder(_)) => {
-            failed(&Fault("a path", "crosses itself more than 250,000 times"))
+            failed(&CanvasFault("a path", "crosses itself more than 250,000 times"))
         }
-        Err(_) => failed(&Fault("a path", "could not be cut into triangles; simplify it, or draw it smooth")),
+        Err(_) => failed(&CanvasFault("a path", "could not be cut into triangles; simplify it, or draw it smooth")),
     }
 }
 

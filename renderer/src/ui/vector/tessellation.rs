@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::ui::fault::Fault;
+use crate::ui::fault::CanvasFault;
 
 /// Triangles that all wind as front faces.
 #[derive(Debug, Default)]
@@ -10,7 +10,7 @@ pub(in crate::ui) struct Tessellation {
     pub points: Vec<Vec2>,
     pub indices: Vec<u32>,
     /// Why there are no triangles.
-    pub fault: Option<&'static Fault>,
+    pub fault: Option<&'static CanvasFault>,
 }
 
 impl Tessellation {

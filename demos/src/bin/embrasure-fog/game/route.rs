@@ -33,19 +33,19 @@ impl Ground<'_> {
     }
 
     /// The steps that cut no corner, each with the cell that it leads to and its cost.
-    fn steps(self, from: IVec2) -> impl Iterator<Item = Step> {
+    fn steps(self, from: IVec2) -> impl Iterator<Item = Move> {
         let ways = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)].map(IVec2::from);
         let clear =
             move |way: &IVec2| [*way, way.with_x(0), way.with_y(0)].iter().all(|part| self.is_open(from + *part));
-        let step = move |way: IVec2| Step { way, to: from + way, cost: if way.x * way.y == 0 { STRAIGHT } else { 7 } };
+        let step = move |way: IVec2| Move { way, to: from + way, cost: if way.x * way.y == 0 { STRAIGHT } else { 7 } };
         let center = from.as_vec2() + 0.5;
         let beyond_gate =
-            self.through_gate(center, center - Vec2::Y).map(|to| Step { to: to.as_ivec2(), ..step(IVec2::NEG_Y) });
+            self.through_gate(center, center - Vec2::Y).map(|to| Move { to: to.as_ivec2(), ..step(IVec2::NEG_Y) });
         ways.into_iter().filter(clear).map(step).chain(beyond_gate)
     }
 }
 
-struct Step {
+struct Move {
     way: IVec2,
     to: IVec2,
     cost: u16,
@@ -68,7 +68,7 @@ impl Route {
             if !go_on(cell, cost / STRAIGHT) {
                 break;
             }
-            let unreached = |step: &Step| ground.land.index(step.to).is_some_and(|i| costs[i] == UNREACHED);
+            let unreached = |step: &Move| ground.land.index(step.to).is_some_and(|i| costs[i] == UNREACHED);
             let steps = ground.steps(cell).filter(unreached);
             frontier.extend(steps.map(|step| Reverse((cost.saturating_add(step.cost), step.to.to_array()))));
         }
