@@ -46,7 +46,7 @@ fn assert_in_the_open(level: &Level, body: &Traveller) {
 
 #[test]
 fn a_fall_from_ceiling_to_floor_goes_on_for_ever_at_top_speed() {
-    let [floor, ceiling] = Place::Fall.portals().unwrap();
+    let [floor, ceiling] = Place::Fall.portals().unwrap().map(|(_, pose)| pose);
     let askew =
         Pose::at(ceiling.position + vec3(0.3, 0.0, -0.2)).rotated(Quat::from_rotation_y(0.7) * ceiling.rotation);
     for ceiling in [ceiling, askew] {
