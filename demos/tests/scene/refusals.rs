@@ -40,7 +40,7 @@ fn a_fault_in_any_key_is_placed_on_its_line() {
             "10: objects[2].scale: invalid type: string \"big\", expected a number, or",
         ),
         ("\"scale\": 1.5", "\"scale\": [1, 0, 1]", "10: objects[2].scale: must not be 0"),
-        ("\"range\": 8", "\"range\": -8", "17: lights.points[0].range: must be above 0"),
+        ("\"range\": 8", "\"range\": -8", "17: lights.points[0].range: must be 0 or more"),
         (
             "\"to\": \"up\"",
             "\"to\": \"bb\"",
@@ -88,8 +88,8 @@ fn lists_and_nesting_past_their_limits_are_refused() {
         "1: portals[0].outline[1024]: the",
     );
     assert_refused(
-        format!("{{lights: {{points: [{}]}}}}", list("{},", 257)),
-        "1: lights.points[256]: the limit is 256",
+        format!("{{lights: {{points: [{}]}}}}", list("{},", 16_385)),
+        "1: lights.points[16384]: the limit is 16384",
     );
     assert_refused(
         format!("{{version: 1, fog: {{rows: ['{}']}}}}", list(".", 8193)),

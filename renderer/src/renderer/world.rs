@@ -125,7 +125,7 @@ impl Renderer {
         let spaces = tree.views.iter().map(|view| view.space);
         self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
 
-        let (batching, mut picture) = (encoder.cpu_scope("cull and batch"), self.worlds.take(context, index.id));
+        let (batching, mut picture) = (encoder.cpu_scope("cull and batch"), self.worlds.take(context, index));
         let mut plan =
             WorldPlan::new(&stock, (camera, screen), (tree, items), &canvas_depths, (room, &mut picture.lights))?;
         drop(batching);

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::gpu::Context;
 use crate::pass::fog::atlas::FogAtlases;
 use crate::pass::mesh::{MeshStore, ShadowAtlases};
-use crate::plan::index::REMEMBERED_WORLDS;
+use crate::plan::index::{REMEMBERED_WORLDS, WorldIndex};
 use crate::plan::light::LightMemory;
 
 /// The shadows of a world are freed once it has not been drawn for this many frames.
@@ -16,7 +16,8 @@ const IDLE_FRAMES: u64 = 120;
 pub(super) struct PictureMemory {
     pub lights: LightMemory,
     pub atlases: ShadowAtlases,
-    /// The id of its world's index.
+    /// The ids of its world, and of the index that its shadows follow.
+    world: u64,
     index: u64,
     /// The frame that last used it, and the count of abandoned frames then. What such a frame drew is not there.
     frame: u64,
@@ -57,11 +58,12 @@ impl WorldMemory {
 
     /// For the next picture of the world that has this `index`. It is put back only on success, since a plan takes
     /// its shadows for drawn.
-    pub fn take(&mut self, context: &Context, index: u64) -> PictureMemory {
+    pub fn take(&mut self, context: &Context, index: &WorldIndex) -> PictureMemory {
         let (frame, abandoned_frames) = (context.frame(), context.abandoned_frames());
-        let known = self.idle.iter().rposition(|picture| picture.index == index).map(|place| self.idle.remove(place));
-        let intact = known.filter(|picture| picture.abandoned_frames == abandoned_frames);
-        PictureMemory { index, frame, abandoned_frames, ..intact.unwrap_or_default() }
+        let known =
+            self.idle.iter().rposition(|picture| picture.world == index.world).map(|place| self.idle.remove(place));
+        let intact = known.filter(|picture| picture.index == index.id && picture.abandoned_frames == abandoned_frames);
+        PictureMemory { world: index.world, index: index.id, frame, abandoned_frames, ..intact.unwrap_or_default() }
     }
 
     pub fn put_back(&mut self, picture: PictureMemory) {

@@ -13,5 +13,7 @@ fn a_picture_that_is_moved_by_a_pixel_or_has_other_alpha_does_not_match() {
     let translucent: Vec<u8> = wanted.chunks(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 250]).collect();
     let [lower, to_the_left, translucent] =
         [lower, to_the_left, translucent].map(|got| difference(SIZE, &got, &wanted).unwrap());
-    assert!(lower.contains("[0, -1]") && to_the_left.contains("[1, 0]") && translucent.contains("57600 wrong"));
+    for (said, expected) in [(lower, "[0, -1]"), (to_the_left, "[1, 0]"), (translucent, "57600 wrong")] {
+        assert!(said.contains(expected), "{said}");
+    }
 }

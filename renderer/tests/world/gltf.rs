@@ -102,7 +102,8 @@ fn a_glb_shows_its_texture_the_right_way_up() {
 fn two_files_with_one_picture_store_it_once_until_either_is_updated() {
     let ((mut gpu, _), (document, buffer)) = (gpu(), textured(512));
     let first = load_glb(&mut gpu, &glb(&document, &buffer)).unwrap();
-    let [_, alone] = [(); 2].map(|()| quarters_of(&mut gpu, &first).1);
+    // Each picture is of a new world, and the renderer keeps the tables of the last eight.
+    let [.., alone] = [(); 10].map(|()| quarters_of(&mut gpu, &first).1);
     let second = load_glb(&mut gpu, &glb(&document, &buffer)).unwrap();
     let (colors, together) = quarters_of(&mut gpu, &second);
     assert!(colors == QUARTERS && together < alone + 512 * 512, "{alone} bytes became {together}");

@@ -278,8 +278,10 @@ fn a_ray_finds_the_object_that_the_picture_shows() {
 }
 
 /// A blue sign with a yellow triangle, which is a stencil mask, two deep.
-fn sign() -> WorldCanvas {
+/// Its two masks each take a stencil level, unless they are `smooth`.
+fn sign(smooth: bool) -> WorldCanvas {
     let mut canvas = Canvas::new();
+    canvas.set_smoothing(smooth);
     let all = Shape::rect(Rect::new(0.0, 0.0, 100.0, 100.0));
     canvas.fill(all.clone(), Color::hex(0x0000ff));
     let triangle =
@@ -297,7 +299,7 @@ fn a_masked_canvas_in_the_world_is_right_and_can_be_hit_through_portals() {
     let (mut gpu, cube) = gpu();
     let scene = Scene { eye: Pose::at(Vec3::X * 1.9), ..corridor(3) };
     let (mut world, camera, size) = (scene.world(cube).0, scene.camera(), Extent::new(960, 540));
-    let id = world.add_canvas(sign());
+    let id = world.add_canvas(sign(false));
     let picture = gpu.render_to_image(size, &scene.frame(&world)).unwrap();
     for level in 0..3 {
         let [inside, outside] = [[-2.0, 0.0], [-1.0, -0.2]].map(|[x, y]| Vec3::new(x, y, -5.0 - 12.0 * level as f32));
@@ -324,6 +326,8 @@ fn a_view_whose_masks_would_count_past_the_stencil_stays_closed() {
         gpu.render_to_image(SIZE, &scene.frame(world).reserve_stencil_bits(5)).unwrap().stats.deepest_level
     };
     assert_eq!(deepest(&world), 7);
-    world.add_canvas(sign());
+    world.add_canvas(sign(true));
+    assert_eq!(deepest(&world), 7);
+    world.add_canvas(sign(false));
     assert_eq!(deepest(&world), 5);
 }

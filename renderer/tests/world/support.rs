@@ -75,9 +75,9 @@ pub fn difference(Extent { width, height }: Extent, got: &[u8], wanted: &[u8]) -
     if wrong as i64 > width * height / 5000 {
         return Some(format!("{wrong} wrong pixels"));
     }
-    let fits_better =
-        |step: &[i64; 2]| (0..width * height).filter(|&at| !close(at, *step)).take(moved.len()).count() < moved.len();
-    steps.into_iter().find(fits_better).map(|step| format!("the whole picture is off by {step:?}"))
+    let misfit = |step| ((0..width * height).filter(|&at| !close(at, step)).take(moved.len()).count(), step);
+    let best = steps.into_iter().map(misfit).min().filter(|&(misfit, _)| misfit < moved.len());
+    best.map(|(_, step)| format!("the whole picture is off by {step:?}"))
 }
 
 #[track_caller]

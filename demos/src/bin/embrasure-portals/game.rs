@@ -89,7 +89,7 @@ impl Game {
             let lying = Traveller::new(Pose::at(vec3(x, Cube::SIDE / 2.0, z)).turned(yaw, 0.0, 0.0));
             self.cubes.add(Cube::new(lying), &mut self.level.world);
         }
-        for (x, z, yaw) in [(0.4, -2.1, 0.5), (-1.0, -2.4, 0.2)] {
+        for (x, z, yaw) in [(0.3, -2.1, 0.5), (-1.7, -2.4, 0.2)] {
             let pose = Pose::at(level::VAULT_AT + vec3(x, Cube::SIDE / 2.0, z)).turned(yaw, 0.0, 0.0);
             self.cubes.add(Cube::new(Traveller::new(pose).in_space(level::VAULT)), &mut self.level.world);
         }

@@ -107,7 +107,7 @@ impl SpaceIndex {
 pub(crate) struct WorldIndex {
     /// Differs between any two indices, even of one world.
     pub id: u64,
-    world: u64,
+    pub world: u64,
     /// The journal's position and the assets' revision that the entries reflect.
     seen: Option<(u64, u64)>,
     entries: Vec<IndexEntry>,

@@ -84,17 +84,19 @@ impl<'a> Cascade<'a> {
     }
 
     fn start_tag(&mut self, element: Node, declarations: &[&Declaration]) {
-        let (namespace, start) = (element.tag_name().namespace(), element.range().start.max(self.read_to));
+        // An SVG that was copied out of a web page names no namespace.
+        let (namespace, start) =
+            (element.tag_name().namespace().unwrap_or(SVG), element.range().start.max(self.read_to));
         let skipped = &element.document().input_text()[std::mem::replace(&mut self.read_to, start)..start];
         self.written.extend(["<", element.tag_name().name()].into_iter().chain(skipped.matches('\n')));
-        let parent = element.parent_element().map(|parent| parent.tag_name().namespace());
+        let parent = element.parent_element().map(|parent| parent.tag_name().namespace().unwrap_or(SVG));
         if parent != Some(namespace) {
-            self.attribute("", "xmlns", namespace.unwrap_or_default());
+            self.attribute("", "xmlns", namespace);
         }
         if parent.is_none() {
             self.attribute("xmlns:", "xlink", XLINK);
         }
-        let drawn = matches!(namespace, None | Some(SVG));
+        let drawn = namespace == SVG;
         drawn.then(|| self.omissions.note_element(element));
 
         // In the order in which each was last set.

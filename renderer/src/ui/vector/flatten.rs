@@ -83,9 +83,10 @@ fn add_cubic([a, b, c, d]: [Vec2; 4], tolerance: f32, width: f32, joints: &mut V
     let at = |t: f32| a + ((cube * t + square) * t + linear) * t;
     let split = |t: f32| Joint { at: at(t), smooth: true };
 
+    let shortest = SHORTEST_HANDLE * a.distance(d);
     // A cap or a corner stands square to the last line, so under a wide pen that line must follow the tangent.
     let halvings = |end: Vec2, towards: [Vec2; 3], next: Vec2| {
-        let handle = towards.into_iter().find(|point| point.distance(end) > SHORTEST_HANDLE * a.distance(d));
+        let handle = towards.into_iter().find(|point| point.distance(end) > shortest);
         let tangent = handle.map_or(Vec2::ZERO, |point| (point - end).normalize_or_zero());
         let stray = width / 2.0 * tangent.perp_dot((next - end).normalize_or_zero()).abs();
         if stray > 2.0 * tolerance { ((stray / tolerance).log2() as i32).min(MOST_HALVINGS) } else { 0 }
@@ -93,8 +94,12 @@ fn add_cubic([a, b, c, d]: [Vec2; 4], tolerance: f32, width: f32, joints: &mut V
     let step = steps.recip();
     let [first, last] =
         if width > 0.0 { [halvings(a, [b, c, d], at(step)), halvings(d, [c, b, a], at(1.0 - step))] } else { [0; 2] };
-    joints.extend((1..=first).rev().map(|halved| split(step * 0.5_f32.powi(halved))));
-    joints.extend((1..steps as u32).map(|index| split(index as f32 * step)));
-    joints.extend((1..=last).map(|halved| split(1.0 - step * 0.5_f32.powi(halved))));
+    // The heading of a line as short as such a handle is noise too.
+    let least = if width > 0.0 { shortest * shortest } else { 0.0 };
+    let clear_of_ends = |joint: &Joint| joint.at.distance_squared(a).min(joint.at.distance_squared(d)) >= least;
+    let near_start = (1..=first).rev().map(|halved| step * 0.5_f32.powi(halved));
+    let near_end = (1..=last).map(|halved| 1.0 - step * 0.5_f32.powi(halved));
+    let splits = near_start.chain((1..steps as u32).map(|index| index as f32 * step)).chain(near_end);
+    splits.map(split).filter(clear_of_ends).for_each(|joint| joints.push(joint));
     joints.push(Joint::corner(d));
 }

@@ -71,7 +71,7 @@ impl Place {
             Self::Tunnel => from(COURTYARD, courtyard::TUNNEL_MOUTH, vec3(-0.5, 0.0, 4.2), vec3(-0.4, 1.8, 0.0)),
             Self::House => from(COURTYARD, courtyard::COTTAGE, vec3(-0.6, 0.0, 6.0), vec3(-0.2, 1.9, 2.0)),
             Self::Fall => from(COURTYARD, courtyard::PAVILION, vec3(0.0, 1.4, 0.3), vec3(0.0, 0.0, -0.3)),
-            Self::Vault => from(VAULT, rooms::VAULT_AT, vec3(-1.5, 0.0, 1.5), vec3(-0.6, 1.2, -3.5)),
+            Self::Vault => from(VAULT, rooms::VAULT_AT, vec3(-3.0, 0.0, 0.9), vec3(1.4, 0.7, -3.5)),
         }
     }
 

@@ -80,7 +80,7 @@ fn every_doorway_can_be_walked_through_and_changes_size_by_its_ratio() {
         );
         doorways += 1;
     }
-    assert_eq!(doorways, 14);
+    assert_eq!(doorways, 16);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn the_corridor_never_ends_and_a_mirror_is_a_wall() {
 
 #[test]
 fn out_of_a_floor_the_player_lands_upright_beside_the_hole() {
-    let ([_, wall], [floor, _]) = (Place::Courtyard.portals().unwrap(), Place::Fall.portals().unwrap());
+    let ([_, (_, wall)], [(_, floor), _]) = (Place::Courtyard.portals().unwrap(), Place::Fall.portals().unwrap());
     let level = level_with([wall, floor]);
     let mut player = Player::new(COURTYARD, wall.position.with_y(0.0) + Vec3::Z * 2.0, wall.position);
     assert_eq!(play(&level, &mut player, FORWARD, 1.6), 1);
@@ -106,7 +106,7 @@ fn out_of_a_floor_the_player_lands_upright_beside_the_hole() {
 
 #[test]
 fn nothing_tunnels_at_any_speed() {
-    let ([_, wall], [floor, _]) = (Place::Courtyard.portals().unwrap(), Place::Fall.portals().unwrap());
+    let ([_, (_, wall)], [(_, floor), _]) = (Place::Courtyard.portals().unwrap(), Place::Fall.portals().unwrap());
     let (level, mut random) = (level_with([wall, floor]), fastrand::Rng::with_seed(3));
     let around = around(&level);
     for place in [Place::Courtyard, Place::Corridor, Place::Mirrors, Place::Tunnel, Place::House, Place::Fall].repeat(8)
