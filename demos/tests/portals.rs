@@ -82,8 +82,9 @@ fn after_a_second_of_falling_there_are_still_portals_below() {
 fn the_sun_reaches_the_vaults_floor_only_through_a_portal() {
     let picture = screenshot(&["--place", "vault", "--depth", "0"]);
     let floor = image::imageops::crop_imm(&picture, 320, 380, 440, 160).to_image();
+    // A sun of 0.9 meets the paving at 21°, which gives a red of about 130; the ambient light alone gives 30.
     let [sunlit, dark] =
-        [140..=255, 0..=70].map(|reds| floor.pixels().filter(|pixel| reds.contains(&pixel[0])).count());
+        [110..=255, 0..=70].map(|reds| floor.pixels().filter(|pixel| reds.contains(&pixel[0])).count());
     assert!(sunlit > 3000 && dark > 3 * sunlit, "{sunlit} pixels in the sun, {dark} in the dark");
 }
 

@@ -139,7 +139,7 @@ pub fn vault(level: &mut Level) -> Result<Portal> {
     for (x, z) in [(-3.6, 2.0), (3.6, -2.2), (3.6, 2.0)] {
         site.column(vec3(x, 0.0, z), 0.55, VAULT_SIZE.y, PALE_STONE, PALE_STONE);
     }
-    let stand = &mut site.within(Pose::at(vec3(1.0, 0.0, -0.4)).turned(-2.57, -0.31, 0.0));
+    let stand = &mut site.within(Pose::at(vec3(1.0, 0.0, -0.4)).turned(-2.53, -0.32, 0.0));
     stand.block(Vec3::NEG_Z * 0.04, vec3(0.9, 1.2, 0.08), GOLD);
     let mirror = stand.portal(Vec3::Y * 0.62, Outline::Ellipse(vec2(0.8, 1.05))).link(Link::Mirror);
     let door = site.at(Vec3::Z * VAULT_SIZE.z / 2.0, PI).doorway(PALE_STONE);
