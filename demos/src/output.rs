@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use embrasure::{Color, Extent, Picture};
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
 use tempfile::TempPath;
 
 use crate::interrupt;
@@ -60,7 +57,8 @@ impl Output {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let is_jpeg = image::ImageFormat::from_path(path).is_ok_and(|format| format == image::ImageFormat::Jpeg);
+        let is_jpeg =
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jpg") || end.eq_ignore_ascii_case("jpeg"));
         let older = fs::metadata(path).ok();
         if older.as_ref().is_some_and(|older| !older.is_file()) {
             return Ok(Self { writer: BufWriter::new(File::create(path)?), draft: None, path: path.into(), is_jpeg });
@@ -91,36 +89,42 @@ impl Output {
         self.draft.map_or(Ok(()), |draft| draft.persist(&self.path)).with_context(failed)
     }
 
-    /// Writes 8-bit pixels as a PNG, or as a JPEG if the file is named like one.
-    pub fn write_pixels(
+    /// Writes a byte a pixel as a PNG, or as a JPEG if the file is named like one.
+    pub fn write_grey(&mut self, extent: Extent, pixels: &[u8]) -> Result<()> {
+        self.encode(extent, pixels, (png::ColorType::Grayscale, jpeg_encoder::ColorType::Luma))
+    }
+
+    fn encode(
         &mut self,
         Extent { width, height }: Extent,
         pixels: &[u8],
-        kind: ExtendedColorType,
+        (as_png, as_jpeg): (png::ColorType, jpeg_encoder::ColorType),
     ) -> Result<()> {
-        let encoded = match self.is_jpeg {
-            true => {
-                JpegEncoder::new_with_quality(&mut self.writer, JPEG_QUALITY).write_image(pixels, width, height, kind)
+        let mut write = || -> Result<()> {
+            if self.is_jpeg {
+                let encoder = jpeg_encoder::Encoder::new(&mut self.writer, JPEG_QUALITY);
+                return Ok(encoder.encode(pixels, width.try_into()?, height.try_into()?, as_jpeg)?);
             }
-            false => PngEncoder::new(&mut self.writer).write_image(pixels, width, height, kind),
+            let mut encoder = png::Encoder::new(&mut self.writer, width, height);
+            encoder.set_color(as_png);
+            encoder.set_compression(png::Compression::Fast);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(pixels)?;
+            Ok(writer.finish()?)
         };
-        encoded.with_context(|| format!("cannot write {}", self.path.display()))
+        write().with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// Writes a picture: a PNG with straight alpha, or a JPEG, which has none and shows it over black.
     pub fn write_picture(&mut self, mut picture: Picture) -> Result<()> {
-        if self.is_jpeg {
-            let colors = picture.pixels.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
-            return self.write_pixels(picture.extent, &Vec::from_iter(colors), ExtendedColorType::Rgb8);
-        }
-        for pixel in picture.pixels.as_chunks_mut().0 {
+        for pixel in picture.pixels.as_chunks_mut().0.iter_mut().filter(|_| !self.is_jpeg) {
             if let [red, green, blue, alpha @ 1..=254] = *pixel {
                 let premultiplied = Color::rgba8(red, green, blue, alpha).to_linear();
                 let [red, green, blue] = (premultiplied.truncate() / premultiplied.w).to_array();
                 *pixel = Color::linear(red, green, blue, premultiplied.w).to_rgba8();
             }
         }
-        self.write_pixels(picture.extent, &picture.pixels, ExtendedColorType::Rgba8)
+        self.encode(picture.extent, &picture.pixels, (png::ColorType::Rgba, jpeg_encoder::ColorType::Rgba))
     }
 }
 

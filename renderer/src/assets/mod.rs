@@ -45,6 +45,7 @@ pub(crate) struct Assets {
     pub textures: Store<Texture, TextureEntry>,
     pub shaders: Store<Shader, ShaderEntry>,
     pub revisions: Revisions,
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
     shared_images: SharedImages,
     /// One opaque white pixel, for bindings that have nothing to show.
     pub white: TextureEntry,

@@ -12,11 +12,10 @@ use crate::gpu::{Context, DeviceImage, Sampler};
 
 /// The images that textures still show, by a fingerprint of their files and of how they were read.
 #[derive(Default)]
+#[cfg_attr(not(feature = "gltf"), expect(dead_code))]
 pub(super) struct SharedImages {
-    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
     images: FxHashMap<[u64; 2], Weak<DeviceImage>>,
     /// Random, so that no file can be made to pass for another.
-    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
     hashers: [std::hash::RandomState; 2],
 }
 

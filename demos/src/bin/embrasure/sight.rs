@@ -32,7 +32,7 @@ impl Sight {
         let mut seen = fog.seen_cells(&scene)?.swap_remove(self.layer.map_or(0, |layer| layer + 1));
         seen.cells.iter_mut().for_each(|cell| *cell = if *cell == embrasure::fog::VISIBLE { 255 } else { 0 });
         let mut out = Output::create(&self.out)?;
-        out.write_pixels(Extent::new(seen.width, seen.height), &seen.cells, image::ExtendedColorType::L8)?;
+        out.write_grey(Extent::new(seen.width, seen.height), &seen.cells)?;
         out.finish()
     }
 }
