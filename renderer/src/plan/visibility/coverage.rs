@@ -90,6 +90,13 @@ impl Coverage {
         self.open[self.place(sample.y, sample.x / 64)] >> (sample.x % 64) & 1 != 0
     }
 
+    /// A sample within a pixel of a position, if that one is open.
+    pub(super) fn open_near(&self, position: Vec2) -> Option<IVec2> {
+        let sample = (position + Vec2::new(0.25, 0.5)).as_ivec2();
+        let inside = position.min_element() >= 0.0 && self.columns.contains(&sample.x) && self.rows.contains(&sample.y);
+        (inside && self.is_open(sample)).then_some(sample)
+    }
+
     /// What is needed to find the samples in a polygon, apart from the bits, which the caller may be changing.
     fn scan(&self, first_row: i32) -> Scan {
         Scan {

@@ -34,6 +34,10 @@ const CHEAP_TRIANGLES: u32 = 64;
 const SMALLEST_OCCLUDER: f32 = 8.0;
 /// A node that reaches no more pixels than this is tested once for all that is under it.
 const SMALL_NODE: f32 = 48.0;
+/// A view that shows more objects than this is a crowd, in which a test of each costs more than it saves.
+const CROWD: usize = 4096;
+/// If this many objects of a crowd's small node all show, so do its other cheap ones, untested.
+const SPOT_CHECKS: usize = 4;
 
 /// How much was left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -188,7 +192,20 @@ impl<'a, 's> Sweep<'a, 's> {
                     self.side_of_node(child, false).into_iter().for_each(|inside| self.queue_all_under(child, inside));
                 }
             }
-            None => self.space.tree.under(node).iter().flatten().for_each(|item| self.queue_item(item, inside)),
+            None => self.queue_items(self.space.tree.under(node), inside),
+        }
+    }
+
+    fn queue_items(&mut self, items: &'a [Option<Item>], inside: bool) {
+        let (mut items, before) = (items.iter().flatten(), self.shown.len());
+        items.by_ref().take(SPOT_CHECKS).for_each(|item| self.queue_item(item, inside));
+        let crowded = inside && before > CROWD && self.shown.len() == before + SPOT_CHECKS;
+        for item in items {
+            let cheap = || self.stock.traits(item.key).is_some_and(|traits| traits.mesh.triangles() <= CHEAP_TRIANGLES);
+            match crowded && !item.never_hidden && cheap() && self.belongs(item) {
+                true => self.show(item),
+                false => self.queue_item(item, inside),
+            }
         }
     }
 

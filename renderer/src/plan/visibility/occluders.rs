@@ -144,6 +144,12 @@ impl<'a> Occluders<'a> {
 
     /// Whether every sample that a box could colour is closed, or covered by something nearer than `depth`.
     pub fn hide(&mut self, volume: &Volume, depth: f32) -> bool {
+        // Most of what shows does so at its middle, which is far cheaper to ask about than its outline.
+        let middle = self.from_relative * (volume.center - self.origin).extend(1.0);
+        let open_middle = (middle.z > 0.0).then(|| self.coverage.open_near(middle.xy() / middle.z)).flatten();
+        if open_middle.is_some_and(|sample| !self.cover(sample, depth)) {
+            return false;
+        }
         let Some(shape) = self.outline(volume) else { return false };
         let mut row = 0;
         while let Some(sample) = self.coverage.first_open(&shape, row) {
