@@ -122,8 +122,8 @@ fn css_classes(settings: &crate::Settings, table: &mut Table) -> Result<()> {
 }
 
 /// Shapes a line of 30 characters that has not been seen before, in words of five from the `alphabet`.
-fn new_line(alphabet: std::ops::Range<u32>) -> impl FnMut() -> Result<()> {
-    let mut rng = fastrand::Rng::with_seed(1);
+fn new_line(alphabet: std::ops::Range<u32>, seed: u32) -> impl FnMut() -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(seed.into());
     move || {
         let character = |place| if place % 6 == 5 { Some(' ') } else { char::from_u32(rng.u32(alphabet.clone())) };
         std::hint::black_box(Text::new(String::from_iter((0..30).filter_map(character)), 16.0).measure());
@@ -134,7 +134,9 @@ fn new_line(alphabet: std::ops::Range<u32>) -> impl FnMut() -> Result<()> {
 /// It means something only where a font for these scripts is installed.
 fn text(settings: &crate::Settings, table: &mut Table) -> Result<()> {
     for (script, alphabet) in [("Chinese", 0x4e00..0x9fa0), ("Japanese", 0x3041..0x30fb), ("Korean", 0xac00..0xd7a0)] {
-        let [foreign, latin] = interleave(settings.rounds, [&mut new_line(alphabet), &mut new_line(0x61..0x7b)])?;
+        let seed = alphabet.start;
+        let [foreign, latin] =
+            interleave(settings.rounds, [&mut new_line(alphabet, seed), &mut new_line(0x61..0x7b, seed)])?;
         let work = format!("a new line of {script} in the default font");
         table.add(Row::new(work, "a line of Latin", foreign, latin).goal(Goal::TimesTheCost(10.0)));
     }

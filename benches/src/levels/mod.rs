@@ -49,11 +49,14 @@ impl Workload {
         self.relit(|lighting, _| Ok(lighting.clone().sun(lighting.sun.map(|sun| sun.shadows(false)))))
     }
 
-    /// With every point light casting shadows and passing one portal.
+    /// With every lamp casting shadows and passing one portal.
     fn with_light_through_portals(&self) -> Result<Self> {
         self.relit(|mut lighting, world| {
             for point in lighting.points.drain(..) {
-                world.add_lamp(Lamp::from(point).in_space(self.camera.space()).shadows(true).through_portals(1))?;
+                world.add_lamp(Lamp::from(point).in_space(self.camera.space()))?;
+            }
+            for (id, lamp) in Vec::from_iter(world.lamps().map(|(id, lamp)| (id, *lamp))) {
+                world.replace_lamp(id, lamp.shadows(true).through_portals(1))?;
             }
             Ok(lighting)
         })
@@ -135,6 +138,7 @@ fn light(gpu: &RefCell<Standalone>, level: &Workload, rounds: usize, table: &mut
         [&mut || draw(gpu, size, &level.frame()), &mut || draw(gpu, size, &lit.frame()), &mut moving],
     )?;
     let stats = gpu.borrow_mut().render_to_image(size, &lit.frame())?.stats;
+    ensure!(stats.shadow_texels > 0, "{name}: no lamp casts a shadow in view");
     ensure!(stats.shadow_maps_drawn == 0, "{name}: shadows were drawn although nothing moved");
     let work =
         format!("{name}, every lamp shadowed and through a portal: {} lamps, {} beams", stats.lamps, stats.beams);
@@ -151,8 +155,7 @@ fn size(gpu: &RefCell<Standalone>, levels: [&Workload; 2], rounds: usize, table:
         let draw = |level: &Workload| draw(gpu, level.size, &level.frame().redraw_shadows(redraw));
         let [ours, theirs] = interleave(rounds, [&mut || draw(&large), &mut || draw(&small)])?;
         let stats = gpu.borrow_mut().render_to_image(large.size, &large.frame().redraw_shadows(redraw))?.stats;
-        let (views, triangles, mebibytes) = (stats.views, stats.triangles, stats.shadow_bytes >> 20);
-        let counts = format!("{views} views, {triangles} triangles, {mebibytes} MiB of shadows");
+        let counts = format!("{} views, {} triangles", stats.views, stats.triangles);
         table.add(Row::new(format!("{}, {what}: {counts}", large.name), &small.name, ours, theirs).goal(goal));
         Ok(())
     };

@@ -87,8 +87,10 @@ fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, tabl
     table.add(cpu.goal(Goal::TimesTheCost(0.1)));
 
     let picture = |workload: &Workload| gpu.borrow_mut().render_to_image(workload.size, &workload.frame());
-    ensure!(picture(&crowded)?.pixels == picture(workload)?.pixels, "{name}: the objects overhead are in view");
+    // A larger world moves the near plane, which rounds depth differently where boxes cut through each other.
+    let differing = differing_share(workload.size, &picture(&crowded)?.pixels, &picture(workload)?.pixels, 0);
+    ensure!(differing < 1e-4, "{name}: the objects overhead are in view");
     let crowd = Row::new(format!("{name}, ten times the objects, out of view"), "without them", with_crowd, plain);
-    table.add(crowd.goal(Goal::TimesTheCost(1.1)).check("identical"));
+    table.add(crowd.goal(Goal::TimesTheCost(1.1)).check(format!("{:.3}% of pixels differ", differing * 100.0)));
     Ok(())
 }
