@@ -4,7 +4,7 @@ mod canvas;
 mod egui_demo;
 mod egui_painters;
 // By path, since the package that it belongs to would bring in the demos and all that they need.
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "../../src/lib.rs"]
 mod harness;
 mod host_pass;
