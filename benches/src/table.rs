@@ -47,11 +47,13 @@ impl Row {
     }
 
     /// Sets what the ratio should be.
+    #[must_use]
     pub fn goal(self, goal: Goal) -> Self {
         Self { goal, ..self }
     }
 
     /// Says how the two sides' results were found to agree.
+    #[must_use]
     pub fn check(self, check: impl Display) -> Self {
         Self { check: check.to_string(), ..self }
     }

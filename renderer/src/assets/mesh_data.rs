@@ -139,6 +139,7 @@ impl MeshData {
     }
 
     /// The same triangles, each with vertices of its own and its own normal.
+    #[must_use]
     pub fn flat_shaded(&self) -> Self {
         fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
             indices.iter().map_while(|&index| values.get(index as usize).copied()).collect()

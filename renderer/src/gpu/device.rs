@@ -8,6 +8,7 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::ffi::CString;
 use std::ops::Deref;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk::{self, Handle};
@@ -46,8 +47,9 @@ pub(crate) struct Shared {
     pub debug: Option<ash::ext::debug_utils::Device>,
     pub facts: Facts,
     ledger: Mutex<Ledger>,
-    /// Keeps a device of Embrasure's own alive. It must drop after the ledger.
-    _owner: Option<DeviceOwner>,
+    /// Keeps a device of Embrasure's own alive. It must drop after the ledger. Nothing reads it, so a panic cannot
+    /// expose it half changed, and the public types that hold a `Gpu` stay unwind-safe.
+    _owner: AssertUnwindSafe<Option<DeviceOwner>>,
 }
 
 pub(crate) type DeviceOwner = Arc<dyn Any + Send + Sync>;
@@ -81,7 +83,7 @@ impl Gpu {
     ) -> Self {
         let (retired, memory) = Default::default();
         let ledger = Ledger { allocator, frame: 0, pause: Some(Pause(0)), pauses: 0, retired, memory };
-        Self(Arc::new(Shared { device, debug, facts, ledger: Mutex::new(ledger), _owner: owner }))
+        Self(Arc::new(Shared { device, debug, facts, ledger: Mutex::new(ledger), _owner: AssertUnwindSafe(owner) }))
     }
 
     /// Takes charge of a newly created object, and names it for debuggers.

@@ -192,6 +192,7 @@ impl Object {
     }
 
     /// Sets the data for a custom shader.
+    #[must_use]
     pub fn data(self, data: [Vec4; 2]) -> Self {
         Self { data, ..self }
     }

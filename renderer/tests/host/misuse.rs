@@ -96,8 +96,8 @@ fn errors_name_the_value_at_fault() {
     ];
     let mut prepare = |colors: &[vk::Format]| {
         let (layout, area) = (PassLayout::new(colors), vk::Extent2D::from(SIZE).into());
-        // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
         gpu.submit(|renderer, commands| {
+            // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
             unsafe { renderer.prepare(commands, &Frame::default(), layout, area) }.map(drop)
         })
     };

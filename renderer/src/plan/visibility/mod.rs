@@ -274,7 +274,8 @@ impl<'a, 's> Sweep<'a, 's> {
     }
 
     fn reach_item(&mut self, item: &'a Item, reach: f32, depth: f32) {
-        if !item.never_hidden && !(self.has_relief && item.travels) && self.is_hidden(&item.volume, depth) {
+        let always_drawn = item.never_hidden || self.has_relief && item.travels;
+        if !always_drawn && self.is_hidden(&item.volume, depth) {
             self.hidden.objects += 1;
             return;
         }

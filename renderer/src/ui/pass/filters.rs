@@ -1,5 +1,7 @@
 //! Draws that make one layer from another: shrinking, blurring, recolouring and blend modes.
 
+use std::collections::hash_map::Entry;
+
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use embrasure_shaders::ui::FILTER_FRAG;
@@ -51,11 +53,11 @@ impl FilterDraw {
             let (constants, push) = describe(job, layers);
             let second = if let FilterKernel::Mix { backdrop, .. } = job.kernel { backdrop } else { job.source };
             let views = [job.source, second].map(|layer| sheets[layers[layer].sheet.unwrap_or_default()]);
-            if !sets.contains_key(&views) {
+            if let Entry::Vacant(entry) = sets.entry(views) {
                 let sampler = context.sampler(Sampler::clamped())?;
                 let set =
                     context.descriptor_set("canvas filter", &views.map(|view| Binding::texture(view, sampler)))?;
-                sets.insert(views, set);
+                entry.insert(set);
             }
             let pipeline = context.pipeline(&PipelineKey {
                 name: "canvas filter",
