@@ -12,13 +12,19 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 static DEFERRED: AtomicBool = AtomicBool::new(false);
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+// SAFETY: this is C's own signature, and it may be called at any time.
+unsafe extern "C" {
+    /// `exit` would run the driver's destructors while another thread is still drawing, and crash there.
+    safe fn _exit(status: std::ffi::c_int) -> !;
+}
+
 pub(crate) fn listen() {
     let handled = ctrlc::set_handler(|| {
         if REQUESTED.swap(true, Ordering::Relaxed) || !DEFERRED.load(Ordering::Relaxed) {
             // The lock is kept, so that no other draft is begun.
             let drafts = drafts();
             drafts.iter().for_each(|draft| _ = std::fs::remove_file(draft));
-            std::process::exit(STATUS.into());
+            _exit(STATUS.into());
         }
     });
     if let Err(error) = handled {
