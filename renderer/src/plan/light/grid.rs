@@ -34,8 +34,8 @@ pub(crate) struct LightGrid {
 
 impl LightGrid {
     /// Appends the cells of some lights, each with the place of its record, to `links`: a record and the next link.
-    /// There are at most `most_cells`.
-    pub fn new(lights: &[(&Shining, u32)], most_cells: u32, links: &mut Vec<UVec2>) -> Self {
+    /// Cells grow until those fit in `room` links, or until one cell holds all the lights.
+    pub fn new(lights: &[(&Shining, u32)], room: u32, links: &mut Vec<UVec2>) -> Self {
         let all = lights.iter().fold(Bounds::EMPTY, |all, (it, _)| all.union(it.bounds));
         let mut sizes: Vec<_> = lights.iter().map(|(it, _)| it.bounds.size().as_dvec3()).collect();
         let middling =
@@ -46,18 +46,31 @@ impl LightGrid {
         while visited(cell) > CELLS_VISITED[0] + CELLS_VISITED[1] * lights.len() as f64 {
             cell *= 1.2;
         }
-        let size = (all.size().as_dvec3() / cell).ceil().as_uvec3() + 3;
-        let needed = size.as_dvec3().element_product().min(4.0 * visited(cell)) as u32;
-        let mask = needed.next_power_of_two().min(1 << most_cells.ilog2()) - 1;
-        // Odd strides keep whole rows and layers from falling on each other.
-        let strides = UVec2::new(size.x | 1, (size.x | 1).wrapping_mul(size.y | 1));
-        let grid =
-            Self { corner: all.min.as_dvec3() - 1.5 * cell, cell, size, strides, mask, first: links.len() as u32 };
-        let first_list = grid.first + mask + 1;
+        loop {
+            let size = (all.size().as_dvec3() / cell).ceil().as_uvec3() + 3;
+            let needed = size.as_dvec3().element_product().min(4.0 * visited(cell)) as u32;
+            let mask = needed.next_power_of_two().min(1 << (room / 2).max(1).ilog2()) - 1;
+            // Odd strides keep whole rows and layers from falling on each other.
+            let strides = UVec2::new(size.x | 1, (size.x | 1).wrapping_mul(size.y | 1));
+            let first = links.len();
+            let grid = Self { corner: all.min.as_dvec3() - 1.5 * cell, cell, size, strides, mask, first: first as u32 };
+            grid.list(lights, links);
+            if links.len() - first <= room as usize || cell > f64::from(all.size().max_element()) {
+                return grid;
+            }
+            links.truncate(first);
+            cell *= 1.5;
+        }
+    }
+
+    /// Appends a link for each cell, and then the tails of their lists.
+    fn list(&self, lights: &[(&Shining, u32)], links: &mut Vec<UVec2>) {
+        let mask = self.mask;
+        let first_list = self.first + mask + 1;
         // Until the end, a cell holds the number of its list. Each list knows its last light, and what that light made of it.
         let (mut cells, mut lists) = (vec![0; mask as usize + 1], vec![(UVec2::ZERO, (0, 0))]);
         for &(light, record) in lights {
-            grid.rows(light, |start, across| {
+            self.rows(light, |start, across| {
                 for x in across {
                     let list = &mut cells[(start.wrapping_add(x) & mask) as usize];
                     let (link, (extended_by, _)) = lists[*list as usize];
@@ -73,7 +86,6 @@ impl LightGrid {
         }
         links.extend(cells.into_iter().map(|list| lists[list as usize].0));
         links.extend(lists.into_iter().map(|(link, _)| link));
-        grid
     }
 
     /// Visits each row of cells that a light reaches, with the number of the row's first cell and those along it.

@@ -157,8 +157,8 @@ impl LightPlan {
             let lit = shining.iter().filter(|it| it.light.space == space && it.presence > 0.0);
             let lit: Vec<_> = lit.map(|it| (it, record(it))).collect();
             if !lit.is_empty() {
-                let most_cells = (room.max_texel_buffer / 2 / spaces.len() as u32).max(1);
-                grids.insert(space, (LightGrid::new(&lit, most_cells, &mut links), kinds));
+                let share = (room.max_texel_buffer - 1) / spaces.len() as u32;
+                grids.insert(space, (LightGrid::new(&lit, share, &mut links), kinds));
             }
         }
         let mut has_lamps = vec![false; tree.views.len()];
