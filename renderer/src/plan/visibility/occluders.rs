@@ -266,9 +266,11 @@ impl<'a> Occluders<'a> {
         }
     }
 
-    /// The samples that are still open inside a convex `window` of pixels, within `area`.
+    /// The samples that are still open inside a convex `window` of pixels, within `area`, and for a pixel around it.
+    /// Where an occluder ends at the window's edge, the GPU's rounding may leave a sliver that ours does not, and the
+    /// samples beyond keep what shows there from being hidden.
     pub fn open_in(&self, window: &[Vec2], area: PixelBox) -> Coverage {
-        self.coverage.part(area, &Convex::new(window, self.pixel))
+        self.coverage.part(area.grown(1), &Convex::new(window, self.pixel))
     }
 
     /// Closes in `coverage` whatever lies in front of a world `plane`, however near or far.
