@@ -33,6 +33,9 @@ pub fn stand(world: &mut World, canvas: &Canvas, pose: impl Into<Pose>) {
 fn random_trees_stay_right_through_nested_portals_and_behind_an_object() {
     let mut screen = Screen::new(Msaa::X4);
     let cube = screen.gpu.resources().create_mesh(&MeshData::cube()).unwrap();
+    // SwiftShader moves vertices to a grid of a sixteenth of a pixel, and a smooth edge's coverage by up to half that.
+    let snaps_coarsely = screen.gpu.renderer().device_name().contains("SwiftShader");
+    let light = |[red, green, blue]: [u8; 3]| Color::rgba8(red, green, blue, 255).to_linear();
     let mut judged = 0;
     for seed in 0..24 {
         let (tree, mut canvas, mut world) = (Generator::tree(seed), Canvas::new(), World::new());
@@ -53,11 +56,10 @@ fn random_trees_stay_right_through_nested_portals_and_behind_an_object() {
             if (70..90).contains(&(index % 160)) {
                 assert_eq!(got, [255; 3], "seed {seed} painted over the bar");
             } else if let Some(expected) = expected.filter(|expected| expected.translucent_coats == 0) {
-                picture.assert_near(
-                    (index % 160) as f32,
-                    (index / 160) as f32,
-                    expected.color.map(|channel| channel as u8),
-                );
+                let color = expected.color.map(|channel| channel as u8);
+                if !(snaps_coarsely && light(got).abs_diff_eq(light(color), 1.0 / 32.0)) {
+                    picture.assert_near((index % 160) as f32, (index / 160) as f32, color);
+                }
                 judged += usize::from(expected.topmost.is_some());
             }
         }

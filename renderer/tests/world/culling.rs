@@ -58,10 +58,10 @@ fn culling_by_samples_spares_triangles_and_changes_no_pixel() {
                 [false, true].map(|only| gpu.render_to_image(SIZE, &frame.cull_to_frustum_only(only)).unwrap());
             let pixels = |picture: &Picture| picture.pixels.as_chunks::<4>().0.to_vec();
             let differing = pixels(&culled).into_iter().zip(pixels(&whole)).filter(|(a, b)| a != b).count();
-            // SwiftShader takes each sample's depth at the mirrored x, so under MSAA a few samples of the hidden objects
-            // that culling drops would have poked through what hides them.
-            let pokes_through = device.name.contains("SwiftShader") && msaa == Msaa::X4;
-            assert!(differing <= if pokes_through { 30 } else { 0 }, "seed {seed}, {camera:?}: {differing} pixels");
+            assert!(
+                differing <= if pokes_through(&mut gpu, msaa) { 30 } else { 0 },
+                "seed {seed}, {camera:?}: {differing} pixels"
+            );
             let kept = culled.stats.triangles as f64 / whole.stats.triangles as f64;
             assert!(kept < if on_cpu && msaa == Msaa::X1 { 0.6 } else { 1.0 }, "seed {seed}: kept {kept}");
         }

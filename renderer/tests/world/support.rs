@@ -106,3 +106,9 @@ pub fn between(rng: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
 pub fn within(rng: &mut fastrand::Rng, reach: impl Into<Vec3>) -> Vec3 {
     reach.into() * Vec3::from_array([(); 3].map(|()| between(rng, -1.0, 1.0)))
 }
+
+/// SwiftShader takes each sample's depth at the mirrored x, so under MSAA a few samples of hidden objects poke through
+/// what hides them, unless they are culled.
+pub fn pokes_through(gpu: &mut Standalone, msaa: Msaa) -> bool {
+    gpu.renderer().device_name().contains("SwiftShader") && msaa == Msaa::X4
+}
