@@ -3,7 +3,7 @@
 //! Nothing here submits, waits or touches a queue. `docs/embedding.md` covers ownership, synchronization, colour
 //! spaces and conventions.
 
-pub use crate::assets::HostTexture;
+pub use crate::assets::{HostAttribute, HostMesh, HostTexture};
 pub use crate::gpu::{DeviceFeatures, MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest, PassLayout};
 pub use crate::pass::mesh::{LampBinding, LampUniform, LightInView};
 pub use crate::renderer::{HostDepth, HostDevice, Phase, Prepared, PreparedFog, Renderer, Target, View};

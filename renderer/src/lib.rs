@@ -62,8 +62,8 @@ pub use ash;
 pub use glam;
 
 pub use crate::assets::{
-    AlphaMode, ColorSpace, Material, MaterialData, Mesh, MeshData, Shader, ShaderSource, Texture, TextureData,
-    TextureMap,
+    AlphaMode, ColorSpace, Deformation, LoadedMesh, LoadedTexture, Loader, Material, MaterialData, Mesh, MeshData,
+    MorphTarget, Shader, ShaderSource, Texture, TextureData, TextureMap,
 };
 pub use crate::bounds::Bounds;
 pub use crate::color::Color;

@@ -36,3 +36,8 @@ pub static FACET_FRAG: Spirv = spirv!("mesh/facet.frag");
 pub static COPY_VERT: Spirv = spirv!("target/copy.vert");
 /// Copies an image pixel for pixel.
 pub static COPY_FRAG: Spirv = spirv!("target/copy.frag");
+/// Makes a mip level, weighted by alpha.
+pub static HALVE_FRAG: Spirv = spirv!("target/halve.frag");
+
+/// Skins and morphs.
+pub static DEFORM_COMP: Spirv = spirv!("mesh/deform.comp");

@@ -29,12 +29,45 @@ pub struct MeshData {
     pub extras: Vec<Vec<Vec4>>,
     /// How far a custom vertex stage may move a vertex, so that culling allows for it.
     pub margin: f32,
+    /// For a skin, the four joints of a [`Deformation`](crate::Deformation) that move each vertex.
+    pub joints: Vec<[u16; 4]>,
+    /// How much each of those does. They need not add up to one.
+    pub weights: Vec<Vec4>,
+    /// The shapes that a deformation can mix in.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+/// What is added to each vertex of a mesh, at a weight of one. Each list is empty, or has a value for every vertex.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents.
+    pub tangents: Vec<Vec3>,
+}
+
+impl MorphTarget {
+    /// One that changes only positions.
+    pub fn new(positions: Vec<Vec3>) -> Self {
+        Self { positions, ..Self::default() }
+    }
+
+    fn lists(&self) -> [&Vec<Vec3>; 3] {
+        [&self.positions, &self.normals, &self.tangents]
+    }
 }
 
 impl MeshData {
     /// The most vertices in a mesh. It may have as many triangles.
     pub const MAX_VERTICES: usize = 1 << 24;
     pub(super) const MAX_EXTRAS: usize = 4;
+    /// Of a mesh that can be deformed, counted as they are drawn. Their deformed copy then fits any storage buffer.
+    const MAX_DEFORMED_VERTICES: usize = 1 << 21;
+    /// Its morph targets times its vertices.
+    const MAX_DELTAS: usize = 1 << 25;
 
     /// Flat-shaded triangles.
     pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
@@ -48,7 +81,7 @@ impl MeshData {
     }
 
     /// Adds `other`'s triangles, moved by `transform`. Colours and coordinates that only one has are filled in; normals
-    /// and tangents are kept only if both have them, and extra attributes not at all.
+    /// and tangents are kept only if both have them, and extra attributes, skins and morph targets not at all.
     pub fn append(&mut self, other: &Self, transform: Affine3A) {
         let (first, total) = (self.positions.len(), self.positions.len() + other.positions.len());
         let mirrored = transform.matrix3.determinant() < 0.0;
@@ -68,7 +101,7 @@ impl MeshData {
         for (ours, theirs) in self.uvs.iter_mut().zip(&other.uvs) {
             join(ours, theirs, first, total, Vec2::ZERO);
         }
-        self.extras.clear();
+        (self.extras, self.joints, self.weights, self.morph_targets) = Default::default();
     }
 
     /// The box around its vertices, with the margin.
@@ -98,9 +131,11 @@ impl MeshData {
             ("second uvs", self.uvs[1].len()),
             ("tangents", self.tangents.len()),
             ("colors", self.colors.len()),
+            ("joints", self.joints.len()),
         ];
         let mut lengths = optional
             .into_iter()
+            .chain(self.morph_targets.iter().flat_map(MorphTarget::lists).map(|list| ("morph deltas", list.len())))
             .filter(|&(_, length)| length > 0)
             .chain(self.extras.iter().map(|extra| ("extras", extra.len())));
         if let Some((name, length)) = lengths.find(|&(_, length)| length != count) {
@@ -109,9 +144,33 @@ impl MeshData {
                 format_args!("number {length}, but must be one for each of its {count} positions"),
             ));
         }
+        self.check_rig()?;
         check_finite("a mesh's margin", self.margin.is_finite())?;
         let faulty = self.positions.iter().position(|position| !position.is_finite());
         faulty.map_or(Ok(()), |index| check_finite(format_args!("a mesh's position {index}"), false))
+    }
+
+    fn check_rig(&self) -> Result<()> {
+        if self.weights.len() != self.joints.len() {
+            let why = format!("number {}, but there are joints for {} vertices", self.weights.len(), self.joints.len());
+            return Err(Error::invalid("a mesh's weights", why));
+        }
+        if self.joints.is_empty() && self.morph_targets.is_empty() {
+            return Ok(());
+        }
+        let drawn = if self.normals.is_empty() { self.indices.len() } else { self.positions.len() };
+        check_limit("the number of vertices in a skinned or morphed mesh", drawn, Self::MAX_DEFORMED_VERTICES)?;
+        let deltas = drawn.saturating_mul(self.morph_targets.len());
+        check_limit("a mesh's morph targets times its vertices", deltas, Self::MAX_DELTAS)?;
+        let is_sound = |weights: &Vec4| weights.element_sum().is_finite() && weights.min_element() >= 0.0;
+        if let Some(index) = self.weights.iter().position(|weights| !is_sound(weights)) {
+            return Err(Error::invalid(
+                format_args!("a joint's weight at vertex {index}"),
+                "is negative or not finite",
+            ));
+        }
+        let mut deltas = self.morph_targets.iter().flat_map(MorphTarget::lists).flatten();
+        check_finite("a mesh's morph target", deltas.all(|delta| delta.is_finite()))
     }
 
     /// Whether each side of its bounds is two triangles that face outwards and share a diagonal.
@@ -141,21 +200,35 @@ impl MeshData {
     /// The same triangles, each with vertices of its own and its own normal.
     #[must_use]
     pub fn flat_shaded(&self) -> Self {
-        fn spread<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-            indices.iter().map_while(|&index| values.get(index as usize).copied()).collect()
-        }
-        let positions = spread(&self.positions, &self.indices);
+        let mut flat = self.gathered(&self.indices);
         let normal = |&[a, b, c]: &[Vec3; 3]| [(b - a).cross(c - a).normalize_or(Vec3::Y); 3];
+        flat.normals = flat.positions.as_chunks().0.iter().flat_map(normal).collect();
+        flat.morph_targets.iter_mut().for_each(|target| (target.normals, target.tangents) = Default::default());
+        Self { indices: (0..flat.positions.len() as u32).collect(), tangents: Vec::new(), ..flat }
+    }
+
+    /// These `vertices` in this order, with all their attributes and no triangles.
+    pub(crate) fn gathered(&self, vertices: &[u32]) -> Self {
+        fn gather<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
+            vertices.iter().map_while(|&index| values.get(index as usize).copied()).collect()
+        }
+        let target = |target: &MorphTarget| {
+            let [positions, normals, tangents] = target.lists().map(|list| gather(list, vertices));
+            MorphTarget { positions, normals, tangents }
+        };
         Self {
             name: self.name.clone(),
-            normals: positions.as_chunks().0.iter().flat_map(normal).collect(),
-            indices: (0..positions.len() as u32).collect(),
-            uvs: self.uvs.each_ref().map(|uvs| spread(uvs, &self.indices)),
-            tangents: Vec::new(),
-            colors: spread(&self.colors, &self.indices),
-            extras: self.extras.iter().map(|extra| spread(extra, &self.indices)).collect(),
+            positions: gather(&self.positions, vertices),
+            indices: Vec::new(),
+            normals: gather(&self.normals, vertices),
+            uvs: self.uvs.each_ref().map(|uvs| gather(uvs, vertices)),
+            tangents: gather(&self.tangents, vertices),
+            colors: gather(&self.colors, vertices),
+            extras: self.extras.iter().map(|extra| gather(extra, vertices)).collect(),
             margin: self.margin,
-            positions,
+            joints: gather(&self.joints, vertices),
+            weights: gather(&self.weights, vertices),
+            morph_targets: self.morph_targets.iter().map(target).collect(),
         }
     }
 }

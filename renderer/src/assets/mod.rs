@@ -1,26 +1,35 @@
 //! The stores of meshes, materials, textures and shaders.
 
 pub(crate) mod fog;
+mod host_mesh;
+mod loader;
 mod material;
 mod mesh;
 mod mesh_data;
 mod occluder;
+mod rig;
 mod shader;
 mod shapes;
 mod sharing;
 mod spirv;
 mod texture;
 
+pub use host_mesh::{HostAttribute, HostMesh};
+pub use loader::Loader;
 pub(crate) use material::MaterialEntry;
 pub use material::{AlphaMode, Material, MaterialData, TextureMap};
-pub use mesh::Mesh;
-pub(crate) use mesh::MeshEntry;
-pub use mesh_data::MeshData;
+pub use mesh::{LoadedMesh, Mesh};
+pub(crate) use mesh::{MeshBuffers, MeshEntry, VertexLayout};
+pub use mesh_data::{MeshData, MorphTarget};
 pub(crate) use occluder::{Occluder, Patch};
+pub use rig::Deformation;
+pub(crate) use rig::{Rig, RigChannels};
 pub(crate) use shader::ShaderEntry;
 pub use shader::{Shader, ShaderSource};
+#[cfg(feature = "gltf")]
+pub(crate) use sharing::FileId;
 pub(crate) use texture::TextureEntry;
-pub use texture::{ColorSpace, HostTexture, Texture, TextureData};
+pub use texture::{ColorSpace, HostTexture, LoadedTexture, Texture, TextureData};
 
 use self::sharing::SharedImages;
 use crate::error::Result;
@@ -45,7 +54,6 @@ pub(crate) struct Assets {
     pub textures: Store<Texture, TextureEntry>,
     pub shaders: Store<Shader, ShaderEntry>,
     pub revisions: Revisions,
-    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
     shared_images: SharedImages,
     /// One opaque white pixel, for bindings that have nothing to show.
     pub white: TextureEntry,
@@ -53,8 +61,14 @@ pub(crate) struct Assets {
 
 impl Assets {
     pub fn new(context: &mut Context) -> Result<Self> {
-        let white = TextureEntry::new(context, &TextureData::new(Extent::new(1, 1), vec![255; 4]).name("white"))?;
-        let (meshes, materials, textures, shaders, revisions, shared_images) = Default::default();
-        Ok(Self { meshes, materials, textures, shaders, revisions, shared_images, white })
+        let loader = Loader { gpu: context.gpu.clone(), shared: SharedImages::default(), works_ahead: false };
+        let white = loader.texture(&TextureData::new(Extent::new(1, 1), vec![255; 4]).name("white"))?;
+        let white = white.adopt(context, &loader.shared)?;
+        let (meshes, materials, textures, shaders, revisions) = Default::default();
+        Ok(Self { meshes, materials, textures, shaders, revisions, shared_images: loader.shared, white })
+    }
+
+    pub fn loader(&self, context: &Context, works_ahead: bool) -> Loader {
+        Loader { gpu: context.gpu.clone(), shared: self.shared_images.clone(), works_ahead }
     }
 }

@@ -6,9 +6,11 @@ use ash::vk;
 use glam::UVec2;
 
 use super::Assets;
+use super::loader::Loader;
+use super::sharing::{FileId, SharedImages, SharingKey};
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, DeviceImage, ImageInfo, Owned, Sampler, color_views};
+use crate::gpu::{Binding, Context, DeviceImage, Gpu, ImageInfo, Owned, Payload, Sampler, color_views};
 use crate::handle::{handle, unique_id};
 
 handle!(
@@ -36,7 +38,10 @@ pub struct TextureData {
     pixels: Vec<u8>,
     color_space: ColorSpace,
     mipmaps: bool,
+    alpha_is_coverage: bool,
     sampler: Sampler,
+    /// What it was decoded from, if other textures may show the same.
+    file: Option<FileId>,
 }
 
 impl TextureData {
@@ -48,8 +53,27 @@ impl TextureData {
             pixels,
             color_space: ColorSpace::Srgb,
             mipmaps: true,
+            alpha_is_coverage: true,
             sampler: Sampler::default(),
+            file: None,
         }
+    }
+
+    /// With no pixels, for a file that the loader [knows](Loader::knows).
+    #[cfg(feature = "gltf")]
+    pub(crate) fn known(file: FileId) -> Self {
+        Self::new(Extent::new(1, 1), Vec::new()).file(file)
+    }
+
+    /// Says which file it was decoded from.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn file(self, file: FileId) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    fn sharing_key(&self) -> Option<SharingKey> {
+        let Self { mipmaps, alpha_is_coverage, .. } = *self;
+        Some(SharingKey { file: self.file?, srgb: self.color_space == ColorSpace::Srgb, mipmaps, alpha_is_coverage })
     }
 
     /// Sets the name that debuggers show.
@@ -68,6 +92,13 @@ impl TextureData {
     #[must_use]
     pub fn mipmaps(self, mipmaps: bool) -> Self {
         Self { mipmaps, ..self }
+    }
+
+    /// Says whether a colour texture's alpha is how much of it is there (it is), rather than other data. Each texel
+    /// then counts in the mipmaps by its alpha, so that a cut-out does not darken far away.
+    #[must_use]
+    pub fn alpha_is_coverage(self, alpha_is_coverage: bool) -> Self {
+        Self { alpha_is_coverage, ..self }
     }
 
     /// Sets the filters and what lies past the edges.
@@ -124,21 +155,74 @@ pub(crate) struct TextureEntry {
     pub shared: bool,
 }
 
-impl TextureEntry {
-    pub(super) fn new(context: &mut Context, data: &TextureData) -> Result<Self> {
-        data.extent.check("a texture", context.gpu.facts.max_side())?;
+/// A texture that a [`Loader`] has made, for [`Resources::add_texture`](crate::Resources::add_texture).
+pub struct LoadedTexture {
+    gpu: Gpu,
+    name: String,
+    image: Arc<DeviceImage>,
+    /// None for an image that another texture already shows.
+    pixels: Option<Payload>,
+    sampler: Sampler,
+    sharing: Option<SharingKey>,
+}
+
+impl Loader {
+    /// Makes a texture.
+    pub fn texture(&self, data: &TextureData) -> Result<LoadedTexture> {
+        let (sharing, sampler) = (data.sharing_key(), Sampler { anisotropic: data.mipmaps, ..data.sampler });
+        let (image, pixels) = match sharing.and_then(|key| self.shared.find(key)) {
+            Some(image) => (image, None),
+            None => (self.image(data)?, Some(self.payload(data.pixels.as_slice().into())?)),
+        };
+        Ok(LoadedTexture { gpu: self.gpu.clone(), name: data.name.clone(), image, pixels, sampler, sharing })
+    }
+
+    /// Whether the device has this file's picture already, so that it need not be decoded.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn knows(&self, file: FileId, space: ColorSpace, mipmaps: bool, alpha_is_coverage: bool) -> bool {
+        self.shared.find(SharingKey { file, srgb: space == ColorSpace::Srgb, mipmaps, alpha_is_coverage }).is_some()
+    }
+
+    fn image(&self, data: &TextureData) -> Result<Arc<DeviceImage>> {
+        data.extent.check("a texture", self.gpu.facts.max_side())?;
         check_length(data.extent, &data.pixels)?;
         let srgb = data.color_space == ColorSpace::Srgb;
         let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
         let longest_side = data.extent.width.max(data.extent.height);
         let mip_levels = if data.mipmaps { longest_side.ilog2() + 1 } else { 1 };
-        let info = ImageInfo { mip_levels, mutable: srgb, ..ImageInfo::new(data.extent, format, USAGE) };
-        let image = Arc::new(DeviceImage::new(&context.gpu, &data.name, info)?);
-        let entry = Self::of_image(context, &data.name, &image, Sampler { anisotropic: data.mipmaps, ..data.sampler })?;
-        context.uploads.initialize(&image, Some(data.pixels.clone()));
-        Ok(entry)
+        let weighs = srgb && data.alpha_is_coverage && mip_levels > 1;
+        let usage = if weighs { USAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT } else { USAGE };
+        let info = ImageInfo { mip_levels, mutable: srgb, ..ImageInfo::new(data.extent, format, usage) };
+        let image = DeviceImage::new(&self.gpu, &data.name, info)?;
+        note_transparency(&image, &data.pixels);
+        Ok(Arc::new(image))
     }
+}
 
+fn note_transparency(image: &DeviceImage, pixels: &[u8]) {
+    let least_alpha = || pixels.as_chunks::<4>().0.iter().fold(u8::MAX, |least, pixel| least.min(pixel[3]));
+    if image.may_weigh_by_alpha() && least_alpha() < u8::MAX {
+        image.note_transparency();
+    }
+}
+
+impl LoadedTexture {
+    /// Queues its upload, unless another texture has come to show the same picture.
+    pub(super) fn adopt(self, context: &mut Context, shared: &SharedImages) -> Result<TextureEntry> {
+        if self.gpu != context.gpu {
+            return Err(Error::ForeignHandle("loaded texture"));
+        }
+        let known = self.sharing.and_then(|key| shared.find(key));
+        let entry = TextureEntry::of_image(context, &self.name, known.as_ref().unwrap_or(&self.image), self.sampler)?;
+        if known.is_none() {
+            context.uploads.initialize(&self.image, self.pixels);
+            self.sharing.into_iter().for_each(|key| shared.add(key, &self.image));
+        }
+        Ok(TextureEntry { shared: self.sharing.is_some(), ..entry })
+    }
+}
+
+impl TextureEntry {
     /// A texture that shows one of Embrasure's images, which rests in the sampled layout.
     pub fn of_image(context: &mut Context, name: &str, image: &Arc<DeviceImage>, sampling: Sampler) -> Result<Self> {
         let ImageInfo { extent, format, mip_levels, mutable, .. } = image.info;
@@ -180,8 +264,8 @@ fn check_length(extent: Extent, pixels: &[u8]) -> Result<()> {
 }
 
 impl Assets {
-    pub fn create_texture(&mut self, context: &mut Context, data: &TextureData) -> Result<Texture> {
-        Ok(self.textures.insert(TextureEntry::new(context, data)?))
+    pub fn add_texture(&mut self, context: &mut Context, loaded: LoadedTexture) -> Result<Texture> {
+        Ok(self.textures.insert(loaded.adopt(context, &self.shared_images)?))
     }
 
     pub fn create_render_texture(&mut self, context: &mut Context, extent: Extent) -> Result<Texture> {
@@ -229,8 +313,28 @@ impl Assets {
         check_length(extent, pixels)?;
         extent.check_inside(["a texture update", "the texture"], origin.into(), entry.extent)?;
         let image = if entry.shared { self.unshare(context, texture, &image.clone())? } else { image.clone() };
+        note_transparency(&image, pixels);
         context.uploads.write(&image, extent.at(origin.as_ivec2()), pixels.to_vec());
         self.note_new_pixels(texture)
+    }
+
+    /// Gives a texture a copy of the `shared` image, which is its own to change.
+    fn unshare(
+        &mut self,
+        context: &mut Context,
+        texture: Texture,
+        shared: &Arc<DeviceImage>,
+    ) -> Result<Arc<DeviceImage>> {
+        let entry = self.textures.get_mut(texture)?;
+        let copy = Arc::new(DeviceImage::new(&context.gpu, "texture", shared.info)?);
+        if shared.weighs_by_alpha() {
+            copy.note_transparency();
+        }
+        let sampler = entry.sampler;
+        *entry = TextureEntry { sampler, ..TextureEntry::of_image(context, "texture", &copy, Sampler::default())? };
+        self.revisions.images += 1;
+        context.uploads.duplicate(shared, &copy);
+        Ok(copy)
     }
 
     pub fn destroy_texture(&mut self, texture: Texture) -> Result<()> {

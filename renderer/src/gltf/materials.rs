@@ -129,8 +129,11 @@ impl<'a> Loader<'a> {
                 let (extent, pixels) = self.file.decode_image(image.index(), &file)?;
                 Ok(TextureData::new(extent, pixels).name(image.name().unwrap_or("glTF texture")))
             };
-            let Resources { assets, context, .. } = resources;
-            let texture = assets.share_texture(context, (&file, space, mipmaps), sampling(&sampler), decode)?;
+            let id = crate::assets::FileId::of(&file);
+            let known = resources.inline_loader().knows(id, space, mipmaps, true);
+            let data = if known { TextureData::known(id) } else { decode()?.file(id) };
+            let texture =
+                resources.create_texture(&data.color_space(space).mipmaps(mipmaps).sampler(sampling(&sampler)))?;
             model.textures.push(texture);
             self.textures.insert(key, texture);
         }

@@ -7,6 +7,19 @@ use super::memory::prefer_types;
 use super::{Gpu, MemoryLocation, MemoryRequest, Owned};
 use crate::error::{Doing, Result, check_limit};
 
+/// A range of a buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slice {
+    pub buffer: vk::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl Slice {
+    /// No device asks more of a uniform or storage buffer's offset.
+    pub const ALIGNMENT: u64 = 256;
+}
+
 pub(crate) struct Buffer {
     raw: Owned<vk::Buffer>,
     memory: Memory,
@@ -43,6 +56,10 @@ impl Buffer {
 
     pub fn size(&self) -> u64 {
         self.size
+    }
+
+    pub fn slice(&self, offset: u64, size: u64) -> Slice {
+        Slice { buffer: self.raw(), offset, size }
     }
 
     /// The bytes of an upload or read-back buffer.

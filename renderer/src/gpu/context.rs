@@ -26,6 +26,7 @@ pub(crate) struct Context {
     pub timeline: Timeline,
     stream: Stream,
     staging: Stream,
+    scratch: Stream,
     descriptors: Descriptors,
     shelf: Option<OpenShelf>,
     pipelines: Pipelines,
@@ -48,6 +49,7 @@ impl Context {
             timeline: Timeline::default(),
             stream: Stream::for_drawing(),
             staging: Stream::for_staging(),
+            scratch: Stream::for_scratch(),
             descriptors: Descriptors::default(),
             shelf: None,
             samplers: FxHashMap::default(),
@@ -78,8 +80,9 @@ impl Context {
         }
         (self.frame, self.recording) = (current, true);
         self.frames_begun += 1;
-        self.stream.begin_frame(current, completed);
-        self.staging.begin_frame(current, completed);
+        for stream in [&mut self.stream, &mut self.staging, &mut self.scratch] {
+            stream.begin_frame(current, completed);
+        }
         self.pipelines.begin_frame();
         self.descriptors.begin_frame(&self.gpu, current, completed);
         self.timeline.begin_frame(&self.gpu, current, completed);
@@ -122,12 +125,25 @@ impl Context {
 
     /// Records the waiting uploads, outside any render pass.
     pub fn flush_uploads(&mut self, encoder: &Encoder) -> Result<()> {
-        self.uploads.flush(&self.gpu, &mut self.staging, encoder)
+        let mut written = self.uploads.flush(&self.gpu, &mut self.staging, encoder)?;
+        written.retain(|image| image.weighs_by_alpha());
+        let _scope = (!written.is_empty()).then(|| encoder.scope("mipmaps"));
+        written.iter().try_for_each(|image| super::mipmaps::weigh(self, encoder, image))
     }
 
     /// Copies `data` to memory that this frame may use as vertices, indices, uniforms, storage or a copy's source.
     pub fn stream<T: Pod>(&mut self, data: &[T]) -> Result<Slice> {
         self.stream.push(&self.gpu, bytemuck::cast_slice(data))
+    }
+
+    /// As [`Self::stream`], but has `write` fill `length` bytes in place.
+    pub fn stream_with(&mut self, length: usize, write: impl FnOnce(&mut [u8])) -> Result<Slice> {
+        self.stream.push_with(&self.gpu, length, write)
+    }
+
+    /// Device memory that a shader of this frame may fill with vertices.
+    pub fn scratch(&mut self, length: usize) -> Result<Slice> {
+        self.scratch.reserve(&self.gpu, length)
     }
 
     /// A set for this frame, whose layout is the kinds of `bindings` in order.

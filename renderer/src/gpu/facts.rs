@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::formats::FormatTable;
 use super::memory::MemoryTypes;
 use super::quirks::Quirks;
 use crate::error::{Error, Result, check_limit};
@@ -112,6 +113,7 @@ pub(crate) struct Facts {
     /// Zero on a queue with no timestamps.
     pub timestamp_bits: u32,
     pub max_buffer_bytes: u64,
+    pub formats: FormatTable,
     pub memory_types: MemoryTypes,
     pub quirks: Quirks,
 }
@@ -135,11 +137,10 @@ impl Facts {
                 instance.get_physical_device_queue_family_properties(physical),
             )
         };
-        let supports = |format: DepthFormat, features| {
-            // SAFETY: as above.
-            let found = unsafe { instance.get_physical_device_format_properties(physical, format.into()) };
-            found.optimal_tiling_features.contains(features)
-        };
+        // SAFETY: as above.
+        let of_format = |format| unsafe { instance.get_physical_device_format_properties(physical, format) };
+        let supports =
+            |format: DepthFormat, features| of_format(format.into()).optimal_tiling_features.contains(features);
         if properties.api_version < vk::API_VERSION_1_3 {
             return Err(Error::MissingFeature { feature: "Vulkan 1.3", needed_for: "Embrasure" });
         }
@@ -179,6 +180,7 @@ impl Facts {
             depth_is_sampled: supports(depth_format, vk::FormatFeatureFlags::SAMPLED_IMAGE),
             timestamp_bits: family.timestamp_valid_bits,
             max_buffer_bytes: newer.max_buffer_size.min(isize::MAX as u64),
+            formats: FormatTable::new(of_format),
             memory_types: MemoryTypes::of(memory.memory_types_as_slice()),
             quirks: Quirks::choose(&properties)?,
         })

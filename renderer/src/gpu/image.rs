@@ -1,5 +1,8 @@
 //! Images and their views.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ash::vk;
 
 use super::device::Memory;
@@ -44,6 +47,7 @@ pub(crate) struct DeviceImage {
     raw: Owned<vk::Image>,
     memory: Memory,
     pub info: ImageInfo,
+    has_transparency: AtomicBool,
 }
 
 impl DeviceImage {
@@ -85,7 +89,7 @@ impl DeviceImage {
             let memory = gpu.allocate(&MemoryRequest { name, requirements, location, linear: false, dedicated_to })?;
             gpu.device.bind_image_memory(raw.raw(), memory.block.memory, memory.block.offset).doing(name)?;
             let view = gpu.view(name, raw.raw(), info.format, info.aspects(), info.mip_levels)?;
-            Ok(Self { view, raw, memory, info })
+            Ok(Self { view, raw, memory, info, has_transparency: false.into() })
         }
     }
 
@@ -95,6 +99,20 @@ impl DeviceImage {
 
     pub fn view(&self) -> vk::ImageView {
         self.view.raw()
+    }
+
+    /// Says that some of its texels are not opaque, or are about to be.
+    pub fn note_transparency(&self) {
+        self.has_transparency.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether its mipmaps may have to be weighted by alpha, which is done by drawing to them.
+    pub fn may_weigh_by_alpha(&self) -> bool {
+        self.info.mip_levels > 1 && self.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT)
+    }
+
+    pub fn weighs_by_alpha(&self) -> bool {
+        self.may_weigh_by_alpha() && self.has_transparency.load(Ordering::Relaxed)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -112,7 +130,21 @@ impl Gpu {
         aspects: vk::ImageAspectFlags,
         mip_levels: u32,
     ) -> Result<Owned<vk::ImageView>> {
-        let range = vk::ImageSubresourceRange::default().aspect_mask(aspects).level_count(mip_levels).layer_count(1);
+        self.view_of_part(name, image, format, aspects, 0..mip_levels, 0)
+    }
+
+    /// A view of some `levels` of one `layer`.
+    pub fn view_of_part(
+        &self,
+        name: &str,
+        image: vk::Image,
+        format: vk::Format,
+        aspects: vk::ImageAspectFlags,
+        levels: Range<u32>,
+        layer: u32,
+    ) -> Result<Owned<vk::ImageView>> {
+        let range = vk::ImageSubresourceRange::default().aspect_mask(aspects).base_array_layer(layer).layer_count(1);
+        let range = range.base_mip_level(levels.start).level_count(levels.len() as u32);
         let info = vk::ImageViewCreateInfo::default()
             .image(image)
             .view_type(vk::ImageViewType::TYPE_2D)

@@ -3,7 +3,7 @@
 use ash::vk;
 use glam::Vec4;
 
-use super::Facts;
+use super::{Facts, holds_encoded};
 use crate::color::Color;
 use crate::error::{Error, Result};
 
@@ -127,7 +127,7 @@ impl PassLayout {
 
     /// Whether shaders must write sRGB-encoded values, because the attachment stores them as they come.
     pub(crate) fn wants_encoded_output(&self) -> bool {
-        color_views(self.colors[0]).is_some_and(|[_, unorm]| unorm == self.colors[0])
+        holds_encoded(self.colors[0])
     }
 
     /// `color`, premultiplied, as a shader or a clear must give it to the attachment.
@@ -155,7 +155,7 @@ impl PassLayout {
                 "has no colour attachment; give PassLayout::new the format of each, and Embrasure draws to the first";
             return Err(Error::invalid("the pass", why));
         }
-        check_color_format(self.colors[0])?;
+        facts.formats.check_color(self.colors[0])?;
         if !self.has_stencil()
             && !matches!(self.depth_stencil, F::UNDEFINED | F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT)
         {
@@ -172,24 +172,4 @@ impl PassLayout {
         }
         Ok(())
     }
-}
-
-/// For an 8-bit colour format, the formats of its sRGB and its UNORM view.
-pub(crate) fn color_views(format: vk::Format) -> Option<[vk::Format; 2]> {
-    use vk::Format as F;
-    [[F::R8G8B8A8_SRGB, F::R8G8B8A8_UNORM], [F::B8G8R8A8_SRGB, F::B8G8R8A8_UNORM]]
-        .into_iter()
-        .find(|pair| pair.contains(&format))
-}
-
-/// Fails unless Embrasure knows how colours are stored in `format`.
-pub(crate) fn check_color_format(format: vk::Format) -> Result<()> {
-    if color_views(format).is_some() || format == vk::Format::R16G16B16A16_SFLOAT {
-        return Ok(());
-    }
-    let role = match format {
-        vk::Format::UNDEFINED => "a colour target: state the format that its image or attachment was made with",
-        _ => "a colour target; use 8-bit RGBA or BGRA, or RGBA16F",
-    };
-    Err(Error::UnsupportedFormat { format, role })
 }

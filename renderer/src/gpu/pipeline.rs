@@ -104,6 +104,15 @@ pub(crate) struct PipelineKey {
     pub pass: PassLayout,
 }
 
+impl PipelineKey {
+    /// For triangles that their vertex stage makes from nothing, and that replace what is there.
+    pub fn covering(name: &'static str, interface: Interface, [vertex, fragment]: [Code; 2], pass: PassLayout) -> Self {
+        let (constants, streams) = Default::default();
+        let (fragment, blend, color_mask) = (Some(fragment), BlendState::Replace, ColorMask::ALL);
+        Self { name, interface, vertex, fragment, constants, streams, blend, color_mask, pass }
+    }
+}
+
 /// A pipeline and its layout, good for the current frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pipeline {

@@ -13,6 +13,8 @@ pub(crate) struct Quirks {
     pub filters_anisotropically: bool,
     /// A CPU rasteriser pays more for a triangle than it costs to find that a small object colours no sample.
     pub culls_specks: bool,
+    /// A CPU rasteriser runs the skinning shader many times slower than the same sums in plain code.
+    pub deforms_on_cpu: bool,
     /// Lavapipe draws nothing of a pass until it has sorted all of it, unless timestamps come between; see `pacer`.
     pub paces_draws: bool,
     /// A tiled GPU runs a render pass tile by tile, so a timestamp inside one means nothing.
@@ -25,12 +27,14 @@ impl Quirks {
     const HARDWARE: Self = Self {
         filters_anisotropically: true,
         culls_specks: false,
+        deforms_on_cpu: false,
         paces_draws: false,
         times_inside_passes: true,
         dedicates_images: false,
     };
     const TILED: Self = Self { times_inside_passes: false, dedicates_images: true, ..Self::HARDWARE };
-    const SOFTWARE: Self = Self { filters_anisotropically: false, culls_specks: true, ..Self::HARDWARE };
+    const SOFTWARE: Self =
+        Self { filters_anisotropically: false, culls_specks: true, deforms_on_cpu: true, ..Self::HARDWARE };
     const LAVAPIPE: Self = Self { paces_draws: true, ..Self::SOFTWARE };
 
     const TABLE: [(&str, Self); 4] = [

@@ -34,6 +34,8 @@ pub enum Wrap {
 pub struct Sampler {
     pub(crate) magnify: Filter,
     pub(crate) minify: Filter,
+    /// As `minify`, unless it is given.
+    pub(crate) between_levels: Option<Filter>,
     pub(crate) wrap: [Wrap; 2],
     /// Asked for by mipmapped textures, and granted where the feature is enabled.
     pub(crate) anisotropic: bool,
@@ -46,6 +48,12 @@ impl Sampler {
     #[must_use]
     pub fn filter(self, magnify: Filter, minify: Filter) -> Self {
         Self { magnify, minify, ..self }
+    }
+
+    /// Sets the filter between mip levels, which is otherwise that for a texture drawn smaller.
+    #[must_use]
+    pub fn mipmap_filter(self, filter: Filter) -> Self {
+        Self { between_levels: Some(filter), ..self }
     }
 
     /// Sets what lies past the edges, across and down.
@@ -68,7 +76,7 @@ impl Sampler {
         });
         let smooth = self.minify == Filter::Linear && self.magnify == Filter::Linear;
         let affordable = gpu.facts.enabled.sampler_anisotropy && gpu.facts.quirks.filters_anisotropically;
-        let between_levels = self.minify == Filter::Linear && !self.compare;
+        let between_levels = self.between_levels.unwrap_or(self.minify) == Filter::Linear && !self.compare;
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter(self.magnify))
             .min_filter(filter(self.minify))

@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::vk;
 
 use super::descriptors::{Descriptors, SETS_PER_POOL, new_pool};
-use super::stream::ALIGNMENT;
 use super::{Binding, Buffer, Gpu, MemoryLocation, Owned, Slice};
 use crate::error::Result;
 
 /// Enough for a small block to each set of the pool.
-const SMALLEST_BUFFER: u64 = SETS_PER_POOL as u64 * 2 * ALIGNMENT;
+const SMALLEST_BUFFER: u64 = SETS_PER_POOL as u64 * 2 * Slice::ALIGNMENT;
 
 /// Memory and sets, handed out in order and never one by one taken back. It is retired with the last of its users.
 pub(crate) struct Shelf {
@@ -27,7 +26,7 @@ pub(super) struct OpenShelf {
 
 /// How much of a shelf a block takes. A descriptor may not cover zero bytes.
 fn room_for(block: &[u8]) -> u64 {
-    (block.len() as u64).max(1).next_multiple_of(ALIGNMENT)
+    (block.len() as u64).max(1).next_multiple_of(Slice::ALIGNMENT)
 }
 
 impl OpenShelf {

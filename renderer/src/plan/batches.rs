@@ -10,6 +10,7 @@ use super::steps::Part;
 use super::stock::{DrawOrder, Stock};
 use super::view::Exit;
 use super::view_tree::ViewTree;
+use crate::assets::Deformation;
 use crate::error::{Result, check_limit};
 
 const MAX_INSTANCES: usize = 4_000_000;
@@ -30,6 +31,7 @@ pub(crate) struct Batch {
     /// A range of the list's places.
     pub instances: Range<u32>,
     pub cuts: Option<Box<ExtraCuts>>,
+    pub deformation: Option<Deformation>,
 }
 
 /// One view's batches, as ranges of the list.
@@ -54,18 +56,31 @@ pub(crate) struct DrawList {
 
 impl DrawList {
     /// Appends `items` in their order, joining neighbours that can share a draw.
-    pub fn append(&mut self, items: &[&Item], cuts: impl Fn(&Item) -> Option<ExtraCuts>) -> Result<Range<usize>> {
+    pub fn append(
+        &mut self,
+        stock: &Stock<'_>,
+        items: &[&Item],
+        cuts: impl Fn(&Item) -> Option<ExtraCuts>,
+    ) -> Result<Range<usize>> {
         let total = self.places.len() + items.len();
         check_limit("the number of objects drawn in a frame, over all its views", total, MAX_INSTANCES)?;
         let start = self.batches.len();
         for item in items {
             let (cuts, place) = (cuts(item), self.places.len() as u32);
             self.places.push(item.place);
+            let deformation = stock.index.deformation(item);
+            let alike = |batch: &Batch| {
+                let posed_alike = batch.deformation.as_ref().map(Deformation::id) == deformation.map(Deformation::id);
+                batch.key == item.key && batch.cuts.as_deref() == cuts.as_ref() && posed_alike
+            };
             match self.batches[start..].last_mut() {
-                Some(batch) if batch.key == item.key && batch.cuts.as_deref() == cuts.as_ref() => {
-                    batch.instances.end += 1
-                }
-                _ => self.batches.push(Batch { key: item.key, instances: place..place + 1, cuts: cuts.map(Box::new) }),
+                Some(batch) if alike(batch) => batch.instances.end += 1,
+                _ => self.batches.push(Batch {
+                    key: item.key,
+                    instances: place..place + 1,
+                    cuts: cuts.map(Box::new),
+                    deformation: deformation.cloned(),
+                }),
             }
         }
         Ok(start..self.batches.len())
@@ -131,7 +146,7 @@ impl DrawList {
         let mut batches = ViewBatches::default();
         for (items, range) in opaque.into_iter().zip(&mut batches.opaque) {
             let grouped = self.group(stock, items);
-            *range = self.append(&grouped, cuts)?;
+            *range = self.append(stock, &grouped, cuts)?;
         }
         let plane = view.depth_plane();
         let depth = |item: &Item| plane.dot(item.volume.center.as_dvec3().extend(1.0)) as f32;
@@ -141,10 +156,10 @@ impl DrawList {
         let mut rest = &blended[..];
         for &canvas in breaks.iter().chain(&[f32::NEG_INFINITY]) {
             let (behind, nearer) = rest.split_at(rest.partition_point(|item| depth(item) >= canvas));
-            batches.blended.push(self.append(behind, cuts)?);
+            batches.blended.push(self.append(stock, behind, cuts)?);
             rest = nearer;
         }
-        batches.held = self.append(&held, cuts)?;
+        batches.held = self.append(stock, &held, cuts)?;
         Ok(batches)
     }
 }

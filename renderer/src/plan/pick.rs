@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, DVec4, Vec2, Vec3};
 
 use super::index::WorldIndex;
 use super::index::item::Item;
-use crate::assets::{Assets, MeshEntry};
+use crate::assets::Assets;
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::scene::fog::FogResponse;
@@ -74,7 +74,8 @@ pub(crate) fn pick(
             {
                 let (mesh, material) = (assets.meshes.get(key.mesh)?, assets.material_or_default(key.material)?);
                 let placed = index.instances.all[item.place as usize].placed().as_daffine3();
-                search.mesh(what, mesh, placed, index.cuts(item), material.data.double_sided);
+                let positions = mesh.positions_with(index.deformation(item))?;
+                search.mesh(what, (&positions, &mesh.indices), placed, index.cuts(item), material.data.double_sided);
             }
             Ok(())
         };
@@ -129,11 +130,18 @@ impl Search {
         self.found.set(Some((what, normal)));
     }
 
-    fn mesh(&self, what: Picked, mesh: &MeshEntry, placed: DAffine3, cuts: &[(PortalId, DVec4)], double_sided: bool) {
+    fn mesh(
+        &self,
+        what: Picked,
+        (positions, indices): (&[Vec3], &[u32]),
+        placed: DAffine3,
+        cuts: &[(PortalId, DVec4)],
+        double_sided: bool,
+    ) {
         let handedness = placed.matrix3.determinant().signum();
-        for triangle in mesh.indices.as_chunks::<3>().0 {
+        for triangle in indices.as_chunks::<3>().0 {
             let [a, b, c] =
-                triangle.map(|index| placed.transform_point3(mesh.positions[index as usize].as_dvec3()) - self.origin);
+                triangle.map(|index| placed.transform_point3(positions[index as usize].as_dvec3()) - self.origin);
             // The ray passes on one side of all three edges, and which side tells the front from the back.
             let sides = DVec3::from_array([a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(self.direction)))
                 * handedness;

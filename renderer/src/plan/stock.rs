@@ -73,7 +73,11 @@ impl<'a> Stock<'a> {
             false if spared || key.stencil.is_some() || !key.writes_depth => DrawOrder::Late,
             false => DrawOrder::Opaque,
         };
-        let whole = material.alpha == AlphaMode::Opaque && material.shader.is_none() && !key.sliced && !key.held;
+        let whole = material.alpha == AlphaMode::Opaque
+            && material.shader.is_none()
+            && !key.sliced
+            && !key.held
+            && !key.deformed;
         Some(Traits {
             mesh,
             order,

@@ -8,10 +8,9 @@ use embrasure_shaders::world::{COPY_FRAG, COPY_VERT};
 use super::target::TargetImage;
 use crate::error::Result;
 use crate::gpu::{
-    Attached, Binding, BindingKind, BlendState, Code, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially,
-    Interface, Msaa, PipelineKey, Sampler, Tracked,
+    Attached, Binding, BindingKind, Code, Context, DeclaredPass, Encoder, Framebuffer, ImageUse, Initially, Interface,
+    Msaa, PipelineKey, Sampler, Tracked,
 };
-use crate::stencil::ColorMask;
 
 pub(super) fn by_transfer(from: &Rc<Tracked>, to: &Rc<Tracked>, area: vk::Rect2D) -> DeclaredPass<'static> {
     let (source, destination) = (from.raw, to.raw);
@@ -33,28 +32,17 @@ pub(super) fn by_drawing(
     msaa: Msaa,
 ) -> Result<DeclaredPass<'static>> {
     let pass = context.pass_layout(target.format, None, msaa)?;
-    let pipeline = context.pipeline(&PipelineKey {
-        name: "copy",
-        interface: Interface { sets: &[&[BindingKind::Texture]], push_bytes: 0 },
-        vertex: Code::Builtin(&COPY_VERT),
-        fragment: Some(Code::Builtin(&COPY_FRAG)),
-        constants: Vec::new(),
-        streams: Vec::new(),
-        blend: BlendState::Replace,
-        color_mask: ColorMask::ALL,
+    let interface = Interface { sets: &[&[BindingKind::Texture]], push_bytes: 0 };
+    let pipeline = context.pipeline(&PipelineKey::covering(
+        "copy",
+        interface,
+        [&COPY_VERT, &COPY_FRAG].map(Code::Builtin),
         pass,
-    })?;
+    ))?;
     let view = from.view(&context.gpu, target.format, from.aspects)?;
     let source = Binding::texture(view, context.sampler(Sampler::clamped())?);
     let source = context.descriptor_set("copy", &[source])?;
-    let draw = move |encoder: &Encoder| {
-        encoder.bind_pipeline(pipeline);
-        encoder.bind_sets(pipeline, 0, &[source], &[]);
-        encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
-        encoder.set_depth(None);
-        encoder.set_stencil(None);
-        encoder.draw(0..3);
-    };
+    let draw = move |encoder: &Encoder| encoder.cover(pipeline, source, 1);
     let color = Some(Attached { image: to.clone(), format: target.format, initially: Initially::Undefined });
     let (extent, area) = (target.extent, target.area);
     Ok(DeclaredPass {

@@ -8,7 +8,7 @@ use glam::IVec2;
 use crate::assets::Texture;
 use crate::error::{Error, Result};
 use crate::extent::Extent;
-use crate::gpu::{Context, DeviceImage, Msaa, PassLayout, check_color_format, color_views};
+use crate::gpu::{Context, DeviceImage, Msaa, PassLayout, color_views};
 use crate::resources::Resources;
 
 #[derive(Clone, Copy, Debug)]
@@ -125,8 +125,9 @@ impl Target {
         let (raw, format, extent) = match self.destination {
             Destination::Image(raw, format, extent) => (raw, format, extent),
             Destination::Texture(texture) => {
-                let drawable =
-                    |image: &&Arc<DeviceImage>| image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT);
+                let drawable = |image: &&Arc<DeviceImage>| {
+                    image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT) && image.info.mip_levels == 1
+                };
                 let image = resources.assets.textures.get(texture)?.image.as_ref().filter(drawable);
                 let image =
                     image.ok_or_else(|| Error::invalid("a target texture", "must come from create_render_texture"))?;
@@ -138,7 +139,7 @@ impl Target {
             }
         };
         extent.check("the target", resources.context.gpu.facts.max_side())?;
-        check_color_format(format)?;
+        resources.context.gpu.facts.formats.check_color(format)?;
         let area = self.area.unwrap_or(extent.at(IVec2::ZERO));
         check_area(area, extent)?;
         if layouts[1] == vk::ImageLayout::UNDEFINED || (keep && layouts[0] == vk::ImageLayout::UNDEFINED) {

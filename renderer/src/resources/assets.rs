@@ -3,16 +3,50 @@
 use glam::UVec2;
 
 use super::Resources;
-use crate::assets::{HostTexture, Material, MaterialData, Mesh, MeshData, Shader, ShaderSource, Texture, TextureData};
+use crate::assets::{
+    HostMesh, HostTexture, LoadedMesh, LoadedTexture, Loader, Material, MaterialData, Mesh, MeshData, Shader,
+    ShaderSource, Texture, TextureData,
+};
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::scene::Object;
 
 impl Resources {
+    /// What makes meshes and textures on other threads.
+    pub fn loader(&self) -> Loader {
+        self.assets.loader(&self.context, true)
+    }
+
+    /// The same, for what is added at once.
+    pub(crate) fn inline_loader(&self) -> Loader {
+        self.assets.loader(&self.context, false)
+    }
+
     /// Makes a mesh.
     pub fn create_mesh(&mut self, data: &MeshData) -> Result<Mesh> {
-        self.assets.create_mesh(&mut self.context, data)
+        self.add_mesh(self.inline_loader().mesh(data)?)
+    }
+
+    /// Takes over a mesh that this renderer's [`Loader`] has made.
+    pub fn add_mesh(&mut self, loaded: LoadedMesh) -> Result<Mesh> {
+        self.assets.add_mesh(&mut self.context, loaded)
+    }
+
+    /// Uses a host's buffers as a mesh. Embrasure never writes or destroys them.
+    ///
+    /// # Safety
+    /// The buffers are as described, with the vertex and index usages and every index within the vertices, and they
+    /// outlive every frame that uses the mesh. The host's writes to them are made visible to vertex input first.
+    pub unsafe fn import_mesh(&mut self, host: HostMesh) -> Result<Mesh> {
+        // SAFETY: the caller's promise.
+        unsafe { self.assets.import_mesh(&mut self.context, host) }
+    }
+
+    /// Says that the host has moved the vertices of a mesh that it lent, so that its shadows are drawn again, and that
+    /// `bounds` now hold them.
+    pub fn host_mesh_changed(&mut self, mesh: Mesh, bounds: Bounds) -> Result<()> {
+        self.assets.host_mesh_changed(mesh, bounds)
     }
 
     /// Gives a mesh new triangles, as many or as few as you like. Frames in flight keep the old ones.
@@ -30,7 +64,8 @@ impl Resources {
     pub fn triangles(&self, object: &Object) -> Result<Vec<[[f32; 3]; 3]>> {
         let (mesh, placed) = (self.assets.meshes.get(object.mesh)?, object.place_mesh(object.transform));
         let mirrored = placed.matrix3.determinant() < 0.0;
-        let corner = |index: u32| placed.transform_point3(mesh.positions[index as usize]).to_array();
+        let positions = mesh.positions_with(object.deformation.as_ref())?;
+        let corner = |index: u32| placed.transform_point3(positions[index as usize]).to_array();
         let triangle = |&[a, b, c]: &[u32; 3]| if mirrored { [a, c, b] } else { [a, b, c] }.map(corner);
         Ok(mesh.indices.as_chunks().0.iter().map(triangle).collect())
     }
@@ -62,7 +97,12 @@ impl Resources {
 
     /// Makes a texture.
     pub fn create_texture(&mut self, data: &TextureData) -> Result<Texture> {
-        self.assets.create_texture(&mut self.context, data)
+        self.add_texture(self.inline_loader().texture(data)?)
+    }
+
+    /// Takes over a texture that this renderer's [`Loader`] has made.
+    pub fn add_texture(&mut self, loaded: LoadedTexture) -> Result<Texture> {
+        self.assets.add_texture(&mut self.context, loaded)
     }
 
     /// Makes a transparent sRGB texture that a frame can be drawn to.

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use super::fog::FogResponse;
 use super::space::Space;
-use crate::assets::{Material, Mesh};
+use crate::assets::{Deformation, Material, Mesh};
 use crate::bounds::Bounds;
 use crate::color::Color;
 use crate::error::{Result, check_finite};
@@ -84,6 +84,8 @@ pub struct Object {
     pub writes_depth: bool,
     /// Free for a custom shader, as `emb_instance_data`.
     pub data: [Vec4; 2],
+    /// The pose of its mesh, if that has joints or morph targets.
+    pub deformation: Option<Deformation>,
     /// For a part of a model: from the mesh's coordinates to the model's, and the whole model's bounds, by which all
     /// its parts pass a portal together.
     pub(crate) part: Option<Box<(Affine3A, Bounds)>>,
@@ -109,6 +111,7 @@ impl Object {
             color_mask: ColorMask::ALL,
             writes_depth: true,
             data: [Vec4::ZERO; 2],
+            deformation: None,
             part: None,
         }
     }
@@ -195,6 +198,12 @@ impl Object {
     #[must_use]
     pub fn data(self, data: [Vec4; 2]) -> Self {
         Self { data, ..self }
+    }
+
+    /// Skins or morphs its mesh.
+    #[must_use]
+    pub fn deformed(self, deformation: Deformation) -> Self {
+        Self { deformation: Some(deformation), ..self }
     }
 
     /// From the mesh's coordinates to wherever `transform` puts the object.

@@ -285,9 +285,8 @@ impl Encoder {
         record!(self.cmd_bind_vertex_buffers(binding, &[vertices.buffer], &[vertices.offset]));
     }
 
-    /// Binds 32-bit indices.
-    pub fn bind_indices(&self, indices: Slice) {
-        record!(self.cmd_bind_index_buffer(indices.buffer, indices.offset, vk::IndexType::UINT32));
+    pub fn bind_indices(&self, indices: Slice, kind: vk::IndexType) {
+        record!(self.cmd_bind_index_buffer(indices.buffer, indices.offset, kind));
     }
 
     pub fn set_viewport(&self, area: vk::Rect2D) {
@@ -310,6 +309,16 @@ impl Encoder {
 
     pub fn draw(&self, vertices: std::ops::Range<u32>) {
         record!(self.cmd_draw(vertices.len() as u32, 1, vertices.start, 0));
+    }
+
+    /// Draws some `triangles` that need no vertices and pass no test.
+    pub fn cover(&self, pipeline: Pipeline, set: vk::DescriptorSet, triangles: u32) {
+        self.bind_pipeline(pipeline);
+        self.bind_sets(pipeline, 0, &[set], &[]);
+        self.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
+        self.set_depth(None);
+        self.set_stencil(None);
+        self.draw(0..3 * triangles);
     }
 
     pub fn draw_indexed(&self, indices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use self::patches::PixelPatch;
 use super::stream::Stream;
-use super::{Access, Buffer, DeviceImage, Encoder, Gpu, ImageUse, Slice};
+use super::{Access, Buffer, DeviceImage, Encoder, Gpu, ImageUse, MemoryLocation, Slice};
 use crate::error::Result;
 
 /// Writes to one image are checked against each other for overlap in runs of this many.
@@ -17,35 +17,59 @@ const WRITES_PER_RUN: usize = 256;
 /// A shorter queue is never searched for what it need not hold.
 const UNTIDY_BYTES: usize = 4 << 20;
 
+/// The first contents of a buffer or an image.
+pub(crate) enum Payload {
+    Bytes(Vec<u8>),
+    /// Already where the device can copy from.
+    Staged(Buffer),
+}
+
+impl Payload {
+    pub fn staged(gpu: &Gpu, bytes: &[u8]) -> Result<Self> {
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC;
+        let mut buffer = Buffer::new(gpu, "staging an upload", bytes.len() as u64, usage, MemoryLocation::Upload)?;
+        // SAFETY: the buffer is new.
+        unsafe { buffer.mapped() }.copy_from_slice(bytes);
+        Ok(Self::Staged(buffer))
+    }
+}
+
 /// It does not keep its target alive: there is nothing to upload to what has been destroyed.
 enum Upload {
-    Buffer { to: Weak<Buffer>, bytes: Vec<u8> },
+    Buffer { to: Weak<Buffer>, payload: Payload },
     Image { to: Weak<DeviceImage>, write: ImageWrite },
 }
 
 enum ImageWrite {
     /// Takes a new image out of the undefined layout; these pixels fill it, or else zeroes do.
-    Initialize(Option<Vec<u8>>),
+    Initialize(Option<Payload>),
     /// Fills a new image from another of the same kind.
     Duplicate(Arc<DeviceImage>),
     Patch(PixelPatch),
 }
 
 impl Upload {
-    fn bytes(&self) -> &[u8] {
+    /// Its bytes, or else where they are staged.
+    fn source(&self) -> Result<&[u8], Slice> {
         match self {
-            Self::Buffer { bytes, .. } => bytes,
-            Self::Image {
-                write: ImageWrite::Initialize(Some(pixels)) | ImageWrite::Patch(PixelPatch { pixels, .. }),
-                ..
-            } => pixels,
-            Self::Image { .. } => &[],
+            Self::Buffer { payload, .. } | Self::Image { write: ImageWrite::Initialize(Some(payload)), .. } => {
+                match payload {
+                    Payload::Bytes(bytes) => Ok(bytes),
+                    Payload::Staged(buffer) => Err(buffer.slice(0, buffer.size())),
+                }
+            }
+            Self::Image { write: ImageWrite::Patch(PixelPatch { pixels, .. }), .. } => Ok(pixels),
+            Self::Image { .. } => Ok(&[]),
         }
     }
 
     /// The memory that it takes while it waits.
     fn weight(&self) -> usize {
-        size_of::<Self>() + self.bytes().len()
+        size_of::<Self>() + self.source().map_or_else(|staged| staged.size as usize, <[u8]>::len)
+    }
+
+    fn stage(&self, gpu: &Gpu, stream: &mut Stream) -> Result<Slice> {
+        self.source().map_or_else(Ok, |bytes| Ok(Slice { size: bytes.len() as u64, ..stream.push(gpu, bytes)? }))
     }
 
     fn is_wanted(&self) -> bool {
@@ -71,12 +95,12 @@ pub(crate) struct Uploads {
 
 impl Uploads {
     /// Fills a new buffer.
-    pub fn fill_buffer(&mut self, to: &Arc<Buffer>, bytes: Vec<u8>) {
-        self.push(Upload::Buffer { to: Arc::downgrade(to), bytes });
+    pub fn fill_buffer(&mut self, to: &Arc<Buffer>, payload: Payload) {
+        self.push(Upload::Buffer { to: Arc::downgrade(to), payload });
     }
 
     /// Gives a new image its first contents: `pixels`, or zeroes.
-    pub fn initialize(&mut self, to: &Arc<DeviceImage>, pixels: Option<Vec<u8>>) {
+    pub fn initialize(&mut self, to: &Arc<DeviceImage>, pixels: Option<Payload>) {
         self.push(Upload::Image { to: Arc::downgrade(to), write: ImageWrite::Initialize(pixels) });
     }
 
@@ -129,34 +153,35 @@ impl Uploads {
         std::mem::swap(&mut self.recorded, &mut self.waiting);
     }
 
-    pub(super) fn flush(&mut self, gpu: &Gpu, stream: &mut Stream, encoder: &Encoder) -> Result<()> {
+    /// Returns the images that it wrote.
+    pub(super) fn flush(&mut self, gpu: &Gpu, stream: &mut Stream, encoder: &Encoder) -> Result<Vec<Arc<DeviceImage>>> {
         self.weight -= self.waiting.extract_if(.., |upload| !upload.is_wanted()).map(|it| it.weight()).sum::<usize>();
         if self.waiting.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         // All staging comes first, so that running out of memory leaves nothing half recorded.
-        let staged = self.waiting.iter().map(|upload| stream.push(gpu, upload.bytes())).collect::<Result<Vec<_>>>()?;
+        let staged = self.waiting.iter().map(|upload| upload.stage(gpu, stream)).collect::<Result<Vec<_>>>()?;
         let _scope = encoder.scope("uploads");
         let mut open = OpenImages::default();
         for (upload, from) in self.waiting.iter().zip(staged) {
             match upload {
-                Upload::Buffer { to, bytes } => {
-                    let from = Slice { size: bytes.len() as u64, ..from };
-                    to.upgrade().iter().for_each(|to| encoder.copy_buffer(from, to.raw(), 0));
-                }
+                Upload::Buffer { to, .. } => to.upgrade().iter().for_each(|to| encoder.copy_buffer(from, to.raw(), 0)),
                 Upload::Image { to, write } => to.upgrade().iter().for_each(|to| open.write(encoder, from, to, write)),
             }
         }
-        open.0.values().for_each(|(image, _)| finish(encoder, image));
+        open.open.values().for_each(|(image, _)| finish(encoder, image));
         encoder.barrier(Access::TRANSFER, Access::BUFFER_READ);
         self.recorded.append(&mut self.waiting);
-        Ok(())
+        Ok(open.open.into_values().map(|(image, _)| image).chain(open.finished).collect())
     }
 }
 
-/// The images being written, each with the areas written since the last barrier.
 #[derive(Default)]
-struct OpenImages(FxHashMap<vk::Image, (Arc<DeviceImage>, Vec<vk::Rect2D>)>);
+struct OpenImages {
+    /// The images being written, each with the areas written since the last barrier.
+    open: FxHashMap<vk::Image, (Arc<DeviceImage>, Vec<vk::Rect2D>)>,
+    finished: Vec<Arc<DeviceImage>>,
+}
 
 impl OpenImages {
     fn write(&mut self, encoder: &Encoder, staged: Slice, to: &Arc<DeviceImage>, write: &ImageWrite) {
@@ -170,7 +195,10 @@ impl OpenImages {
                 }
             }
             ImageWrite::Duplicate(from) => {
-                self.0.remove(&from.raw()).iter().for_each(|(image, _)| finish(encoder, image));
+                if let Some((image, _)) = self.open.remove(&from.raw()) {
+                    finish(encoder, &image);
+                    self.finished.push(image);
+                }
                 self.before_write(encoder, to, whole, ImageUse::SAMPLED.discarded());
                 encoder.transition(from.raw(), ImageUse::SAMPLED, ImageUse::COPY_FROM);
                 encoder.copy_image(from.raw(), to.raw(), whole);
@@ -184,7 +212,7 @@ impl OpenImages {
     }
 
     fn before_write(&mut self, encoder: &Encoder, image: &Arc<DeviceImage>, area: vk::Rect2D, resting: ImageUse) {
-        let (_, written) = self.0.entry(image.raw()).or_insert_with(|| {
+        let (_, written) = self.open.entry(image.raw()).or_insert_with(|| {
             encoder.transition_part(
                 image.raw(),
                 image.info.aspects(),

@@ -1,9 +1,11 @@
 //! Turns batches into draw calls, and records them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
 
+use super::deform::{DeformedShapes, WantedShapes};
 use super::features::Features;
 use super::materials::MaterialSets;
 use super::programs::{Program, Programs};
@@ -34,6 +36,8 @@ pub(super) struct Call {
     /// Its place among the view uniforms.
     pub uniform: u32,
     pub state: DrawState,
+    /// Its place among the deformed shapes, which then stands in for the mesh's first buffer.
+    pub deformed: Option<u32>,
 }
 
 /// What a view or a shadow map adds to its batches.
@@ -56,6 +60,7 @@ pub(super) struct Linker<'a, 's> {
     materials: &'a mut MaterialSets,
     programs: Programs,
     streamed: Vec<Instance>,
+    shapes: WantedShapes<'a>,
 }
 
 impl<'a, 's> Linker<'a, 's> {
@@ -67,8 +72,9 @@ impl<'a, 's> Linker<'a, 's> {
         list: &'a DrawList,
     ) -> Self {
         materials.sweep(assets);
-        let ((uniforms, programs, streamed), calls) = (Default::default(), Vec::with_capacity(list.batches.len()));
-        Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed }
+        let ((uniforms, programs, streamed, shapes), calls) =
+            (Default::default(), Vec::with_capacity(list.batches.len()));
+        Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed, shapes }
     }
 
     pub fn add_uniform(&mut self, uniform: ViewUniform) -> usize {
@@ -77,7 +83,7 @@ impl<'a, 's> Linker<'a, 's> {
     }
 
     /// The call that draws all of a batch, as if it had this `key`.
-    pub fn call(&mut self, batch: &Batch, key: &BatchKey, setting: &Setting, state: DrawState) -> Result<Call> {
+    pub fn call(&mut self, batch: &'a Batch, key: &BatchKey, setting: &Setting, state: DrawState) -> Result<Call> {
         let (mut features, mut uniform) = (setting.features, setting.uniform);
         if let Some(cuts) = &batch.cuts {
             features |= Features::CUT.when(!cuts.planes.is_empty() || !cuts.leg_ends.is_empty());
@@ -94,15 +100,21 @@ impl<'a, 's> Linker<'a, 's> {
             self.streamed.extend(places.iter().map(|&place| self.stock.index.instances.all[place as usize]));
             instances = first as u32..self.streamed.len() as u32;
         }
-        Ok(Call { program, instances, uniform: uniform as u32, state })
+        let deformed = match &batch.deformation {
+            Some(deformation) => Some(self.shapes.add(self.assets.meshes.get(key.mesh)?, deformation)),
+            None => None,
+        };
+        Ok(Call { program, instances, uniform: uniform as u32, state, deformed })
     }
 
-    pub fn finish(self) -> Result<Calls> {
+    /// Records the deformations that the calls need.
+    pub fn finish(self, encoder: &Encoder, deformed: &mut DeformedShapes) -> Result<Calls> {
         let one_view = Slice { size: size_of::<ViewUniform>() as u64, ..self.context.stream(&self.uniforms)? };
         Ok(Calls {
             views: self.context.descriptor_set("the views", &[Binding::DynamicUniform(one_view)])?,
             places: self.context.stream(&self.list.places)?,
             streamed: self.context.stream(&self.streamed)?,
+            shapes: self.shapes.record(self.context, encoder, deformed)?,
             all: self.calls,
         })
     }
@@ -113,6 +125,7 @@ pub(super) struct Calls {
     views: vk::DescriptorSet,
     places: Slice,
     streamed: Slice,
+    shapes: Vec<Slice>,
 }
 
 impl Calls {
@@ -137,20 +150,24 @@ impl Calls {
             if before.is_none_or(|before| before.sets != program.sets) {
                 encoder.bind_sets(program.pipeline, 2, &program.sets, &[]);
             }
-            if before.is_none_or(|before| before.shape != program.shape) {
-                encoder.bind_vertices(0, program.shape);
-                encoder.bind_vertices(2, program.detail);
-                encoder.bind_indices(program.indices);
+            let mesh = &program.buffers;
+            let is_another_mesh = before.is_none_or(|before| !Arc::ptr_eq(&before.buffers, mesh));
+            if is_another_mesh || last.is_some_and(|last| last.deformed != call.deformed) {
+                encoder.bind_vertices(0, call.deformed.map_or(mesh.vertices[0], |place| self.shapes[place as usize]));
+            }
+            if is_another_mesh {
+                (2..).zip(&mesh.vertices[1..]).for_each(|(binding, &slice)| encoder.bind_vertices(binding, slice));
+                encoder.bind_indices(mesh.indices, mesh.index_type);
             }
             encoder.set_culling(state.cull, state.front);
             encoder.set_biased_depth(Some(state.depth), state.bias);
             encoder.set_stencil(state.stencil);
-            encoder.draw_indexed(0..program.index_count, call.instances.clone());
+            encoder.draw_indexed(0..mesh.index_count, call.instances.clone());
             last = Some(call);
         }
     }
 
     pub fn triangles(&self) -> u64 {
-        self.all.iter().map(|call| call.instances.len() as u64 * u64::from(call.program.index_count / 3)).sum()
+        self.all.iter().map(|call| call.instances.len() as u64 * u64::from(call.program.buffers.index_count / 3)).sum()
     }
 }

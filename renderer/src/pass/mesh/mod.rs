@@ -1,6 +1,7 @@
 //! Draws the objects of every view, and their shadows.
 
 mod calls;
+mod deform;
 mod features;
 mod instance_table;
 mod lamps;
@@ -17,6 +18,7 @@ use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
 use self::calls::{Calls, Linker, Setting};
+use self::deform::DeformedShapes;
 use self::features::Features;
 use self::instance_table::InstanceTables;
 pub(crate) use self::lamps::Lamps;
@@ -51,6 +53,7 @@ impl ShadowAtlases {
 pub(crate) struct MeshStore {
     tables: InstanceTables,
     materials: MaterialSets,
+    deformed: DeformedShapes,
     /// Bound where there are no shadows, and while an atlas is being drawn.
     blank: Arc<DeviceImage>,
 }
@@ -64,7 +67,8 @@ impl MeshStore {
         );
         let blank = Arc::new(DeviceImage::new(&context.gpu, "a blank shadow map", info)?);
         context.uploads.initialize(&blank, None);
-        Ok(Self { tables: InstanceTables::default(), materials: MaterialSets::default(), blank })
+        let (tables, materials, deformed) = Default::default();
+        Ok(Self { tables, materials, deformed, blank })
     }
 
     /// Queues the instances that have changed, and returns the world's table of them.
@@ -149,8 +153,8 @@ impl MeshPass {
                     .link(&plan.views[place], set)?,
             );
         }
-        let calls = linker.finish()?;
         drop(linking);
+        let calls = linker.finish(encoder, &mut store.deformed)?;
 
         if sun_calls.is_some() || lamp_calls.is_some() {
             let set = frame_set(context, None, [blank; 2])?;

@@ -1,37 +1,39 @@
 //! Finds the pipeline, sets and buffers that draw one kind of object.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
 use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
+use super::deform;
 use super::features::Features;
 use super::materials::BoundMaterial;
 use super::uniforms::INTERFACE;
-use crate::assets::{AlphaMode, Assets, MaterialData, MeshEntry, Shader, ShaderEntry};
+use crate::assets::{
+    AlphaMode, Assets, MaterialData, MeshBuffers, MeshEntry, RigChannels, Shader, ShaderEntry, VertexLayout,
+};
 use crate::error::{Error, Result};
-use crate::gpu::{BlendState, Code, Context, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
+use crate::gpu::{BlendState, Code, Context, PassLayout, Pipeline, PipelineKey, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
 use crate::stencil::ColorMask;
 
 /// The locations of a vertex's coordinates, tangent and colour, and those of its instance.
 const DETAIL_LOCATIONS: Range<u32> = 2..5;
+const TANGENT_LOCATION: u32 = 3;
 const INSTANCE_LOCATIONS: Range<u32> = 5..12;
 const FIRST_EXTRA_LOCATION: u32 = 12;
 /// The locations that Embrasure's own full vertex stage writes and its fragment stage reads.
 const BUILT_IN_VARYINGS: u32 = 0b11111;
 
 /// All that a batch binds.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Program {
     pub pipeline: Pipeline,
     /// Material and user.
     pub sets: [vk::DescriptorSet; 2],
-    pub shape: Slice,
-    pub detail: Slice,
-    pub indices: Slice,
-    pub index_count: u32,
+    pub buffers: Arc<MeshBuffers>,
     /// Whether its vertex stage finds each instance in the world's table. A custom one takes it as attributes.
     pub reads_table: bool,
 }
@@ -42,7 +44,10 @@ struct Recipe {
     features: Features,
     stages: Stages,
     shader: Option<Shader>,
-    extras: u32,
+    /// Stands for the mesh's vertex layout.
+    layout_id: u64,
+    /// Whether its tangents are deformed, and so lie with its positions.
+    deformed_tangents: bool,
     color_mask: ColorMask,
     /// Stands for the pass, since a picture has one of each format.
     depth_format: vk::Format,
@@ -78,9 +83,10 @@ impl Programs {
         features.0 &= !Features::POINT_LIGHTS.when(shader.is_none()).0;
         let recipe = Recipe {
             features,
-            stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, features) },
+            stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, key, features) },
             shader: material.shader,
-            extras: mesh.extras,
+            layout_id: mesh.buffers.layout_id,
+            deformed_tangents: key.deformed && mesh.has_tangents,
             color_mask: key.color_mask,
             depth_format: pass.depth_stencil,
             has_color: !pass.colors().is_empty(),
@@ -94,10 +100,8 @@ impl Programs {
                 *pass,
             )?)?),
         };
-        let (shape, detail, indices, index_count) =
-            (mesh.shape, mesh.detail, mesh.index_slice, mesh.indices.len() as u32);
         let reads_table = shader.is_none_or(|shader| shader.vertex.is_none());
-        Ok(Program { pipeline, sets: bound.sets, shape, detail, indices, index_count, reads_table })
+        Ok(Program { pipeline, sets: bound.sets, buffers: mesh.buffers.clone(), reads_table })
     }
 }
 
@@ -114,10 +118,11 @@ enum Stages {
 }
 
 impl Stages {
-    fn cheapest(mesh: &MeshEntry, features: Features) -> Self {
+    fn cheapest(mesh: &MeshEntry, key: &BatchKey, features: Features) -> Self {
+        let stays_flat = || mesh.rig.as_ref().is_some_and(|rig| rig.channels == RigChannels::Positions);
+        let faceted = if key.deformed { stays_flat() } else { mesh.faceted };
         let has = |feature| features.intersects(feature);
-        let shaded_evenly =
-            !has(Features::LIT) || (mesh.faceted && has(Features::MATTE) && !has(Features::DOUBLE_SIDED));
+        let shaded_evenly = !has(Features::LIT) || (faceted && has(Features::MATTE) && !has(Features::DOUBLE_SIDED));
         let reads_colors = mesh.has_colors && (!has(Features::DEPTH_ONLY) || has(Features::ALPHA_CUT));
         if reads_colors || (has(Features::NORMAL_MAP) && mesh.has_tangents) {
             Self::Full
@@ -164,23 +169,61 @@ impl Recipe {
             vertex,
             fragment: (!shapes_only).then_some(fragment),
             constants: vec![features.0],
-            streams: streams(stages, mesh.extras, shader.is_some_and(|shader| shader.vertex.is_some())),
+            streams: self.streams(mesh, shader.is_some_and(|shader| shader.vertex.is_some())),
             blend: if features.intersects(Features::BLENDED) { BlendState::Over } else { BlendState::Replace },
             color_mask,
             pass,
         })
+    }
+
+    /// The mesh's first buffer, the instances, and those of its other buffers that the stages read.
+    fn streams(&self, mesh: &MeshEntry, custom: bool) -> Vec<VertexStream> {
+        const VEC4: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
+        let vec4s = |locations: &mut dyn Iterator<Item = u32>| -> Vec<_> {
+            locations.zip(0..).map(|(location, place)| (location, VEC4, 16 * place)).collect()
+        };
+        let per_vertex = |stride, attributes| VertexStream { stride, per_instance: false, attributes };
+        let details = match self.stages {
+            Stages::Facet | Stages::Plain => 0,
+            Stages::Mapped => 1,
+            Stages::Full => DETAIL_LOCATIONS.len() + if custom { mesh.extras() as usize } else { 0 },
+        };
+        let mut streams = match mesh.buffers.layout {
+            VertexLayout::Lent(all) => {
+                let stream = |(location, (stride, format))| per_vertex(stride, vec![(location, format, 0)]);
+                (0..).zip(all).take(DETAIL_LOCATIONS.start as usize + details).map(stream).collect()
+            }
+            VertexLayout::Own { extras } => {
+                let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
+                let mut shape = per_vertex(MeshEntry::SHAPE_STRIDE, shape);
+                let mut detail = vec4s(&mut DETAIL_LOCATIONS.chain(FIRST_EXTRA_LOCATION..).take(details));
+                if let Some(rig) = mesh.rig.as_ref().filter(|_| self.deformed_tangents) {
+                    let tangent = detail.extract_if(.., |&mut (location, ..)| location == TANGENT_LOCATION);
+                    shape.attributes.extend(tangent.map(|(location, ..)| (location, VEC4, MeshEntry::SHAPE_STRIDE)));
+                    shape.stride = deform::stride(rig);
+                }
+                let detail = (details > 0).then(|| per_vertex(MeshEntry::detail_stride(extras), detail));
+                Vec::from_iter([shape].into_iter().chain(detail))
+            }
+        };
+        let (stride, attributes) = match custom {
+            true => (size_of::<Instance>(), vec4s(&mut INSTANCE_LOCATIONS.clone())),
+            false => (size_of::<u32>(), vec![(INSTANCE_LOCATIONS.start, vk::Format::R32_UINT, 0)]),
+        };
+        streams.insert(1, VertexStream { stride: stride as u32, per_instance: true, attributes });
+        streams
     }
 }
 
 fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
     shader.check_fits(INTERFACE, "a mesh")?;
     let unfed =
-        shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras));
+        shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras()));
     if unfed != 0 {
-        let location = FIRST_EXTRA_LOCATION + mesh.extras + unfed.trailing_zeros();
+        let location = FIRST_EXTRA_LOCATION + mesh.extras() + unfed.trailing_zeros();
         return Err(Error::Shader(format!(
             "its vertex stage reads location {location}, but the mesh has {} extra attributes",
-            mesh.extras
+            mesh.extras()
         )));
     }
     let written = shader.vertex.as_ref().map_or(BUILT_IN_VARYINGS, |stage| stage.reflection.outputs);
@@ -192,28 +235,4 @@ fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-/// Shape, instance and detail.
-fn streams(stages: Stages, extras: u32, custom: bool) -> Vec<VertexStream> {
-    let vec4s = |locations: &mut dyn Iterator<Item = u32>| {
-        locations.zip(0..).map(|(location, place)| (location, vk::Format::R32G32B32A32_SFLOAT, 16 * place)).collect()
-    };
-    let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
-    let (stride, attributes) = match custom {
-        true => (size_of::<Instance>(), vec4s(&mut INSTANCE_LOCATIONS.clone())),
-        false => (size_of::<u32>(), vec![(INSTANCE_LOCATIONS.start, vk::Format::R32_UINT, 0)]),
-    };
-    let mut streams = vec![
-        VertexStream { stride: MeshEntry::SHAPE_STRIDE, per_instance: false, attributes: shape },
-        VertexStream { stride: stride as u32, per_instance: true, attributes },
-    ];
-    let details = match stages {
-        Stages::Facet | Stages::Plain => return streams,
-        Stages::Mapped => 1,
-        Stages::Full => DETAIL_LOCATIONS.len() + if custom { extras as usize } else { 0 },
-    };
-    let attributes = vec4s(&mut DETAIL_LOCATIONS.chain(FIRST_EXTRA_LOCATION..).take(details));
-    streams.push(VertexStream { stride: MeshEntry::detail_stride(extras), per_instance: false, attributes });
-    streams
 }

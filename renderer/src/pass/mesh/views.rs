@@ -30,7 +30,7 @@ pub(super) struct ViewLinker<'l, 'a, 's> {
     pub fog: Features,
 }
 
-impl ViewLinker<'_, '_, '_> {
+impl<'a> ViewLinker<'_, 'a, '_> {
     pub fn link(&mut self, batches: &ViewBatches, frame_set: vk::DescriptorSet) -> Result<ViewCalls> {
         let (mut calls, list, mirrored) = (batches.clone(), self.linker.list, self.view.reverses_winding());
         for range in calls.opaque.iter_mut().chain(&mut calls.blended).chain([&mut calls.held]) {
@@ -42,7 +42,7 @@ impl ViewLinker<'_, '_, '_> {
         Ok(ViewCalls { clear_for_held: calls.held.end..self.linker.calls.len(), calls, frame_set })
     }
 
-    fn link_batch(&mut self, batch: &Batch, mirrored: bool, only_clears: bool) -> Result<()> {
+    fn link_batch(&mut self, batch: &'a Batch, mirrored: bool, only_clears: bool) -> Result<()> {
         let (stock, screen) = (self.linker.stock, self.screen);
         let (key, Some(traits)) = (stock.key(batch.key), stock.traits(batch.key)) else { return Ok(()) };
         // Screen-space fog covers only what was drawn before it.

@@ -48,6 +48,7 @@ pub(crate) struct BatchKey {
     pub translucent: bool,
     pub mirrored: bool,
     pub sliced: bool,
+    pub deformed: bool,
     pub held: bool,
     pub fog_exempt: bool,
     pub writes_depth: bool,
@@ -71,6 +72,7 @@ impl BatchKey {
             translucent: object.color.alpha() < 1.0,
             mirrored: object.place_mesh(transform).matrix3.determinant() < 0.0,
             sliced,
+            deformed: object.deformation.is_some(),
             held: object.shown_in == ShownIn::Held,
             fog_exempt: object.fog == FogResponse::Exempt,
             writes_depth: object.writes_depth,
@@ -100,6 +102,7 @@ pub(crate) struct Item {
     pub fog: FogResponse,
     pub casts_shadow: bool,
     pub travels: bool,
+    pub deformed: bool,
     /// Whether it can change a pixel at which it fails the depth test, or has none to pass.
     pub never_hidden: bool,
 }

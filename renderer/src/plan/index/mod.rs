@@ -21,7 +21,7 @@ use self::instances::Instances;
 use self::item::{BatchKey, Item};
 use super::bvh::Bvh;
 use super::frustum::Frustum;
-use crate::assets::Assets;
+use crate::assets::{Assets, Deformation};
 use crate::bounds::Bounds;
 use crate::error::{Error, Result, check_limit};
 use crate::handle::unique_id;
@@ -41,6 +41,7 @@ struct IndexEntry {
     whole: Option<Item>,
     /// Its parts while it is in one.
     sliced: Option<Box<(Vec<Item>, Vec<Shard>)>>,
+    deformation: Option<Deformation>,
     /// Its place among the members of its space's tree.
     in_tree: Option<u32>,
     listed_loose: bool,
@@ -227,6 +228,11 @@ impl WorldIndex {
 
     pub fn object_of(&self, item: &Item) -> ObjectId {
         self.entries[item.entry as usize].id
+    }
+
+    #[inline]
+    pub fn deformation(&self, item: &Item) -> Option<&Deformation> {
+        item.deformed.then(|| self.entries[item.entry as usize].deformation.as_ref())?
     }
 
     /// The portals that cut an item, and their planes. Its instance holds the first.

@@ -23,7 +23,7 @@ struct Checked<'a> {
 /// None for an object with nothing to draw.
 fn check<'a>(id: ObjectId, object: &'a Object, assets: &Assets) -> Result<Option<Checked<'a>>> {
     let shader = assets.material_or_default(object.material)?.data.shader;
-    let bounds = assets.meshes.get(object.mesh)?.bounds;
+    let bounds = assets.meshes.get(object.mesh)?.bounds_with(object.deformation.as_ref())?;
     object.check(id)?;
     let replaces_depth =
         shader.and_then(|shader| assets.shaders.get(shader).ok()).is_some_and(|it| it.replaces_depth());
@@ -36,7 +36,7 @@ impl WorldIndex {
     pub(super) fn travellers_by_portals(&self, world: &World, assets: &Assets) -> Vec<ObjectId> {
         let is_near = |entry: &IndexEntry| {
             let object = world.object(entry.id).ok()?;
-            let body = object.body(assets.meshes.get(object.mesh).ok()?.bounds).transformed(object.transform);
+            let body = object.body(check(entry.id, object, assets).ok()??.bounds).transformed(object.transform);
             self.doorways
                 .near(world, object.space, body.center().as_dvec3(), f64::from(body.size().length()) / 2.0)
                 .next()
@@ -55,8 +55,8 @@ impl WorldIndex {
             return;
         };
         let entry = *self.entry_of.entry(id).or_insert_with(|| {
-            let (whole, sliced, in_tree, listed_loose, moved_in, yields) = Default::default();
-            self.entries.push(IndexEntry { id, whole, sliced, in_tree, listed_loose, moved_in, yields });
+            let (whole, sliced, deformation, in_tree, listed_loose, moved_in, yields) = Default::default();
+            self.entries.push(IndexEntry { id, whole, sliced, deformation, in_tree, listed_loose, moved_in, yields });
             self.entries.len() as u32 - 1
         });
         self.faults.remove(&entry);
@@ -98,7 +98,8 @@ impl WorldIndex {
         let yields = still.map_or(0, |old| self.keys[old.key as usize].yields);
         // Of a colour only the alpha can reach a shadow.
         let shape = |instance: &Instance| (instance.rows, instance.slice, instance.data, instance.color.w);
-        let reshaped = old.is_some_and(|old| shape(&self.instances.all[old.place as usize]) != shape(&instance));
+        let reshaped = old.is_some_and(|old| shape(&self.instances.all[old.place as usize]) != shape(&instance))
+            || self.entries[entry as usize].deformation != object.deformation;
         let item = Item {
             volume,
             anchor: transform.translation.into(),
@@ -111,6 +112,7 @@ impl WorldIndex {
             fog: object.fog,
             casts_shadow: object.casts_shadow && object.shown_in != ShownIn::Held,
             travels: object.travels,
+            deformed: object.deformation.is_some(),
             never_hidden,
         };
         if reshaped || old.is_none_or(|old| Item { place: item.place, ..old } != item) {
@@ -136,6 +138,7 @@ impl WorldIndex {
             self.instances.release(gone.place);
         }
         let entry = &mut self.entries[place as usize];
+        entry.deformation = checked.and_then(|checked| checked.object.deformation.clone());
         let whereabouts = |item: Item| (item.volume, item.space, item.casts_shadow, item.never_hidden);
         let moved = was_whole.map(whereabouts) != whole.map(whereabouts) || !items.is_empty();
         if let (Some(member), Some(was)) = (entry.in_tree, was_whole) {

@@ -126,7 +126,7 @@ fn add_casters(
     let (whole, cut) =
         stock.index.space(leg.leg.space).within(&frustum).filter(casts).partition(|item| crossed(item).is_empty());
     let casters = [whole, cut].map(|items| list.group(stock, items)).concat();
-    list.append(&casters, |item| {
+    list.append(stock, &casters, |item| {
         let mut cuts = extra_cuts(stock, item, None).unwrap_or_default();
         cuts.leg_ends = crossed(item);
         (cuts != Default::default()).then_some(cuts)

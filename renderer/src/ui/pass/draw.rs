@@ -238,7 +238,7 @@ impl BoundCanvasState {
         }
         if changes(&mut self.buffers, buffers) {
             encoder.bind_vertices(0, buffers[0]);
-            encoder.bind_indices(buffers[1]);
+            encoder.bind_indices(buffers[1], vk::IndexType::UINT32);
         }
         if changes(&mut self.constants, (transform, call.alpha_cutoff)) {
             let [x, y, offset] = transform.to_cols_array_2d().map(|[x, y]| Vec4::new(x, y, 0.0, 0.0));
