@@ -33,8 +33,12 @@ pub fn run(main: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
 enum Samples {
     #[value(name = "1")]
     One,
+    #[value(name = "2")]
+    Two,
     #[value(name = "4")]
     Four,
+    #[value(name = "8")]
+    Eight,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -94,7 +98,9 @@ impl DrawFlags {
         let mut options = Options::default().validate(self.validate);
         options.msaa = match self.msaa {
             Samples::One => Msaa::X1,
+            Samples::Two => Msaa::X2,
             Samples::Four => Msaa::X4,
+            Samples::Eight => Msaa::X8,
         };
         options.depth_format = self.depth_format.map(|format| match format {
             Depth::D24s8 => DepthFormat::D24S8,

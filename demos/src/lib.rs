@@ -12,9 +12,7 @@ pub mod interrupt;
 #[cfg(any(feature = "command", feature = "fog"))]
 pub mod maps;
 pub mod output;
-pub mod overlay;
 #[cfg(feature = "command")]
 pub mod scene;
 #[cfg(feature = "command")]
 pub mod stage;
-pub mod trace;

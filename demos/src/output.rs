@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use embrasure::profile::Trace;
 use embrasure::{Color, Extent, Picture};
 use tempfile::TempPath;
 
@@ -51,6 +52,13 @@ pub struct Output {
 }
 
 impl Output {
+    /// Starts a trace of frames drawn on `device`. From now on Ctrl-C waits for the frame under way, so that it is kept.
+    pub fn trace(path: &Path, device: &str) -> Result<Trace<Self>> {
+        let out = Self::create(path)?;
+        crate::interrupt::defer();
+        Ok(Trace::new(out, device)?)
+    }
+
     /// Starts a file, so that a path that cannot be written fails before the work is done.
     pub fn create(path: &Path) -> Result<Self> {
         Self::open(path).with_context(|| format!("cannot write {}", path.display()))

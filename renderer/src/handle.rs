@@ -62,6 +62,13 @@ macro_rules! handle {
 }
 pub(crate) use handle;
 
+// It is declared this low because the profiler names portals.
+handle!(
+    /// A portal in a [`World`](crate::World).
+    PortalId,
+    "portal"
+);
+
 /// The values that handles of type `H` stand for.
 #[derive(Debug)]
 pub(crate) struct Store<H, T> {

@@ -6,4 +6,8 @@
 pub use crate::assets::{HostAttribute, HostMesh, HostTexture};
 pub use crate::gpu::{DeviceFeatures, MemoryAllocator, MemoryBlock, MemoryLocation, MemoryRequest, PassLayout};
 pub use crate::pass::mesh::{LampBinding, LampUniform, LightInView};
-pub use crate::renderer::{HostDepth, HostDevice, Phase, Prepared, PreparedFog, Renderer, Target, View};
+pub use crate::plan::{OutlineDraw, OutlinePaint, Phase};
+pub use crate::renderer::{
+    HostDepth, HostDevice, HostScope, PassRole, PlanTarget, Prepared, PreparedFog, Renderer, Step, Target, View,
+    ViewPlan,
+};

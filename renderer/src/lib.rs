@@ -29,6 +29,8 @@
 //! | `vision` | Turning a world's portals into links for `embrasure-vision` |
 //! | `svg` | Reading SVG files, to draw on the canvas |
 //! | `glsl` | Compiling custom shaders through shaderc |
+//! | `trace` | Writing profiles as traces that Perfetto opens |
+//! | `tracy` | Sending profiles to Tracy, whose client is C++ |
 //! | `egui-038` | A backend for egui 0.38 |
 
 mod assets;
@@ -56,14 +58,15 @@ mod standalone;
 mod stencil;
 #[cfg(feature = "svg")]
 mod svg;
+mod timing;
 pub mod ui;
 
 pub use ash;
 pub use glam;
 
 pub use crate::assets::{
-    AlphaMode, ColorSpace, Deformation, LoadedMesh, LoadedTexture, Loader, Material, MaterialData, Mesh, MeshData,
-    MorphTarget, Shader, ShaderSource, Texture, TextureData, TextureMap,
+    AlphaMode, ColorSpace, Deformation, LoadedMesh, LoadedPanorama, LoadedTexture, Loader, Material, MaterialData,
+    Mesh, MeshData, MorphTarget, Panorama, PanoramaData, Shader, ShaderSource, Texture, TextureData, TextureMap,
 };
 pub use crate::bounds::Bounds;
 pub use crate::color::Color;
@@ -71,14 +74,14 @@ pub use crate::error::{Error, Result};
 pub use crate::extent::Extent;
 #[cfg(feature = "gltf")]
 pub use crate::gltf::Model;
-pub use crate::gpu::{DepthFormat, Filter, Msaa, Sampler, Wrap};
+pub use crate::gpu::{DepthFormat, Filter, Msaa, Progress, Sampler, WarmUp, Wrap};
 pub use crate::options::Options;
 pub use crate::plan::{Pick, Picked, PortalClip};
 pub use crate::resources::Resources;
 pub use crate::scene::{
-    Camera, Crossing, DepthOrder, Frame, Lamp, LampId, LightLimits, Lighting, Link, Object, ObjectId, Outline, Piece,
-    PointLight, Portal, PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Space, Split, Spot, Sun, Traveller, World,
-    WorldCanvas, WorldCanvasId,
+    Billboard, Camera, Crossing, DepthOrder, Frame, Haze, Lamp, LampId, LightLimits, Lighting, Link, Object, ObjectId,
+    Outline, Piece, PointLight, Portal, PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Sky, Space, Split, Spot,
+    Sun, ToneCurve, Traveller, World, WorldCanvas, WorldCanvasId,
 };
 pub use crate::standalone::{DeviceFit, DeviceInfo, Picture, Standalone};
 pub use crate::stencil::{ColorMask, Compare, StencilFace, StencilOp, StencilState};

@@ -4,11 +4,16 @@ mod attachments;
 mod canvases;
 mod copy;
 mod host_device;
+mod in_passes;
 mod prepared;
+mod prepared_world;
+mod profiling;
 mod screen_canvas;
 mod target;
 mod view;
+mod view_plan;
 mod whole_frame;
+mod whole_world;
 mod world;
 mod world_memory;
 
@@ -17,27 +22,26 @@ use glam::IVec2;
 
 use attachments::Attachments;
 pub use host_device::HostDevice;
+pub use in_passes::PassRole;
 pub use prepared::{HostDepth, Prepared, PreparedFog};
-use target::Blending;
+use prepared_world::PreparedWorld;
+pub use profiling::HostScope;
 pub use target::Target;
-pub use view::{Phase, View};
-use whole_frame::{PicturePass, WholeFrame};
-use world::{PreparedWorld, Underlay};
+pub use view::View;
+pub use view_plan::{PlanTarget, Step, ViewPlan};
+use whole_frame::WholeFrame;
+use whole_world::WholeWorld;
+use world::Underlay;
 use world_memory::WorldMemory;
 
 use crate::error::{Error, Result};
-use crate::extent::Extent;
-use crate::gpu::{Attached, DepthFormat, Encoder, Gpu, ImageUse, Initially, Msaa, PassLayout};
+use crate::gpu::{DepthFormat, Encoder, Gpu, Msaa, WarmUp};
 use crate::options::Options;
 use crate::pass::fog;
-use crate::pass::fog::screen::ScreenFogInput;
-use crate::pass::portal::Paints;
-use crate::plan::PortalClip;
-use crate::profile::{FrameProfile, FrameStats, Profiler};
+use crate::plan::{PortalClip, tinted};
 use crate::resources::Resources;
-use crate::scene::fog::FogOverlay;
-use crate::scene::fog_bands::{FrameFog, SpaceFog};
 use crate::scene::{Camera, Frame};
+use crate::timing::{FrameStats, Profiler};
 use crate::ui::pass::CanvasCounts;
 
 /// The core: it records into a host's command buffers, and never submits or waits.
@@ -75,6 +79,7 @@ impl Renderer {
         let standalone = host.is_owned();
         // SAFETY: the caller's promise.
         let mut context = unsafe { host.into_context(options.depth_format) }?;
+        context.gpu.facts.check_msaa(options.msaa)?;
         let portal_clip = PortalClip::choose(options.portal_clip, context.gpu.facts.enabled.shader_clip_distance)?;
         Ok(Self {
             gpu: context.gpu.clone(),
@@ -145,155 +150,66 @@ impl Renderer {
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.start(commands, frame) }?;
         let image = target.resolve(&mut self.resources)?;
-        let underlay = if target.keeps() { Underlay::Color } else { Underlay::Clear };
-        let layout = image.layout(&mut self.resources.context, Blending::Linear, self.msaa, true)?;
-        let world = self.prepare_world(&encoder, frame, layout, image.area, underlay)?;
-        let mut whole = WholeFrame::new(image);
-        let screen_fog = world.as_ref().and_then(PreparedWorld::fog).filter(|_| frame.has_screen_fog());
-
-        match (&world, screen_fog) {
-            (Some(world), Some(fog)) => self.list_fogged_world(&mut whole, frame, world, fog)?,
-            (Some(world), None) => self.list_world(&mut whole, frame, world)?,
-            (None, _) => {}
-        }
-        let ui =
-            screen_canvas::list(&mut whole, &mut self.resources, &mut self.attachments, &encoder, frame, self.msaa)?;
-        let passes = whole.finish(&mut self.resources.context, &mut self.attachments, |layout| {
-            let paints = Paints { background: frame.background, level_tint: frame.tint(), layout };
-            paints.output(frame.background, 0).to_array()
-        })?;
-        self.resources.context.flush_uploads(&encoder)?;
+        let (underlay, area) = (if image.keep { Underlay::Color } else { Underlay::Clear }, image.area);
+        let passes = WholeWorld::new(&mut self.resources.context, frame, &image, self.msaa)?;
+        let world = self.prepare_world(&encoder, frame, &passes.passes, area, underlay)?;
+        let (mut whole, Self { resources, attachments, msaa, .. }) = (WholeFrame::new(image), &mut *self);
+        let listed =
+            world.as_ref().map(|world| passes.list(&mut whole, (&mut resources.context, attachments), frame, world));
+        let other_draws = listed.transpose()?.unwrap_or(0);
+        let ui = screen_canvas::list(&mut whole, resources, attachments, &encoder, frame, *msaa)?;
+        let background = tinted(frame.background, 0, frame.tint());
+        let passes =
+            whole.finish(&mut resources.context, attachments, |layout| layout.output(background).to_array())?;
+        resources.context.flush_uploads(&encoder)?;
 
         // Nothing below can fail, so a failed call never leaves the target half drawn.
         passes.record(&encoder);
-        Ok(self.count(world.as_ref(), ui, u32::from(screen_fog.is_some())))
+        Ok(self.count(world.as_ref(), ui, other_draws))
     }
 
-    fn world_pass<'a>(
-        &self,
-        name: &'static str,
-        depth: Option<Attached>,
-        draw: impl Fn(&Encoder) + 'a,
-    ) -> PicturePass<'a> {
-        let commands = Box::new(draw);
-        PicturePass { name, blending: Blending::Linear, msaa: self.msaa, depth, sampled: Vec::new(), commands }
-    }
-
-    fn list_world<'a>(
-        &mut self,
-        whole: &mut WholeFrame<'a>,
-        frame: &Frame<'_>,
-        world: &'a PreparedWorld,
-    ) -> Result<()> {
-        let depth =
-            whole.depth(&self.resources.context, &mut self.attachments, self.msaa, vk::ImageUsageFlags::empty())?;
-        whole.draw(
-            self.world_pass("world", Some(cleared(&depth, frame)), |encoder| {
-                world.draw_opaque(encoder, &mut None, true)
-            }),
-        );
-        Ok(())
-    }
-
-    /// Screen-space fog reads the depth of the opaque objects, so it splits the world's pass in two.
-    fn list_fogged_world<'a>(
-        &mut self,
-        whole: &mut WholeFrame<'a>,
-        frame: &Frame<'_>,
-        world: &'a PreparedWorld,
-        fog: &SpaceFog,
-    ) -> Result<()> {
-        let context = &mut self.resources.context;
-        if !context.gpu.facts.depth_is_sampled {
-            let format = context.gpu.facts.depth_format.into();
-            return Err(Error::UnsupportedFormat { format, role: "a sampled image, which screen-space fog needs" });
-        }
-        let depth = &whole.depth(context, &mut self.attachments, self.msaa, vk::ImageUsageFlags::SAMPLED)?;
-        let input = ScreenFogInput {
-            depth: depth.image.view(&context.gpu, depth.format, vk::ImageAspectFlags::DEPTH)?,
-            depth_layout: ImageUse::SAMPLED.1,
-            world_from_clip: world.world_from_clip()?,
-            cleared_depth: far_depth(frame),
-            origin: origin(whole.target.area),
-            extent: whole.target.area.extent.into(),
-            layout: whole.target.layout(context, Blending::Linear, self.msaa, false)?,
-        };
-        let fog = fog::screen::prepare(&mut self.resources.context, fog, &input)?;
-        let opaque = |encoder: &Encoder| world.draw_opaque(encoder, &mut None, false);
-        whole.draw(self.world_pass("world", Some(cleared(depth, frame)), opaque));
-        let composite = self.world_pass("fog composite", None, move |encoder| fog.draw(encoder));
-        whole.draw(PicturePass { sampled: vec![depth.image.clone()], ..composite });
-        whole.draw(self.world_pass("world after fog", Some(depth.clone()), |encoder| world.draw_after_fog(encoder)));
-        Ok(())
-    }
-
-    /// Does a frame's uploads, compute work and shadows, and all that can fail. The result draws the frame in `area`
-    /// of a host's pass that has this `layout`, at any time until the next [`Self::begin_frame`].
+    /// Records a frame for each of two eyes, each to its own target, such as the layers of one image. The frame's camera
+    /// is the head, from which each eye is [carried](crate::World::eye) through any portal between them.
     ///
     /// # Safety
-    /// `commands` is recording, outside any render pass, and runs before that pass. `layout` is true to the pass.
-    pub unsafe fn prepare(
+    /// As for [`Self::render`], for both targets.
+    pub unsafe fn render_stereo(
         &mut self,
         commands: vk::CommandBuffer,
         frame: &Frame<'_>,
-        layout: PassLayout,
-        area: vk::Rect2D,
-    ) -> Result<Prepared> {
-        self.check_pass(&layout, area)?;
-        if frame.has_screen_fog() {
-            return Err(Error::invalid(
-                "screen-space fog",
-                "cannot be drawn in the pass that writes its depth; use prepare_fog",
-            ));
+        eyes: [(Camera, Target); 2],
+    ) -> Result<[FrameStats; 2]> {
+        let head = frame.camera.ok_or_else(|| Error::invalid("a stereo frame", "needs a camera, which is the head"))?;
+        let [left, right] = eyes.map(|(eye, _)| frame.world.map_or(Ok(eye), |world| world.eye(&head, eye)));
+        let (cameras, mut stats) = ([left?, right?], [FrameStats::default(); 2]);
+        for ((camera, (_, target)), stats) in cameras.into_iter().zip(eyes).zip(&mut stats) {
+            let mut frame = *frame;
+            frame.camera = Some(camera);
+            // SAFETY: the caller's promise.
+            *stats = unsafe { self.render(commands, &frame, &target) }?;
         }
-        // SAFETY: the caller's promise.
-        let encoder = unsafe { self.start(commands, frame) }?;
-        let world = self.prepare_world(&encoder, frame, layout, area, Underlay::Anything)?;
-        let ui = screen_canvas::prepare(&mut self.resources, &encoder, frame, layout, area)?;
-        self.resources.context.flush_uploads(&encoder)?;
-        let stats =
-            self.count(world.as_ref(), ui.as_ref().map(|ui| ui.counts() + ui.layer_counts).unwrap_or_default(), 0);
-        Prepared::new(&mut self.resources.context, encoder, frame, (layout, area), world, ui, stats)
+        Ok(stats)
     }
 
-    /// Prepares only fog, over whatever a host drew in `area` through `camera`. It is drawn in a later pass, which
-    /// has this `layout` and does not write `depth`.
+    /// Finds the pipelines that some frames would need, and compiles none: the result does that, on any thread.
+    ///
+    /// `record` makes the calls to [`Self::render`] or [`Self::prepare`] that the real frames will, with the null command
+    /// buffer that it is given. They record nothing. Each finds what its world needs from any place, so every kind of
+    /// object, lamp and portal that will appear should be in it somewhere.
     ///
     /// # Safety
-    /// As for [`Self::prepare`], and `depth` is true to its image whenever the fog is drawn.
-    pub unsafe fn prepare_fog(
+    /// It is called between frames: one that was begun and not submitted is abandoned. Nothing that `record` prepares is
+    /// drawn, and the render passes that it names outlive the result.
+    pub unsafe fn rehearse(
         &mut self,
-        commands: vk::CommandBuffer,
-        overlay: &FogOverlay,
-        camera: &Camera,
-        depth: HostDepth,
-        layout: PassLayout,
-        area: vk::Rect2D,
-    ) -> Result<PreparedFog> {
-        self.check_pass(&layout, area)?;
-        // SAFETY: the caller's promise.
-        let encoder = unsafe { self.start(commands, &Frame::new(*camera).fog(*overlay)) }?;
-        let projection = camera.order_depth(camera.projection(area.extent.into(), 0.0, 0.0));
-        let input = ScreenFogInput {
-            depth: depth.view,
-            depth_layout: depth.layout,
-            world_from_clip: camera.world_from_view * projection.inverse(),
-            cleared_depth: camera.depth_order().far(),
-            origin: origin(area),
-            extent: area.extent.into(),
-            layout,
-        };
-        let (Resources { context, fogs, .. }, mut prepared) = (&mut self.resources, FrameFog::default());
-        self.worlds.fog_atlases.prepare(context, &encoder, (fogs, &[*overlay]), [camera.space()], &mut prepared)?;
-        let fog = prepared.get(&camera.space()).map(|fog| fog::screen::prepare(context, fog, &input)).transpose()?;
-        self.count(None, CanvasCounts::default(), fog.is_some().into());
-        Ok(PreparedFog { encoder, fog, area })
-    }
-
-    fn check_pass(&self, layout: &PassLayout, area: vk::Rect2D) -> Result<()> {
-        let facts = &self.resources.context.gpu.facts;
-        layout.check(facts)?;
-        target::check_area(area, Extent::new(facts.max_side(), facts.max_side()))
+        record: impl FnOnce(&mut Self, vk::CommandBuffer) -> Result<()>,
+    ) -> Result<WarmUp> {
+        // SAFETY: no frame is said to be complete, and the caller vouches for any that is abandoned.
+        unsafe { self.begin_frame(self.resources.context.frame(), None) }?;
+        self.resources.context.begin_rehearsal();
+        let recorded = record(self, vk::CommandBuffer::null()).and_then(|()| self.check_on(&self.gpu));
+        let warm_up = self.check_on(&self.gpu).map(|()| self.resources.context.end_rehearsal());
+        recorded.and(warm_up)
     }
 
     /// Records what was waiting for a command buffer.
@@ -322,44 +238,16 @@ impl Renderer {
         (stats.gpu_bytes, stats.attachment_bytes) = (memory.bytes, self.attachments.bytes());
         stats.shadow_bytes = self.worlds.shadow_bytes();
         (stats.allocations_made, stats.pipelines_made) = (memory.allocations_made, context.pipelines_made());
-        self.profiler.note(context.frame(), stats);
+        if !context.is_rehearsing() {
+            self.profiler.note(context.frame(), stats);
+        }
         stats
     }
 
-    /// Switches the profiler on or off, from the next frame. Debug labels are written either way.
-    pub fn set_profiling(&mut self, on: bool) {
-        self.resources.context.timeline.set_enabled(on);
-    }
-
-    /// The profiles of the frames that have completed since the last call, oldest first. It never waits.
-    pub fn take_profiles(&mut self) -> Vec<FrameProfile> {
-        let context = &self.resources.context;
-        self.profiler.resolve(context.timeline.take_finished(), &context.gpu.facts)
-    }
-
-    /// Times and labels whatever `record` records, as a scope of the host's own. Scopes nest.
-    ///
-    /// # Safety
-    /// `commands` is recording, and `inside_pass` says truly whether it is inside a render pass, as it is again when
-    /// `record` returns. A scope inside a pass is timed only if this frame has already called Embrasure outside one.
-    pub unsafe fn scope<T>(
-        &mut self,
-        commands: vk::CommandBuffer,
-        name: &str,
-        inside_pass: bool,
-        record: impl FnOnce(&mut Self) -> T,
-    ) -> Result<T> {
-        self.check_on(&self.gpu)?;
-        let context = &self.resources.context;
-        // SAFETY: the caller's promise.
-        let encoder = unsafe { context.encoder(commands) }?;
-        if !inside_pass {
-            encoder.arm_timeline()?;
-        }
-        encoder.begin_scope(name, inside_pass);
-        let result = record(self);
-        encoder.end_scope();
-        Ok(result)
+    /// What a profile's CPU times count from.
+    #[cfg(feature = "tracy")]
+    pub(crate) fn profile_epoch(&self) -> std::time::Instant {
+        self.profiler.epoch
     }
 
     /// The driver's compiled pipelines, for [`HostDevice::pipeline_cache`] in a later run.
@@ -385,12 +273,4 @@ impl Renderer {
 
 fn origin(area: vk::Rect2D) -> IVec2 {
     IVec2::new(area.offset.x, area.offset.y)
-}
-
-fn far_depth(frame: &Frame<'_>) -> f32 {
-    frame.camera.map_or(0.0, |camera| camera.depth_order().far())
-}
-
-fn cleared(depth: &Attached, frame: &Frame<'_>) -> Attached {
-    Attached { initially: Initially::Cleared([far_depth(frame); 4]), ..depth.clone() }
 }

@@ -28,6 +28,12 @@ pub enum Compare {
     Always,
 }
 
+impl Compare {
+    pub(crate) fn to_vk(self) -> vk::CompareOp {
+        vk::CompareOp::from_raw(self as i32)
+    }
+}
+
 /// What becomes of the stored stencil value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum StencilOp {
@@ -245,7 +251,7 @@ impl From<StencilFace> for vk::StencilOpState {
             fail_op: op(face.fail),
             pass_op: op(face.pass),
             depth_fail_op: op(face.depth_fail),
-            compare_op: vk::CompareOp::from_raw(face.compare as i32),
+            compare_op: face.compare.to_vk(),
             compare_mask: face.read_mask.into(),
             write_mask: face.write_mask.into(),
             reference: face.reference.into(),

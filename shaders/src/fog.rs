@@ -10,9 +10,9 @@ pub static BLUR_ACROSS: Spirv = spirv!("fog/blur_across.comp");
 pub static SCREEN_VERT: Spirv = spirv!("fog/screen.vert");
 /// Fog from depth, with one sample a pixel.
 pub static SCREEN_FRAG: Spirv = spirv!("fog/screen.frag");
-/// Fog from depth, with four.
+/// Fog from depth, with more.
 pub static SCREEN_MSAA_FRAG: Spirv = spirv!("fog/screen_msaa.frag");
-/// A portal's rim, which hands on where on the screen it is.
-pub static RIM_VERT: Spirv = spirv!("fog/rim.vert");
-/// A portal's rim under fog.
-pub static RIM_FRAG: Spirv = spirv!("fog/rim.frag");
+/// The same for one view of several, with one sample a pixel.
+pub static SCREEN_OWNED_FRAG: Spirv = spirv!("fog/screen_owned.frag");
+/// And with more.
+pub static SCREEN_OWNED_MSAA_FRAG: Spirv = spirv!("fog/screen_owned_msaa.frag");

@@ -50,11 +50,15 @@ pub const INCLUDES: &[(&str, &str)] = includes![
     "embrasure/v1/mesh.glsl",
     "embrasure/private/canvas_fog.glsl",
     "embrasure/private/fog_bands.glsl",
+    "embrasure/private/haze.glsl",
     "embrasure/private/mesh.glsl",
     "embrasure/private/mesh_shade.glsl",
     "embrasure/private/mesh_surface.glsl",
     "embrasure/private/mesh_vertex.glsl",
+    "embrasure/private/sky_light.glsl",
     "embrasure/v1/mesh_fragment.glsl",
     "embrasure/v1/mesh_vertex.glsl",
-    "embrasure/v1/portal.glsl"
+    "embrasure/v1/portal.glsl",
+    "embrasure/v1/tone.glsl",
+    "embrasure/v1/views.glsl",
 ];

@@ -6,6 +6,19 @@ use crate::Spirv;
 pub static FLAT_VERT: Spirv = spirv!("portal/flat.vert");
 /// Paints them in one colour.
 pub static FLAT_FRAG: Spirv = spirv!("portal/flat.frag");
+/// The same outlines, which hand on where on the screen they are.
+pub static AIR_VERT: Spirv = spirv!("portal/air.vert");
+/// Paints them in haze.
+pub static HAZY_FRAG: Spirv = spirv!("portal/hazy.frag");
+/// Paints them under fog of war as well.
+pub static FOGGED_FRAG: Spirv = spirv!("portal/fogged.frag");
+/// Hands an outline to a material.
+pub static DRESSING_VERT: Spirv = spirv!("portal/dressing.vert");
+
+/// Covers a view at the far depth.
+pub static SKY_VERT: Spirv = spirv!("sky/sky.vert");
+/// Shows a panorama there.
+pub static SKY_FRAG: Spirv = spirv!("sky/sky.frag");
 
 /// Meshes with vertex colours or tangents.
 pub static FULL_VERT: Spirv = spirv!("mesh/full.vert");
@@ -36,6 +49,10 @@ pub static FACET_FRAG: Spirv = spirv!("mesh/facet.frag");
 pub static COPY_VERT: Spirv = spirv!("target/copy.vert");
 /// Copies an image pixel for pixel.
 pub static COPY_FRAG: Spirv = spirv!("target/copy.frag");
+/// Tone maps the scene colour.
+pub static TONE_FRAG: Spirv = spirv!("target/tone.frag");
+/// The same for each of several samples.
+pub static TONE_MSAA_FRAG: Spirv = spirv!("target/tone_msaa.frag");
 /// Makes a mip level, weighted by alpha.
 pub static HALVE_FRAG: Spirv = spirv!("target/halve.frag");
 

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use embrasure::glam::Vec2;
-use embrasure::profile::FrameStats;
+use embrasure::profile::{FrameStats, Overlay, Trace};
 use embrasure::{Canvas, Extent, Frame, Options, Resources, Standalone};
 pub use input::Input;
 pub use winit::event::MouseButton;
@@ -18,8 +18,6 @@ pub use winit::keyboard::KeyCode;
 use crate::cli::{DEFAULT_SIZE, DrawFlags};
 use crate::interrupt;
 use crate::output::{self, Output};
-use crate::overlay::Overlay;
-use crate::trace::Trace;
 
 /// The time step of a run with no window, so that its pictures are the same every time.
 const FIXED_STEP: f32 = 1.0 / 60.0;
@@ -128,7 +126,7 @@ struct Session<D> {
     overlay: Overlay,
     show_overlay: bool,
     occlusion: bool,
-    trace: Option<Trace>,
+    trace: Option<Trace<Output>>,
     stats: FrameStats,
     frames_drawn: u64,
     last_collected: Instant,
@@ -136,7 +134,7 @@ struct Session<D> {
 
 impl<D: Demo> Session<D> {
     fn new(mut gpu: Standalone, flags: &AppFlags, create: impl FnOnce(&mut Resources) -> Result<D>) -> Result<Self> {
-        let trace = flags.trace.as_deref().map(|path| Trace::create(path, gpu.renderer().device_name())).transpose()?;
+        let trace = flags.trace.as_deref().map(|path| Output::trace(path, gpu.renderer().device_name())).transpose()?;
         let (demo, show_overlay) = (create(gpu.resources())?, flags.overlay.unwrap_or(flags.screenshot.is_none()));
         let (input, capture_pointer, overlay, stats, frames_drawn) = Default::default();
         Ok(Self {
@@ -195,13 +193,13 @@ impl<D: Demo> Session<D> {
     fn collect_profiles(&mut self) -> Result<()> {
         let (profiles, now) = (self.gpu.renderer().take_profiles(), Instant::now());
         self.overlay.record(now - std::mem::replace(&mut self.last_collected, now), &profiles);
-        self.trace.iter_mut().try_for_each(|trace| profiles.iter().try_for_each(|profile| trace.add(profile)))
+        Ok(self.trace.iter_mut().try_for_each(|trace| profiles.iter().try_for_each(|profile| trace.add(profile)))?)
     }
 
     fn finish(mut self) -> Result<()> {
         self.gpu.wait_idle()?;
         self.collect_profiles()?;
         self.gpu.close()?;
-        self.trace.map_or(Ok(()), |trace| trace.close()?.finish())
+        self.trace.map_or(Ok(()), |trace| trace.finish()?.finish())
     }
 }

@@ -26,6 +26,8 @@ pub enum AlphaMode {
     Cut(f32),
     /// The surface is laid over what is behind it. Such objects are sorted by their centres.
     Blend,
+    /// Its colour, times its alpha, is added to what is behind it, as a flame's is. Haze and fog only dim it.
+    Add,
 }
 
 /// A texture, and how a mesh's coordinates reach it.
@@ -93,6 +95,8 @@ pub struct MaterialData {
     pub shader: Option<Shader>,
     /// That shader's storage buffer at set 3, binding 0; at most [`Self::MAX_PARAMETER_BYTES`].
     pub parameters: Vec<u8>,
+    /// That shader's own textures, at set 3 from binding 1; at most [`Self::MAX_TEXTURES`].
+    pub textures: Vec<Texture>,
 }
 
 impl Default for MaterialData {
@@ -104,6 +108,8 @@ impl Default for MaterialData {
 impl MaterialData {
     /// The most bytes of parameters. They are copied to the device whenever they change.
     pub const MAX_PARAMETER_BYTES: usize = 16 << 20;
+    /// The most textures of a custom shader's own.
+    pub const MAX_TEXTURES: usize = 4;
 
     /// A matte, opaque material of one colour.
     pub fn new(base_color: Color) -> Self {
@@ -125,6 +131,7 @@ impl MaterialData {
             double_sided: false,
             shader: None,
             parameters: Vec::new(),
+            textures: Vec::new(),
         }
     }
 
@@ -176,6 +183,17 @@ impl MaterialData {
         Self { shader: Some(shader), parameters: parameters.to_vec(), ..self }
     }
 
+    /// Sets that shader's own textures.
+    #[must_use]
+    pub fn textures(self, textures: &[Texture]) -> Self {
+        Self { textures: textures.to_vec(), ..self }
+    }
+
+    /// Whether it is drawn over what is behind it, and not in its place.
+    pub(crate) fn blends(&self) -> bool {
+        matches!(self.alpha, AlphaMode::Blend | AlphaMode::Add)
+    }
+
     pub(crate) fn is_matte(&self) -> bool {
         self.roughness >= 1.0 && self.metallic <= 0.0 && self.metallic_roughness_map.is_none() && self.shader.is_none()
     }
@@ -199,6 +217,8 @@ impl MaterialData {
         ];
         numbers.into_iter().try_for_each(|(name, finite)| check_finite(format_args!("a material's {name}"), finite))?;
         check_limit("the size of a material's parameters in bytes", self.parameters.len(), Self::MAX_PARAMETER_BYTES)?;
+        check_limit("the number of a material's own textures", self.textures.len(), Self::MAX_TEXTURES)?;
+        self.textures.iter().try_for_each(|&texture| assets.textures.get(texture).map(drop))?;
         for map in self.maps().into_iter().flatten() {
             assets.textures.get(map.texture)?;
             check_finite("a texture map's transform", map.transform.is_finite())?;

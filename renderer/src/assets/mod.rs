@@ -7,6 +7,7 @@ mod material;
 mod mesh;
 mod mesh_data;
 mod occluder;
+mod panorama;
 mod rig;
 mod shader;
 mod shapes;
@@ -22,6 +23,8 @@ pub use mesh::{LoadedMesh, Mesh};
 pub(crate) use mesh::{MeshBuffers, MeshEntry, VertexLayout};
 pub use mesh_data::{MeshData, MorphTarget};
 pub(crate) use occluder::{Occluder, Patch};
+pub(crate) use panorama::PanoramaEntry;
+pub use panorama::{LoadedPanorama, Panorama, PanoramaData};
 pub use rig::Deformation;
 pub(crate) use rig::{Rig, RigChannels};
 pub(crate) use shader::ShaderEntry;
@@ -53,6 +56,7 @@ pub(crate) struct Assets {
     pub materials: Store<Material, MaterialEntry>,
     pub textures: Store<Texture, TextureEntry>,
     pub shaders: Store<Shader, ShaderEntry>,
+    pub panoramas: Store<Panorama, PanoramaEntry>,
     pub revisions: Revisions,
     shared_images: SharedImages,
     /// One opaque white pixel, for bindings that have nothing to show.
@@ -64,8 +68,8 @@ impl Assets {
         let loader = Loader { gpu: context.gpu.clone(), shared: SharedImages::default(), works_ahead: false };
         let white = loader.texture(&TextureData::new(Extent::new(1, 1), vec![255; 4]).name("white"))?;
         let white = white.adopt(context, &loader.shared)?;
-        let (meshes, materials, textures, shaders, revisions) = Default::default();
-        Ok(Self { meshes, materials, textures, shaders, revisions, shared_images: loader.shared, white })
+        let (meshes, materials, textures, shaders, panoramas, revisions) = Default::default();
+        Ok(Self { meshes, materials, textures, shaders, panoramas, revisions, shared_images: loader.shared, white })
     }
 
     pub fn loader(&self, context: &Context, works_ahead: bool) -> Loader {

@@ -111,6 +111,11 @@ impl ShaderEntry {
         self.fragment.as_ref().is_some_and(|stage| stage.reflection.replaces_depth)
     }
 
+    /// A bit for each colour attachment that it writes. Embrasure's own fragment stage writes the first.
+    pub fn outputs(&self) -> u32 {
+        self.fragment.as_ref().map_or(1, |stage| stage.reflection.outputs)
+    }
+
     fn stages(&self) -> impl Iterator<Item = &CustomStage> {
         self.vertex.iter().chain(&self.fragment)
     }

@@ -8,14 +8,14 @@ use embrasure_shaders::Spirv;
 use rustc_hash::FxHashMap;
 
 use super::descriptors::Descriptors;
-use super::pipeline::Pipelines;
+use super::pipeline_store::Pipelines;
 use super::shelf::OpenShelf;
 use super::stream::Stream;
 use super::timestamps::Timeline;
 use super::upload::Uploads;
 use super::{
     Binding, Code, Encoder, Gpu, Interface, Msaa, Owned, PassLayout, Pipeline, PipelineKey, RenderPass, RenderPassKey,
-    Sampler, Shelf, Slice,
+    Sampler, Shelf, Slice, WarmUp,
 };
 use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
@@ -65,6 +65,10 @@ impl Context {
     /// # Safety
     /// The device has finished every frame up to `completed`.
     pub unsafe fn begin_frame(&mut self, current: u64, mut completed: Option<u64>) -> Result<()> {
+        if self.is_rehearsing() {
+            // Only a panic leaves one unfinished.
+            drop(self.end_rehearsal());
+        }
         if current < self.frame || Some(current) <= completed {
             let (last, done) = (self.frame, completed.map_or("none".into(), |frame| frame.to_string()));
             let why = format!("is {current}, but must be at least the last ({last}) and above the completed ({done})");
@@ -92,10 +96,30 @@ impl Context {
     }
 
     pub fn frame_submitted(&mut self) {
+        if self.is_rehearsing() {
+            return;
+        }
         (self.recording, self.last_submitted) = (false, Some(self.frame));
         self.gpu.end_frame();
         self.uploads.frame_submitted();
         self.timeline.frame_submitted();
+    }
+
+    /// Makes the frame that has just begun one that records nothing, and only notes the pipelines that it lacks.
+    pub fn begin_rehearsal(&mut self) {
+        self.pipelines.begin_rehearsal();
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.pipelines.is_rehearsing()
+    }
+
+    /// Abandons that frame.
+    pub fn end_rehearsal(&mut self) -> WarmUp {
+        (self.recording, self.abandoned_frames) = (false, self.abandoned_frames + 1);
+        self.uploads.requeue();
+        self.gpu.end_frame();
+        self.pipelines.end_rehearsal(&self.gpu)
     }
 
     /// The current frame's number.
@@ -119,6 +143,7 @@ impl Context {
         if !self.recording {
             return Err(Error::invalid("recording", "needs a frame; call begin_frame first"));
         }
+        let commands = if self.is_rehearsing() { vk::CommandBuffer::null() } else { commands };
         // SAFETY: the caller's promise.
         Ok(unsafe { Encoder::new(self.gpu.clone(), self.timeline.clone(), commands) })
     }
@@ -182,11 +207,25 @@ impl Context {
     }
 
     pub fn pipeline(&mut self, key: &PipelineKey) -> Result<Pipeline> {
+        self.pipeline_or(key, [])
+    }
+
+    /// After a warm-up, one of the `stand_ins` will do in place of compiling. They draw the same, at more cost.
+    pub fn pipeline_or(
+        &mut self,
+        key: &PipelineKey,
+        stand_ins: impl IntoIterator<Item = PipelineKey>,
+    ) -> Result<Pipeline> {
         if let Some(pipeline) = self.pipelines.find(key) {
             return Ok(pipeline);
         }
+        if self.pipelines.has_stand_ins()
+            && let Some(pipeline) = stand_ins.into_iter().find_map(|key| self.pipelines.find(&key))
+        {
+            return Ok(pipeline);
+        }
         let layout = self.descriptors.pipeline_layout(&self.gpu, key.name, key.interface)?;
-        self.pipelines.create(&self.gpu, key, layout)
+        self.pipelines.graphics(&self.gpu, key, layout)
     }
 
     pub fn compute_pipeline(
@@ -196,7 +235,7 @@ impl Context {
         constants: &[u32],
     ) -> Result<Pipeline> {
         let layout = self.descriptors.pipeline_layout(&self.gpu, spirv.name, interface)?;
-        self.pipelines.compute(&self.gpu, spirv, constants, layout)
+        self.pipelines.compute(&self.gpu, (Code::Builtin(spirv), constants.to_vec()), layout)
     }
 
     pub fn forget_pipelines(&mut self, code: &Code) {
@@ -232,7 +271,11 @@ impl Context {
     /// The layout for pipelines that draw in this pass, whatever it loads, stores and resolves: with one subpass,
     /// Vulkan counts all those as compatible.
     pub fn pass_layout(&mut self, color: vk::Format, depth: Option<vk::Format>, msaa: Msaa) -> Result<PassLayout> {
-        let key = RenderPassKey::overwriting("pipeline compatibility", color, depth, msaa);
+        self.layout_of(RenderPassKey::overwriting("pipeline compatibility", color, depth, msaa))
+    }
+
+    /// The layout for pipelines that draw in such a pass.
+    pub fn layout_of(&mut self, key: RenderPassKey) -> Result<PassLayout> {
         Ok(key.layout(self.raw_pass(key)?))
     }
 

@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::formats::FormatTable;
 use super::memory::MemoryTypes;
+use super::pass_layout::Msaa;
 use super::quirks::Quirks;
 use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
@@ -195,6 +196,32 @@ impl Facts {
             .min(limits.max_framebuffer_height)
             .min(limits.max_viewport_dimensions[0])
             .min(limits.max_viewport_dimensions[1])
+    }
+
+    /// Fails unless its attachments can have this many samples.
+    pub fn check_msaa(&self, msaa: Msaa) -> Result<()> {
+        let limits = &self.limits;
+        let counts = limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts
+            & limits.framebuffer_stencil_sample_counts;
+        if counts.contains(msaa.into()) {
+            return Ok(());
+        }
+        let offered = [Msaa::X1, Msaa::X2, Msaa::X4, Msaa::X8].into_iter().filter(|&msaa| counts.contains(msaa.into()));
+        let offered = Vec::from_iter(offered.map(|msaa| msaa.samples().to_string())).join(", ");
+        Err(Error::invalid(
+            format_args!("MSAA {}x", msaa.samples()),
+            format_args!("is not supported by {}, which has {offered}", self.name),
+        ))
+    }
+
+    /// Whether shaders can read attachments of this many samples.
+    pub fn samples_attachments(&self, msaa: Msaa) -> bool {
+        let limits = &self.limits;
+        let counts = limits.sampled_image_color_sample_counts
+            & limits.sampled_image_depth_sample_counts
+            & limits.sampled_image_stencil_sample_counts;
+        counts.contains(msaa.into())
     }
 
     /// Fails unless a draw's indices can name this many vertices.

@@ -16,6 +16,7 @@ mod pacer;
 mod pass_layout;
 mod pass_list;
 mod pipeline;
+mod pipeline_store;
 mod quirks;
 mod recycler;
 mod render_pass;
@@ -25,6 +26,7 @@ mod stream;
 mod timestamps;
 mod tracked;
 mod upload;
+mod warm_up;
 
 pub(crate) use buffer::{Buffer, Slice};
 pub(crate) use context::Context;
@@ -43,6 +45,8 @@ pub(crate) use pipeline::{BlendState, Code, CustomCode, Pipeline, PipelineKey, V
 pub(crate) use render_pass::{Attachment, RenderPass, RenderPassKey};
 pub use sampler::{Filter, Sampler, Wrap};
 pub(crate) use shelf::Shelf;
-pub(crate) use timestamps::{RawFrame, RawScope};
+pub use timestamps::ProfileDetail;
+pub(crate) use timestamps::{RawFrame, RawScope, ScopeMark};
 pub(crate) use tracked::Tracked;
 pub(crate) use upload::Payload;
+pub use warm_up::{Progress, WarmUp};

@@ -18,11 +18,26 @@ pub enum Msaa {
     /// Four samples, which every device has.
     #[default]
     X4,
+    /// Two samples, where the device has them.
+    X2,
+    /// Eight, where it has them.
+    X8,
+}
+
+impl Msaa {
+    pub(crate) fn samples(self) -> u32 {
+        match self {
+            Self::X1 => 1,
+            Self::X2 => 2,
+            Self::X4 => 4,
+            Self::X8 => 8,
+        }
+    }
 }
 
 impl From<Msaa> for vk::SampleCountFlags {
     fn from(msaa: Msaa) -> Self {
-        if msaa == Msaa::X1 { Self::TYPE_1 } else { Self::TYPE_4 }
+        Self::from_raw(msaa.samples())
     }
 }
 
@@ -58,7 +73,7 @@ impl std::hash::Hash for NamedPass {
 
 /// The attachments of a render pass, or of dynamic rendering, that Embrasure will draw inside.
 ///
-/// Embrasure writes the first colour attachment and leaves the others as they are.
+/// Embrasure writes the first colour attachment. It leaves the others as they are, but for what a custom material writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PassLayout {
     pub(super) render_pass: NamedPass,
@@ -68,6 +83,7 @@ pub struct PassLayout {
     /// `UNDEFINED` where there is no such attachment.
     pub(crate) depth_stencil: vk::Format,
     pub(crate) msaa: Msaa,
+    view_mask: u32,
 }
 
 impl PassLayout {
@@ -80,6 +96,7 @@ impl PassLayout {
             color_count: colors.len(),
             depth_stencil: vk::Format::UNDEFINED,
             msaa: Msaa::X1,
+            view_mask: 0,
         }
     }
 
@@ -116,6 +133,13 @@ impl PassLayout {
         Self { msaa, ..self }
     }
 
+    /// States the pass's view mask, which Vulkan cannot be asked for. Any but zero is refused: each eye sees its own
+    /// portals, and so needs a pass of its own.
+    #[must_use]
+    pub fn view_mask(self, view_mask: u32) -> Self {
+        Self { view_mask, ..self }
+    }
+
     /// Null for dynamic rendering.
     pub(crate) fn raw_render_pass(&self) -> vk::RenderPass {
         self.render_pass.raw
@@ -145,17 +169,24 @@ impl PassLayout {
         !matches!(self.depth_stencil, vk::Format::UNDEFINED | vk::Format::S8_UINT)
     }
 
-    /// Fails unless a host's pass of this shape can be drawn in.
-    pub(crate) fn check(&self, facts: &Facts) -> Result<()> {
+    /// Fails unless a host's pass of this shape can be drawn in, and if `colored` in colour.
+    pub(crate) fn check(&self, facts: &Facts, colored: bool) -> Result<()> {
         use vk::Format as F;
         let missing = |feature, needed_for| Err(Error::MissingFeature { feature, needed_for });
         crate::error::check_limit("the number of colour attachments", self.color_count, MAX_COLOR_ATTACHMENTS)?;
-        if self.color_count == 0 {
+        if self.view_mask != 0 {
+            let why = "is not supported, since each eye sees its own portals; draw to one layer in each pass";
+            return Err(Error::invalid("multiview", why));
+        }
+        facts.check_msaa(self.msaa)?;
+        if colored && self.color_count == 0 {
             let why =
                 "has no colour attachment; give PassLayout::new the format of each, and Embrasure draws to the first";
             return Err(Error::invalid("the pass", why));
         }
-        facts.formats.check_color(self.colors[0])?;
+        if colored {
+            facts.formats.check_color(self.colors[0])?;
+        }
         if !self.has_stencil()
             && !matches!(self.depth_stencil, F::UNDEFINED | F::D16_UNORM | F::X8_D24_UNORM_PACK32 | F::D32_SFLOAT)
         {

@@ -1,4 +1,4 @@
-//! Pipelines, made on first use and kept while they may be wanted again.
+//! What a pipeline is, and how one is compiled.
 //!
 //! Viewport, scissor, culling, winding, and all depth and stencil state are dynamic, so none of them is in the key.
 
@@ -7,21 +7,11 @@ use std::sync::Arc;
 
 use ash::vk;
 use embrasure_shaders::Spirv;
-use rustc_hash::FxHashMap;
 
 use super::pass_layout::PassName;
 use super::{Gpu, Interface, Owned, PassLayout};
-use crate::error::{Doing, Result};
+use crate::error::Result;
 use crate::stencil::ColorMask;
-
-/// Unused pipelines are looked for once in this many frames.
-const SWEEP_FRAMES: u64 = 32;
-/// A host's render pass that nothing is drawn in for this many frames may be gone, and loses its pipelines.
-const IDLE_PASS_FRAMES: u64 = 128;
-/// So many of a host's passes keep theirs however long they are idle, such as a menu's.
-const KEPT_IDLE_PASSES: usize = 8;
-/// Beyond so many pipelines, those that have been unused for that long go too, the longest unused first.
-const KEPT_IDLE_PIPELINES: usize = 2048;
 
 /// A user's SPIR-V.
 #[derive(Debug)]
@@ -45,16 +35,21 @@ impl Code {
         }
     }
 
+    fn name(&self) -> &str {
+        match self {
+            Self::Builtin(spirv) => spirv.name,
+            Self::Custom(code) => &code.name,
+        }
+    }
+
     fn module(&self, gpu: &Gpu) -> Result<Owned<vk::ShaderModule>> {
-        let (name, words) = match self {
-            Self::Builtin(spirv) => {
-                (spirv.name, spirv.bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect())
-            }
-            Self::Custom(code) => (code.name.as_str(), code.words.clone()),
+        let words = match self {
+            Self::Builtin(spirv) => spirv.bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect(),
+            Self::Custom(code) => code.words.clone(),
         };
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: built-in modules come from shaderc, and whoever made a custom one vouched for it.
-        gpu.own(name, unsafe { gpu.device.create_shader_module(&info, None) })
+        gpu.own(self.name(), unsafe { gpu.device.create_shader_module(&info, None) })
     }
 }
 
@@ -78,6 +73,10 @@ pub(crate) enum BlendState {
     Replace,
     /// Premultiplied "over". A fragment with colour but no alpha adds.
     Over,
+    /// Adds its colour, whatever its alpha.
+    Add,
+    /// Multiplies the colour by its own.
+    Multiply,
 }
 
 /// One vertex buffer binding. Its place in the key's list is its binding number.
@@ -101,6 +100,8 @@ pub(crate) struct PipelineKey {
     pub streams: Vec<VertexStream>,
     pub blend: BlendState,
     pub color_mask: ColorMask,
+    /// A bit for each colour attachment after the first that the fragment stage replaces, by its location.
+    pub further_outputs: u32,
     pub pass: PassLayout,
 }
 
@@ -109,7 +110,7 @@ impl PipelineKey {
     pub fn covering(name: &'static str, interface: Interface, [vertex, fragment]: [Code; 2], pass: PassLayout) -> Self {
         let (constants, streams) = Default::default();
         let (fragment, blend, color_mask) = (Some(fragment), BlendState::Replace, ColorMask::ALL);
-        Self { name, interface, vertex, fragment, constants, streams, blend, color_mask, pass }
+        Self { name, interface, vertex, fragment, constants, streams, blend, color_mask, further_outputs: 0, pass }
     }
 }
 
@@ -121,104 +122,32 @@ pub(crate) struct Pipeline {
     pub bind_point: vk::PipelineBindPoint,
 }
 
-struct Kept {
-    raw: Owned<vk::Pipeline>,
-    layout: vk::PipelineLayout,
-    used_in: u64,
+/// A compute stage, and its specialization constants.
+pub(super) type ComputeKey = (Code, Vec<u32>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum AnyPipelineKey {
+    Graphics(Box<PipelineKey>),
+    Compute(ComputeKey),
 }
 
-pub(super) struct Pipelines {
-    cache: Owned<vk::PipelineCache>,
-    graphics: FxHashMap<PipelineKey, Kept>,
-    compute: FxHashMap<(Code, Vec<u32>), Owned<vk::Pipeline>>,
-    frames: u64,
-    pub made: u64,
-}
-
-impl Pipelines {
-    /// `saved` is what [`Self::save`] returned in an earlier run, or empty.
-    pub fn new(gpu: &Gpu, saved: &[u8]) -> Result<Self> {
-        let info = vk::PipelineCacheCreateInfo::default().initial_data(saved);
-        // SAFETY: a driver checks the data's header and ignores what another driver saved.
-        let cache = gpu.own("pipeline cache", unsafe { gpu.device.create_pipeline_cache(&info, None) })?;
-        Ok(Self { cache, graphics: Default::default(), compute: Default::default(), frames: 0, made: 0 })
-    }
-
-    pub fn save(&self, gpu: &Gpu) -> Result<Vec<u8>> {
-        // SAFETY: the cache is alive.
-        unsafe { gpu.device.get_pipeline_cache_data(self.cache.raw()) }.doing("reading the pipeline cache")
-    }
-
-    /// Retires the pipelines made from `code`.
-    pub fn forget(&mut self, code: &Code) {
-        self.graphics.retain(|key, _| key.vertex != *code && key.fragment.as_ref() != Some(code));
-    }
-
-    /// Retires the pipelines that are kept under a host's handle.
-    pub fn forget_pass(&mut self, render_pass: vk::RenderPass) {
-        self.graphics.retain(|key, _| key.pass.render_pass.name != PassName::Hosts(render_pass));
-    }
-
-    pub fn begin_frame(&mut self) {
-        self.frames += 1;
-        if !self.frames.is_multiple_of(SWEEP_FRAMES) {
-            return;
-        }
-        let mut passes = FxHashMap::default();
-        for (key, kept) in &self.graphics {
-            if let name @ (PassName::Hosts(_) | PassName::HostsKey(_)) = key.pass.render_pass.name {
-                let used_in = passes.entry(name).or_insert(0);
-                *used_in = kept.used_in.max(*used_in);
-            }
-        }
-        let oldest_pass = self.oldest_kept(passes.values().copied(), KEPT_IDLE_PASSES);
-        let oldest = self.oldest_kept(self.graphics.values().map(|kept| kept.used_in), KEPT_IDLE_PIPELINES);
-        self.graphics.retain(|key, kept| {
-            kept.used_in >= oldest && passes.get(&key.pass.render_pass.name).is_none_or(|&used| used >= oldest_pass)
-        });
-    }
-
-    /// The earliest last use that is kept: all that are not idle are, and the `count` latest that are.
-    fn oldest_kept(&self, last_uses: impl Iterator<Item = u64>, count: usize) -> u64 {
-        let mut idle: Vec<_> = last_uses.filter(|used_in| self.frames - used_in > IDLE_PASS_FRAMES).collect();
-        idle.sort_unstable();
-        idle.len().checked_sub(count + 1).map_or(0, |newest_dropped| idle[newest_dropped] + 1)
-    }
-
-    pub fn find(&mut self, key: &PipelineKey) -> Option<Pipeline> {
-        let Kept { raw, layout, used_in } = self.graphics.get_mut(key)?;
-        *used_in = self.frames;
-        Some(Pipeline { raw: raw.raw(), layout: *layout, bind_point: vk::PipelineBindPoint::GRAPHICS })
-    }
-
-    pub fn create(&mut self, gpu: &Gpu, key: &PipelineKey, layout: vk::PipelineLayout) -> Result<Pipeline> {
-        let owned = create_graphics(gpu, self.cache.raw(), key, layout)?;
-        let raw = owned.raw();
-        self.graphics.insert(key.clone(), Kept { raw: owned, layout, used_in: self.frames });
-        self.made += 1;
-        Ok(Pipeline { raw, layout, bind_point: vk::PipelineBindPoint::GRAPHICS })
-    }
-
-    pub fn compute(
-        &mut self,
+impl AnyPipelineKey {
+    pub fn compile(
+        &self,
         gpu: &Gpu,
-        spirv: &'static Spirv,
-        constants: &[u32],
+        cache: vk::PipelineCache,
         layout: vk::PipelineLayout,
-    ) -> Result<Pipeline> {
-        let key = (Code::Builtin(spirv), constants.to_vec());
-        if !self.compute.contains_key(&key) {
-            let (module, entries) = (key.0.module(gpu)?, constant_entries(constants));
-            let constants =
-                vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
-            let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &constants);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-            // SAFETY: the module and layout are alive, and the layout is the one that the shader was written for.
-            let created = unsafe { gpu.device.create_compute_pipelines(self.cache.raw(), &[info], None) };
-            self.compute.insert(key.clone(), gpu.own(spirv.name, first(created))?);
-            self.made += 1;
-        }
-        Ok(Pipeline { raw: self.compute[&key].raw(), layout, bind_point: vk::PipelineBindPoint::COMPUTE })
+    ) -> Result<Owned<vk::Pipeline>> {
+        let (code, constants) = match self {
+            Self::Graphics(key) => return create_graphics(gpu, cache, key, layout),
+            Self::Compute(key) => key,
+        };
+        let (module, entries) = (code.module(gpu)?, constant_entries(constants));
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+        let stage = stage(vk::ShaderStageFlags::COMPUTE, &module, &constants);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        // SAFETY: the module and layout are alive, and the layout is the one that the shader was written for.
+        gpu.own(code.name(), first(unsafe { gpu.device.create_compute_pipelines(cache, &[info], None) }))
     }
 }
 
@@ -245,17 +174,27 @@ fn stage<'a>(
 }
 
 fn blend_states(key: &PipelineKey) -> Vec<vk::PipelineColorBlendAttachmentState> {
-    let mut states = vec![vk::PipelineColorBlendAttachmentState::default(); key.pass.colors().len()];
-    if let Some(first) = states.first_mut() {
-        *first = first
-            .blend_enable(key.blend == BlendState::Over)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .color_write_mask(key.color_mask.to_vk());
-    }
-    states
+    use vk::BlendFactor as Factor;
+    let (over, kept) = ([Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA], [Factor::ZERO, Factor::ONE]);
+    let (color, alpha) = match key.blend {
+        BlendState::Replace | BlendState::Over => (over, over),
+        BlendState::Add => ([Factor::ONE; 2], kept),
+        BlendState::Multiply => ([Factor::ZERO, Factor::SRC_COLOR], kept),
+    };
+    let state = |location: usize| match location {
+        0 => vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(key.blend != BlendState::Replace && key.color_mask != ColorMask::NONE)
+            .src_color_blend_factor(color[0])
+            .dst_color_blend_factor(color[1])
+            .src_alpha_blend_factor(alpha[0])
+            .dst_alpha_blend_factor(alpha[1])
+            .color_write_mask(key.color_mask.to_vk()),
+        _ if key.further_outputs >> location & 1 != 0 => {
+            vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)
+        }
+        _ => vk::PipelineColorBlendAttachmentState::default(),
+    };
+    (0..key.pass.colors().len()).map(state).collect()
 }
 
 const DYNAMIC_STATES: [vk::DynamicState; 14] = [

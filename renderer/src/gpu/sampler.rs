@@ -67,6 +67,11 @@ impl Sampler {
         Self::default().wrap(Wrap::Clamp, Wrap::Clamp)
     }
 
+    /// For texels that are fetched one by one, from a format that need not allow filtering.
+    pub(crate) fn exact() -> Self {
+        Self::clamped().filter(Filter::Nearest, Filter::Nearest)
+    }
+
     pub(super) fn create(self, gpu: &Gpu) -> Result<Owned<vk::Sampler>> {
         let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
         let [across, down] = self.wrap.map(|wrap| match wrap {

@@ -1,7 +1,9 @@
 //! Timestamp queries for nested scopes. A frame's queries are read only once it is complete, so nothing ever waits.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::ThreadId;
 use std::time::Instant;
 
 use ash::vk;
@@ -10,16 +12,52 @@ use super::pacer::Pacer;
 use super::recycler::Recycler;
 use super::{Gpu, Owned};
 use crate::error::Result;
+use crate::handle::PortalId;
 
 const FIRST_CAPACITY: u32 = 256;
 /// Finished frames that nobody has taken are dropped beyond this many.
 const BACKLOG: usize = 256;
 
+/// How finely the profiler divides the world's passes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum ProfileDetail {
+    /// Not at all. This is cheap enough to leave on.
+    Coarse,
+    /// By portal level.
+    #[default]
+    Levels,
+    /// By level, and within each by portal.
+    Portals,
+}
+
+/// A pool, and a place in it.
+pub(super) type Query = (vk::QueryPool, u32);
+
+pub(super) struct ScopeRequest<'a> {
+    pub name: &'a dyn Display,
+    pub on_gpu: bool,
+    /// The least at which it is timed.
+    pub detail: ProfileDetail,
+    pub portal: Option<PortalId>,
+}
+
+/// What the end of a scope must know of its beginning.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ScopeMark {
+    /// Among the frame's scopes, if it is timed.
+    pub(super) place: Option<usize>,
+    pub(super) labelled: bool,
+}
+
 /// One scope as it was recorded. Scopes are listed in the order in which they began.
 #[derive(Clone, Debug)]
 pub(crate) struct RawScope {
     pub name: String,
-    pub depth: u32,
+    /// The place of the scope that it is in.
+    pub parent: Option<usize>,
+    pub thread: u32,
+    pub portal: Option<PortalId>,
     pub cpu: [Instant; 2],
     /// Where its two timestamps are in the frame's ticks, unless it could not be timed.
     pub queries: Option<[u32; 2]>,
@@ -46,7 +84,9 @@ struct State {
     enabled: bool,
     frame: u64,
     recordings: Recycler<Recording>,
-    open: Vec<usize>,
+    detail: ProfileDetail,
+    /// For each thread that has begun a scope in this frame, the places of those that have not ended.
+    open: Vec<(ThreadId, Vec<usize>)>,
     /// The most queries that any frame has wanted.
     wanted: u32,
     finished: VecDeque<RawFrame>,
@@ -64,6 +104,10 @@ impl Timeline {
 
     pub fn set_enabled(&self, enabled: bool) {
         self.state().enabled = enabled;
+    }
+
+    pub fn set_detail(&self, detail: ProfileDetail) {
+        self.state().detail = detail;
     }
 
     pub fn take_finished(&self) -> Vec<RawFrame> {
@@ -90,7 +134,7 @@ impl Timeline {
     pub(super) fn frame_submitted(&self) {
         let mut state = self.state();
         // An unended scope has a query that will never be written.
-        let whole = state.open.is_empty();
+        let whole = state.open.iter().all(|(_, open)| open.is_empty());
         state.recordings.active.iter_mut().for_each(|recording| recording.submitted = whole);
     }
 
@@ -113,10 +157,13 @@ impl Timeline {
         Ok(())
     }
 
-    /// Opens a scope, and says which query to write, if any.
-    pub fn begin(&self, name: &str, on_gpu: bool) -> Option<(vk::QueryPool, u32)> {
+    /// Opens a scope if it is to be timed, and gives its place and the query to write, if any.
+    pub(super) fn begin(
+        &self,
+        ScopeRequest { name, on_gpu, detail, portal }: ScopeRequest<'_>,
+    ) -> Option<(usize, Option<Query>)> {
         let state = &mut *self.state();
-        let recording = state.recordings.active.first_mut()?;
+        let recording = state.recordings.active.first_mut().filter(|_| detail <= state.detail)?;
         let first = recording.used;
         let pool = recording.pool.as_ref().filter(|_| on_gpu).map(Owned::raw);
         if pool.is_some() {
@@ -125,22 +172,29 @@ impl Timeline {
         }
         // A frame that outgrows its pool leaves the rest untimed, and the next one gets a larger pool.
         let pool = pool.filter(|_| recording.used <= recording.capacity);
-        let (depth, queries) = (state.open.len() as u32, pool.map(|_| [first, first + 1]));
-        state.open.push(recording.frame.scopes.len());
-        recording.frame.scopes.push(RawScope { name: name.into(), depth, cpu: [Instant::now(); 2], queries });
-        Some((pool?, first))
+        let (id, place) = (std::thread::current().id(), recording.frame.scopes.len());
+        let thread = state.open.iter().position(|(other, _)| *other == id).unwrap_or_else(|| {
+            state.open.push((id, Vec::new()));
+            state.open.len() - 1
+        });
+        let (open, queries) = (&mut state.open[thread].1, pool.map(|_| [first, first + 1]));
+        let (name, parent, cpu) = (name.to_string(), open.last().copied(), [Instant::now(); 2]);
+        recording.frame.scopes.push(RawScope { name, parent, thread: thread as u32, portal, cpu, queries });
+        open.push(place);
+        Some((place, pool.map(|pool| (pool, first))))
     }
 
     /// See [`Pacer::drew`].
-    pub(super) fn drew(&self, triangles: u64) -> Option<(vk::QueryPool, u32)> {
+    pub(super) fn drew(&self, triangles: u64) -> Option<Query> {
         self.state().pacer.drew(triangles)
     }
 
-    /// Closes the innermost scope, and says which query to write, if any.
-    pub fn end(&self) -> Option<(vk::QueryPool, u32)> {
+    /// Closes a scope, on any thread, and says which query to write, if any.
+    pub(super) fn end(&self, place: usize) -> Option<Query> {
         let state = &mut *self.state();
         let recording = state.recordings.active.first_mut()?;
-        let scope = &mut recording.frame.scopes[state.open.pop()?];
+        let scope = recording.frame.scopes.get_mut(place)?;
+        state.open[scope.thread as usize].1.retain(|&other| other != place);
         scope.cpu[1] = Instant::now();
         Some((recording.pool.as_ref()?.raw(), scope.queries?[1]))
     }

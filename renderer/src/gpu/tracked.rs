@@ -12,6 +12,7 @@ use crate::error::Result;
 pub(crate) struct Tracked {
     pub raw: vk::Image,
     pub aspects: vk::ImageAspectFlags,
+    pub layer: u32,
     last: Cell<ImageUse>,
     /// Keeps one of Embrasure's own alive.
     own: Option<Arc<DeviceImage>>,
@@ -33,24 +34,31 @@ impl Tracked {
         let none = Access(vk::PipelineStageFlags2::NONE, vk::AccessFlags2::NONE);
         let earlier = possible.fold(none, |all, (_, one)| Access(all.0 | one.0, all.1 | one.1));
         let last = Cell::new(ImageUse(earlier, vk::ImageLayout::UNDEFINED));
-        Self { raw: image.raw(), aspects: image.info.aspects(), last, own: Some(image) }
+        Self { raw: image.raw(), aspects: image.info.aspects(), layer: 0, last, own: Some(image) }
     }
 
-    /// A host's colour image, which anything may have used.
-    pub fn host(raw: vk::Image, layout: vk::ImageLayout) -> Self {
-        Self { raw, aspects: vk::ImageAspectFlags::COLOR, last: Cell::new(ImageUse(Access::ANY, layout)), own: None }
+    /// A layer of a host's colour image, which anything may have used.
+    pub fn host(raw: vk::Image, layer: u32, layout: vk::ImageLayout) -> Self {
+        Self {
+            raw,
+            aspects: vk::ImageAspectFlags::COLOR,
+            layer,
+            last: Cell::new(ImageUse(Access::ANY, layout)),
+            own: None,
+        }
     }
 
     /// Records the barrier from its last use to the `next`.
     pub fn ready(&self, encoder: &Encoder, next: ImageUse) {
-        encoder.transition_part(self.raw, self.aspects, 0, 1, self.last.replace(next), next);
+        let range = vk::ImageSubresourceRange::default().aspect_mask(self.aspects).level_count(1).layer_count(1);
+        encoder.transition_range(self.raw, range.base_array_layer(self.layer), self.last.replace(next), next);
     }
 
     /// A view that is retired at once, and so lasts for this frame.
     pub fn view(&self, gpu: &Gpu, format: vk::Format, aspects: vk::ImageAspectFlags) -> Result<vk::ImageView> {
         match &self.own {
             Some(image) if (image.info.format, self.aspects) == (format, aspects) => Ok(image.view()),
-            _ => Ok(gpu.view("attachment", self.raw, format, aspects, 1)?.raw()),
+            _ => Ok(gpu.view_of_part("attachment", self.raw, format, aspects, 0..1, self.layer)?.raw()),
         }
     }
 }

@@ -3,3 +3,5 @@
 pub(crate) mod fog;
 pub(crate) mod mesh;
 pub(crate) mod portal;
+pub(crate) mod sky;
+pub(crate) mod tone;

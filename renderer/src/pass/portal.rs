@@ -1,214 +1,145 @@
 //! Draws portal outlines: into the stencil to open and close them, and in colour when they stay closed.
 
-use std::ops::Range;
-
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use embrasure_shaders::fog::{RIM_FRAG, RIM_VERT};
-use embrasure_shaders::world::{FLAT_FRAG, FLAT_VERT};
+use embrasure_shaders::world::{AIR_VERT, FLAT_FRAG, FLAT_VERT, FOGGED_FRAG, HAZY_FRAG};
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use crate::color::{Color, level_color};
 use crate::error::Result;
 use crate::gpu::{
     BindingKind, BlendState, Code, Context, DepthTest, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Slice,
     VertexStream,
 };
-use crate::plan::{Aperture, ViewNode, ViewTree};
+use crate::plan::{OutlineDraw, OutlinePaint, ViewTree, covering_triangle};
 use crate::scene::fog_bands::FrameFog;
-use crate::scene::{DepthOrder, Space};
-use crate::stencil::{ColorMask, Compare, StencilBits, StencilFace, StencilOp};
+use crate::scene::{Haze, Space};
+use crate::stencil::{ColorMask, StencilBits, StencilFace, StencilOp};
 
-/// The flat colours of a frame.
-#[derive(Clone, Copy)]
-pub(crate) struct Paints {
-    pub background: Color,
-    pub level_tint: f32,
-    pub layout: PassLayout,
-}
-
-impl Paints {
-    /// `color` as a view at `level` writes it.
-    pub fn output(&self, color: Color, level: u8) -> Vec4 {
-        self.layout.output(self.tinted(color, level))
-    }
-
-    fn tinted(&self, color: Color, level: u8) -> Color {
-        let [red, green, blue, alpha] =
-            color.to_linear().lerp(level_color(level).to_linear(), self.level_tint).to_array();
-        if self.level_tint == 0.0 { color } else { Color::linear(red, green, blue, alpha) }
-    }
-}
-
-/// `Paint` in `rim.frag`.
+/// `Paint` in `air.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct FoggedPaint {
+struct AirPaint {
     color: Vec4,
-    world_from_ndc: [Vec4; 3],
+    relative_from_ndc: [Vec4; 3],
+    origin: Vec4,
+    eye: Vec4,
+    haze: Vec4,
 }
 
-/// What paints rims and end colours under fog.
-struct FoggedPainter {
-    fill: Pipeline,
-    blend: Pipeline,
-    sets: FxHashMap<Space, vk::DescriptorSet>,
+/// What an outline's colour is seen through.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Medium {
+    Clear,
+    Haze,
+    /// And any haze.
+    Fog,
 }
 
-impl FoggedPainter {
-    fn new(context: &mut Context, fog: &FrameFog, pass: PassLayout) -> Result<Self> {
-        const SETS: &[&[BindingKind]] = &[&[BindingKind::Uniform, BindingKind::Texture]];
-        let mut pipeline = |blend| {
-            context.pipeline(&PipelineKey {
-                interface: Interface { sets: SETS, push_bytes: size_of::<FoggedPaint>() as u32 },
-                vertex: Code::Builtin(&RIM_VERT),
-                fragment: Some(Code::Builtin(&RIM_FRAG)),
-                constants: vec![pass.wants_encoded_output().into()],
-                ..flat_key("portal under fog", Some(blend), pass)
-            })
+/// With no blending it writes no colour.
+type OutlineVariant = (Option<BlendState>, Medium);
+
+/// What the outlines of all of a frame's passes are drawn from.
+pub(crate) struct Outlines {
+    vertices: Slice,
+    haze: Option<Haze>,
+    fog_sets: FxHashMap<Space, vk::DescriptorSet>,
+}
+
+impl Outlines {
+    pub fn new(context: &mut Context, tree: &ViewTree, haze: Option<Haze>, fog: &FrameFog) -> Result<Self> {
+        let fogs = fog.iter().filter(|_| tree.apertures.iter().any(|aperture| aperture.placing.is_some()));
+        let fog_sets = fogs.map(|(&space, fog)| Ok((space, context.descriptor_set("fog", &fog.bindings())?)));
+        Ok(Self { fog_sets: fog_sets.collect::<Result<_>>()?, vertices: context.stream(&tree.vertices)?, haze })
+    }
+
+    fn variant(&self, tree: &ViewTree, draw: &OutlineDraw) -> OutlineVariant {
+        let blend = match draw.paint {
+            OutlinePaint::None => None,
+            OutlinePaint::Replace(_) => Some(BlendState::Replace),
+            OutlinePaint::Over(_) => Some(BlendState::Over),
+            OutlinePaint::Multiply(_) => Some(BlendState::Multiply),
         };
-        let (fill, blend) = (pipeline(BlendState::Replace)?, pipeline(BlendState::Over)?);
-        let sets = fog.iter().map(|(&space, fog)| Ok((space, context.descriptor_set("fog", &fog.bindings())?)));
-        Ok(Self { fill, blend, sets: sets.collect::<Result<_>>()? })
+        let medium = match draw.air {
+            Some(air) if air.fogged && self.fog_sets.contains_key(&tree.views[air.view].space) => Medium::Fog,
+            Some(air) if air.haze.is_some() => Medium::Haze,
+            _ => Medium::Clear,
+        };
+        (blend, medium)
     }
 }
 
+/// The pipelines of one pass.
 pub(crate) struct PortalPass {
-    /// Writes only depth and stencil.
-    mark: Pipeline,
-    fill: Pipeline,
-    blend: Pipeline,
-    fogged: Option<FoggedPainter>,
-    vertices: Slice,
-    /// A triangle over the whole viewport, at the far depth.
-    far: Range<u32>,
-    paints: Paints,
-    nearer: vk::CompareOp,
-    level_bits: u8,
-    /// The reserved bits that objects write. Closing a view zeroes them, so that its parent never sees them.
-    scratch_bits: u8,
+    layout: PassLayout,
+    pipelines: Vec<(OutlineVariant, Pipeline)>,
 }
 
 impl PortalPass {
-    pub fn prepare(
+    pub fn prepare<'a>(
         context: &mut Context,
-        plan: &mut ViewTree,
-        (paints, fog): (Paints, &FrameFog),
-        depth: DepthOrder,
-        bits: StencilBits,
-        scratch_bits: u8,
+        (outlines, tree): (&Outlines, &ViewTree),
+        draws: impl Iterator<Item = &'a OutlineDraw>,
+        layout: PassLayout,
     ) -> Result<Self> {
-        let start = plan.vertices.len() as u32;
-        plan.vertices.extend(covering_triangle(depth.far()));
-        let vertices = context.stream(&plan.vertices)?;
-        let under_fog = paints.level_tint < 1.0
-            && !fog.is_empty()
-            && plan.apertures.iter().any(|aperture| aperture.in_fog.is_some());
-        let fogged = under_fog.then(|| FoggedPainter::new(context, fog, paints.layout)).transpose()?;
-        let mut pipeline = |name, blend| context.pipeline(&flat_key(name, blend, paints.layout));
-        Ok(Self {
-            fogged,
-            mark: pipeline("portal stencil", None)?,
-            fill: pipeline("portal fill", Some(BlendState::Replace))?,
-            blend: pipeline("portal fade", Some(BlendState::Over))?,
-            vertices,
-            far: start..start + 3,
-            paints,
-            nearer: depth.nearer(),
-            level_bits: bits.mask(),
-            scratch_bits,
-        })
+        let mut pass = Self { layout, pipelines: Vec::new() };
+        pass.add(context, (None, Medium::Clear))?;
+        draws.into_iter().try_for_each(|draw| pass.add(context, outlines.variant(tree, draw)))?;
+        Ok(pass)
     }
 
-    fn draw(
-        &self,
-        encoder: &Encoder,
-        pipeline: Pipeline,
-        depth: Option<DepthTest>,
-        stencil: StencilFace,
-        vertices: &Range<u32>,
-    ) {
-        draw_flat(encoder, pipeline, self.vertices, depth, stencil, vertices.clone());
-    }
-
-    /// Readies the colour of a portal in `view`, laid over what is there by `opacity` or in its place, and returns the
-    /// pipeline that paints it.
-    fn paint(
-        &self,
-        encoder: &Encoder,
-        (view, aperture): (&ViewNode, &Aperture),
-        color: Color,
-        opacity: Option<f32>,
-    ) -> Pipeline {
-        let (color, share) = (self.paints.tinted(color, view.level), opacity.unwrap_or(1.0));
-        if let (Some(painter), Some(place)) = (&self.fogged, aperture.in_fog)
-            && let Some(&set) = painter.sets.get(&view.space)
-        {
-            let pipeline = if opacity.is_some() { painter.blend } else { painter.fill };
-            let color = color.to_linear().with_w(1.0) * color.alpha() * share;
-            encoder.bind_sets(pipeline, 0, &[set], &[]);
-            encoder.push(pipeline, &FoggedPaint { color, world_from_ndc: place.world_from_ndc });
-            return pipeline;
+    /// Makes the pipelines that a portal in view may come to need.
+    pub fn anticipate(&mut self, context: &mut Context, [tints, haze, fog]: [bool; 3]) -> Result<()> {
+        let mediums = [(true, Medium::Clear), (haze, Medium::Haze), (fog, Medium::Fog)];
+        for (_, medium) in mediums.into_iter().filter(|&(possible, _)| possible) {
+            [BlendState::Replace, BlendState::Over]
+                .into_iter()
+                .try_for_each(|blend| self.add(context, (Some(blend), medium)))?;
         }
-        let pipeline = if opacity.is_some() { self.blend } else { self.fill };
-        encoder.push(pipeline, &(self.paints.layout.output(color) * share));
-        pipeline
+        if tints { self.add(context, (Some(BlendState::Multiply), Medium::Clear)) } else { Ok(()) }
     }
 
-    fn within(&self, level: u8) -> StencilFace {
-        StencilFace::equal(level, self.level_bits)
+    fn find(&self, variant: OutlineVariant) -> Option<Pipeline> {
+        self.pipelines.iter().find(|(known, _)| *known == variant).map(|&(_, pipeline)| pipeline)
     }
 
-    /// Raises the stencil from `level` wherever nothing hides the portal.
-    pub fn open(&self, encoder: &Encoder, plan: &ViewTree, level: u8, aperture: usize) {
-        let raise = self.within(level).then(StencilOp::IncrementWrap, self.level_bits);
-        self.draw(
-            encoder,
-            self.mark,
-            Some(DepthTest { compare: self.nearer, write: false }),
-            raise,
-            &plan.apertures[aperture].vertices,
-        );
+    fn add(&mut self, context: &mut Context, variant: OutlineVariant) -> Result<()> {
+        if self.find(variant).is_none() {
+            self.pipelines.push((variant, context.pipeline(&key(variant, self.layout))?));
+        }
+        Ok(())
     }
 
-    /// Writes the sky and the far depth over the view at `level`. Clearing the attachments would ignore the stencil.
-    pub fn repaint(&self, encoder: &Encoder, level: u8) {
-        encoder.push(self.fill, &self.paints.output(self.paints.background, level));
-        self.draw(encoder, self.fill, Some(OVERWRITE), self.within(level), &self.far);
-    }
-
-    /// Lowers the stencil to the level of `view` again, leaving the portal's own depth and any fade.
-    pub fn close(&self, encoder: &Encoder, plan: &ViewTree, view: usize, aperture: usize) {
-        let (view, aperture) = (&plan.views[view], &plan.apertures[aperture]);
-        let deeper = StencilFace { compare: Compare::Less, ..self.within(view.level) };
-        let lower = deeper.then(StencilOp::Replace, self.level_bits | self.scratch_bits);
-        let fades = aperture.fade > 0.0 && self.paints.level_tint == 0.0;
-        let end = aperture.end_color.unwrap_or(self.paints.background);
-        let pipeline = if fades { self.paint(encoder, (view, aperture), end, Some(aperture.fade)) } else { self.mark };
-        self.draw(encoder, pipeline, Some(OVERWRITE), lower, &aperture.closing);
-    }
-
-    /// Paints a view's closed portals and rims.
-    pub fn surfaces(&self, encoder: &Encoder, plan: &ViewTree, view: usize) {
-        let view = &plan.views[view];
-        for aperture in &plan.apertures[view.apertures.clone()] {
-            let closed = aperture.child.is_none() && !aperture.vertices.is_empty();
-            let end = closed.then(|| (&aperture.vertices, aperture.end_color.unwrap_or(self.paints.background)));
-            for (vertices, color) in
-                end.into_iter().chain(aperture.rim.as_ref().map(|(vertices, color)| (vertices, *color)))
-            {
-                // The wall behind is drawn later, if at all, so there is nothing to blend with.
-                let color = if color == self.paints.background { color } else { color.with_alpha(1.0) };
-                self.draw(
-                    encoder,
-                    self.paint(encoder, (view, aperture), color, None),
-                    Some(DepthTest { compare: self.nearer, write: true }),
-                    self.within(view.level),
-                    vertices,
-                );
+    /// Takes only the draws that it was prepared for.
+    pub fn draw(&self, encoder: &Encoder, (outlines, tree): (&Outlines, &ViewTree), draw: &OutlineDraw) {
+        let variant @ (_, medium) = outlines.variant(tree, draw);
+        let Some(pipeline) = self.find(variant) else { return };
+        let in_air = draw.air.filter(|_| medium != Medium::Clear);
+        match (draw.paint, in_air.and_then(|air| Some((air, tree.apertures[air.aperture].placing.as_ref()?)))) {
+            (OutlinePaint::None, _) => {}
+            (OutlinePaint::Multiply(color), _) => encoder.push(pipeline, &self.layout.output(color.with_alpha(1.0))),
+            (OutlinePaint::Replace(color) | OutlinePaint::Over(color), None) => {
+                encoder.push(pipeline, &self.layout.output(color))
+            }
+            (OutlinePaint::Replace(color) | OutlinePaint::Over(color), Some((air, placing))) => {
+                let view = &tree.views[air.view];
+                if medium == Medium::Fog {
+                    encoder.bind_sets(pipeline, 0, &[outlines.fog_sets[&view.space]], &[]);
+                }
+                let haze = air.haze.zip(outlines.haze).map(|(color, haze)| color.extend(haze.at_scale(view.scale()).w));
+                let paint = AirPaint {
+                    color: color.to_linear().with_w(1.0) * color.alpha(),
+                    relative_from_ndc: placing.relative_from_ndc(view.position()),
+                    origin: view.position().as_vec3().extend(1.0),
+                    eye: view.eye_from(view.position()),
+                    haze: haze.unwrap_or_default(),
+                };
+                encoder.push(pipeline, &paint);
             }
         }
+        let depth = DepthTest { compare: draw.depth_compare.to_vk(), write: draw.writes_depth };
+        set_up(encoder, pipeline, outlines.vertices, Some(depth), draw.stencil);
+        encoder.draw(draw.vertices.clone());
     }
 }
 
@@ -221,63 +152,56 @@ pub(crate) struct StencilReset {
 }
 
 impl StencilReset {
-    pub fn prepare(context: &mut Context, layout: PassLayout, bits: StencilBits) -> Result<Self> {
-        Ok(Self {
-            pipeline: context.pipeline(&flat_key("portal stencil", None, layout))?,
-            vertices: context.stream(&covering_triangle(0.0))?,
-            bits,
-        })
+    /// None for a pass with no stencil.
+    pub fn prepare(context: &mut Context, layout: PassLayout, bits: StencilBits) -> Result<Option<Self>> {
+        if !layout.has_stencil() {
+            return Ok(None);
+        }
+        let pipeline = context.pipeline(&key((None, Medium::Clear), layout))?;
+        Ok(Some(Self { pipeline, vertices: context.stream(&covering_triangle(0.0))?, bits }))
     }
 
     pub fn draw(&self, encoder: &Encoder) {
-        draw_flat(
+        set_up(
             encoder,
             self.pipeline,
             self.vertices,
             None,
             StencilFace::default().then(StencilOp::Zero, self.bits.mask()),
-            0..3,
         );
+        encoder.draw(0..3);
     }
 }
 
-fn covering_triangle(depth: f32) -> [Vec3; 3] {
-    [(-1.0, -1.0), (3.0, -1.0), (-1.0, 3.0)].map(|(x, y)| Vec3::new(x, y, depth))
-}
-
-/// With no `blend` it writes no colour.
-fn flat_key(name: &'static str, blend: Option<BlendState>, pass: PassLayout) -> PipelineKey {
+fn key((blend, medium): OutlineVariant, pass: PassLayout) -> PipelineKey {
+    const IN_AIR: u32 = size_of::<AirPaint>() as u32;
+    const FOG_SET: &[BindingKind] = &[BindingKind::Uniform, BindingKind::Texture];
+    let (name, vertex, fragment, interface) = match medium {
+        Medium::Clear => ("portal paint", &FLAT_VERT, &FLAT_FRAG, Interface { sets: &[], push_bytes: 16 }),
+        Medium::Haze => ("portal in haze", &AIR_VERT, &HAZY_FRAG, Interface { sets: &[], push_bytes: IN_AIR }),
+        Medium::Fog => {
+            ("portal under fog", &AIR_VERT, &FOGGED_FRAG, Interface { sets: &[FOG_SET], push_bytes: IN_AIR })
+        }
+    };
+    let attributes = vec![(0, vk::Format::R32G32B32_SFLOAT, 0)];
     PipelineKey {
-        name,
-        interface: Interface { sets: &[], push_bytes: 16 },
-        vertex: Code::Builtin(&FLAT_VERT),
-        fragment: blend.map(|_| Code::Builtin(&FLAT_FRAG)),
-        constants: Vec::new(),
-        streams: vec![VertexStream {
-            stride: 12,
-            per_instance: false,
-            attributes: vec![(0, vk::Format::R32G32B32_SFLOAT, 0)],
-        }],
+        name: if blend.is_some() { name } else { "portal stencil" },
+        interface,
+        vertex: Code::Builtin(vertex),
+        fragment: blend.map(|_| Code::Builtin(fragment)),
+        constants: Vec::from_iter((medium != Medium::Clear).then(|| pass.wants_encoded_output().into())),
+        streams: vec![VertexStream { stride: size_of::<Vec3>() as u32, per_instance: false, attributes }],
         blend: blend.unwrap_or(BlendState::Replace),
         color_mask: if blend.is_some() { ColorMask::ALL } else { ColorMask::NONE },
+        further_outputs: 0,
         pass,
     }
 }
 
-fn draw_flat(
-    encoder: &Encoder,
-    pipeline: Pipeline,
-    buffer: Slice,
-    depth: Option<DepthTest>,
-    stencil: StencilFace,
-    vertices: Range<u32>,
-) {
+fn set_up(encoder: &Encoder, pipeline: Pipeline, vertices: Slice, depth: Option<DepthTest>, stencil: StencilFace) {
     encoder.bind_pipeline(pipeline);
-    encoder.bind_vertices(0, buffer);
+    encoder.bind_vertices(0, vertices);
     encoder.set_culling(vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
     encoder.set_depth(depth);
     encoder.set_stencil(Some(stencil.into()));
-    encoder.draw(vertices);
 }
-
-const OVERWRITE: DepthTest = DepthTest { compare: vk::CompareOp::ALWAYS, write: true };

@@ -5,11 +5,14 @@
 
 use std::ops::Range;
 
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
+use super::index::doorways;
 use super::screen::{PixelBox, Screen};
 use super::view::{Exit, ViewNode, bounding_box, sides};
+use super::volume::Volume;
 use super::walk::{facing, narrow};
+use crate::assets::Material;
 use crate::color::Color;
 use crate::polygon::signed_area;
 use crate::polygon::{clip, triangles};
@@ -31,8 +34,11 @@ pub(crate) struct Aperture {
     pub relief: f64,
     pub rim: Option<(Range<u32>, Color)>,
     pub end_color: Option<Color>,
-    /// None if fog leaves it alone.
-    pub in_fog: Option<InFog>,
+    pub tint: Option<Color>,
+    pub rim_material: Option<Material>,
+    pub closed_material: Option<Material>,
+    /// None where no colour of its own can depend on where it is.
+    pub placing: Option<Box<Placing>>,
     /// The view through it, if it is open.
     pub child: Option<usize>,
     /// How much of the end colour is laid over that view.
@@ -45,13 +51,27 @@ pub(crate) struct Aperture {
     pub(crate) distance: f64,
 }
 
-/// Where a portal is, for the fog on its rim and its end colour.
+/// Where a portal is, for the haze, the fog and the materials on its rim and its face.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct InFog {
+pub(crate) struct Placing {
     pub response: FogResponse,
-    pub center: Vec3,
-    /// The columns that project a vertex's (x, y, 1) on to its plane in the world.
-    pub world_from_ndc: [Vec4; 3],
+    /// Projects a vertex's (x, y, 1) on to its plane. The third element is one over that point's `w` in clip space.
+    pub local_from_ndc: DMat3,
+    pub world_from_local: DAffine3,
+    pub is_back: bool,
+    /// The least and the greatest corner of its outline.
+    pub outline_box: [DVec2; 2],
+    /// Around its rim too.
+    pub volume: Volume,
+}
+
+impl Placing {
+    /// The columns that project a vertex's (x, y, 1) on to its plane in the world, measured from `origin`.
+    pub fn relative_from_ndc(&self, origin: DVec3) -> [Vec4; 3] {
+        let placed = DMat4::from_translation(-origin) * self.world_from_local;
+        let column = |local: DVec3| (placed * DVec4::new(local.x, local.y, 0.0, local.z)).as_vec4();
+        [0, 1, 2].map(|index| column(self.local_from_ndc.col(index)))
+    }
 }
 
 /// The part of a portal that shows.
@@ -146,14 +166,14 @@ impl<'a> Projector<'a> {
         Some(Opening { window, scissor, area, nearest, displacement: 2.0 * lean + slip * self.view.scale() })
     }
 
-    fn in_fog(&self) -> InFog {
-        let placed = DMat4::from(self.face.placed.world_from_local);
-        let local_from_ndc = self.screen_from_local.inverse() * self.screen.pixel_from_ndc();
-        let column = |local: DVec3| (placed * DVec4::new(local.x, local.y, 0.0, local.z)).as_vec4();
-        InFog {
+    fn placing(&self) -> Placing {
+        Placing {
             response: self.face.portal().fog,
-            center: self.face.center().as_vec3(),
-            world_from_ndc: [0, 1, 2].map(|index| column(local_from_ndc.col(index))),
+            local_from_ndc: self.screen_from_local.inverse() * self.screen.pixel_from_ndc(),
+            world_from_local: self.face.placed.world_from_local,
+            is_back: self.face.back,
+            outline_box: bounding_box(&self.face.placed.figure.hull).into(),
+            volume: doorways::volume_of(self.face, self.face.rim_reach()),
         }
     }
 
@@ -164,9 +184,9 @@ impl<'a> Projector<'a> {
 }
 
 impl Aperture {
-    /// How many draws it takes: one to paint it, or two to open and close it, and one for a rim.
-    pub fn draws(&self) -> u32 {
-        u32::from(!self.vertices.is_empty()) + u32::from(self.child.is_some()) + u32::from(self.rim.is_some())
+    /// Whether it shows its end colour.
+    pub fn is_closed(&self) -> bool {
+        self.child.is_none() && !self.vertices.is_empty()
     }
 
     /// How `face` shows in `view`, if at all, with its triangles appended to `vertices`.
@@ -205,12 +225,17 @@ impl Aperture {
         let mut emit =
             |projector: &Projector<'_>| if opening.is_some() { projector.emit(&pieces, vertices) } else { 0..0 };
         let closing = emit(&projector);
+        let is_plain = portal.fog == FogResponse::Exempt
+            && (portal.rim, portal.tint, portal.closed_material) == (None, None, None);
         let aperture = Self {
             vertices: in_relief.as_ref().map_or(closing.clone(), emit),
             closing,
             relief: face.relief(),
             end_color: portal.end_color,
-            in_fog: (portal.fog != FogResponse::Exempt).then(|| projector.in_fog()),
+            tint: portal.tint,
+            rim_material: portal.rim_material,
+            closed_material: portal.closed_material,
+            placing: (!is_plain).then(|| Box::new(projector.placing())),
             child: None,
             fade: 0.0,
             front: face.plane() - DVec4::W * opening.as_ref().map_or(0.0, |opening| opening.displacement),

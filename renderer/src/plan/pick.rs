@@ -57,10 +57,14 @@ pub(crate) fn pick(
     (ray, depth): (Ray, u8),
     mut wanted: impl FnMut(Picked, (FogResponse, Space, Vec3)) -> bool,
 ) -> Result<Option<Pick>> {
+    let mut travelled = 0.0;
     for (level, segment) in (0..=depth).zip(world.trace(ray, f32::INFINITY, depth)?) {
-        let Segment { ray: Ray { origin, direction, space }, length, margins, .. } = segment;
+        let Segment { ray: Ray { origin, direction, space }, length, margins, scale, .. } = segment;
         let (origin, direction, end) = (origin.as_dvec3(), direction.as_dvec3(), f64::from(length - margins[1]));
         let search = Search { origin, direction, start: margins[0].into(), end: end.into(), found: None.into() };
+        // Where the ray would have started, had it come straight.
+        let eye = origin - direction * travelled * f64::from(scale);
+        travelled += f64::from(length / scale);
         let mut test = |item: &Item, search: &Search| -> Result<()> {
             let (key, what) = (&index.keys[item.key as usize], Picked::Object(index.object_of(item)));
             let there = item.shown_in.includes(level) && item.shown_in != ShownIn::Occluder;
@@ -74,6 +78,7 @@ pub(crate) fn pick(
             {
                 let (mesh, material) = (assets.meshes.get(key.mesh)?, assets.material_or_default(key.material)?);
                 let placed = index.instances.all[item.place as usize].placed().as_daffine3();
+                let placed = key.billboard.map_or(placed, |billboard| billboard.turn(placed, eye));
                 let positions = mesh.positions_with(index.deformation(item))?;
                 search.mesh(what, (&positions, &mesh.indices), placed, index.cuts(item), material.data.double_sided);
             }

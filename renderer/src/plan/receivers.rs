@@ -7,6 +7,7 @@ use crate::plan::frustum::Frustum;
 use crate::plan::index::item::Item;
 use crate::plan::stock::Stock;
 use crate::plan::view::ViewNode;
+use crate::plan::view_tree::ViewTree;
 use crate::plan::volume::Volume;
 
 /// A view with more objects than this has them in groups.
@@ -22,17 +23,20 @@ pub(crate) struct Receivers<'a> {
 }
 
 impl<'a> Receivers<'a> {
-    pub fn new(stock: &Stock<'_>, view: &'a ViewNode, items: &[&Item]) -> Self {
+    pub fn new(stock: &Stock<'_>, (tree, view): (&ViewTree, &'a ViewNode), items: &[&Item]) -> Self {
         let is_lit = |item: &&&Item| stock.traits(item.key).is_some_and(|traits| traits.lit);
         let around = |items: &[&Item]| {
             let bounds = items.iter().filter(is_lit).fold(Bounds::EMPTY, |all, item| all.union(item.volume.bounds()));
             (!bounds.is_empty()).then(|| Volume::upright(bounds.center().into(), (bounds.size() / 2.0).into()))
         };
-        let volumes: Vec<_> = match items.len().div_ceil(MOST_VOLUMES) {
+        let mut volumes: Vec<_> = match items.len().div_ceil(MOST_VOLUMES) {
             0 | 1 => items.iter().filter(is_lit).map(|item| item.volume).collect(),
             // Neighbours in the list are mostly neighbours in the tree.
             group => items.chunks(group).filter_map(around).collect(),
         };
+        let dressed =
+            tree.apertures[view.apertures.clone()].iter().filter(|it| it.rim_material.or(it.closed_material).is_some());
+        volumes.extend(dressed.filter_map(|aperture| Some(aperture.placing.as_ref()?.volume)));
         Self::of(view, volumes)
     }
 

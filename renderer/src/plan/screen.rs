@@ -1,11 +1,12 @@
 //! What a plan will be drawn on, and how finely.
 
+use ash::vk;
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, IVec2, Vec4Swizzles};
 
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::gpu::Msaa;
-use crate::scene::DepthOrder;
+use crate::scene::{Camera, DepthOrder};
 
 /// Whole pixels from `min` up to, but not including, `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +27,7 @@ impl PixelBox {
     }
 
     /// As a rectangle of a picture whose top left is at `origin`.
-    pub fn at(self, origin: IVec2) -> ash::vk::Rect2D {
+    pub fn at(self, origin: IVec2) -> vk::Rect2D {
         Extent::new(self.size().x as u32, self.size().y as u32).at(origin + self.min)
     }
 
@@ -86,18 +87,41 @@ pub(crate) struct Screen {
     pub snap: f64,
     /// Whether the driver is slower to draw a speck than the CPU is to find it hidden.
     pub tests_specks: bool,
+    /// Whether every view keeps the camera's own depth range, so that depths go on through portals.
+    pub shares_depth: bool,
 }
 
 impl Screen {
+    /// For the coarsest rasteriser that Vulkan allows.
+    pub fn new(extent: Extent, msaa: Msaa, depth_format: vk::Format, clip: PortalClip, camera: &Camera) -> Self {
+        let depth_order = camera.depth_order();
+        // The gap between neighbouring depths, beyond the relative one that every float has.
+        let step = match (depth_format, depth_order) {
+            (vk::Format::D16_UNORM | vk::Format::D16_UNORM_S8_UINT, _) => 2f64.powi(-16),
+            (vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT, DepthOrder::Reversed) => 2f64.powi(-60),
+            _ => 2f64.powi(-24),
+        };
+        Self {
+            extent,
+            msaa,
+            clip,
+            depth_order,
+            depth_bias: 3.0 * step,
+            snap: 1.0 / 16.0,
+            tests_specks: false,
+            shares_depth: false,
+        }
+    }
+
     pub fn pixel_from_ndc(&self) -> DMat3 {
         let half = self.extent.as_vec2().as_dvec2() / 2.0;
         DMat3::from_scale_angle_translation(half, 0.0, half)
     }
 
-    /// Each of the four standard samples has a quarter-pixel row and column to itself. This is how many rows a pixel
-    /// has, as a power of two.
+    /// Each of the standard samples has a row and a column of its pixel to itself. This is how many rows a pixel has, as
+    /// a power of two.
     pub fn sample_shift(&self) -> u32 {
-        if self.msaa == Msaa::X1 { 0 } else { 2 }
+        self.msaa.samples().ilog2()
     }
 
     /// To pixels across and rows of samples down, both counted from the first one's middle.
@@ -145,6 +169,14 @@ impl Screen {
     pub(crate) fn overlap_pixels(&self) -> f64 {
         6.0 * self.snap_bias() + if self.msaa == Msaa::X1 { 0.05 } else { 2.0 }
     }
+}
+
+/// To Vulkan's clip space from a pixel's x and y in a viewport over `area`, and its depth less the `far` one. In floats
+/// that difference would be lost.
+pub(crate) fn clip_from_pixel(area: vk::Rect2D, far: f32) -> DMat4 {
+    let half = Extent::from(area.extent).as_vec2().as_dvec2() / 2.0;
+    let middle = IVec2::new(area.offset.x, area.offset.y).as_dvec2() + half;
+    DMat4::from_scale(half.recip().extend(1.0)) * DMat4::from_translation((-middle).extend(far.into()))
 }
 
 pub(crate) fn unit(plane: DVec4) -> DVec4 {

@@ -29,6 +29,10 @@ pub(crate) struct Traits<'a> {
     pub lit: bool,
     /// Whether it can stop light.
     pub casts: bool,
+    /// Whether it only adds light, in which order does not matter.
+    pub adds: bool,
+    /// How many colour attachments it writes, counting any that it skips.
+    pub attachments: usize,
 }
 
 pub(crate) struct Stock<'a> {
@@ -37,7 +41,8 @@ pub(crate) struct Stock<'a> {
     pub frame: &'a Frame<'a>,
     /// The frame's number.
     pub number: u64,
-    assets: &'a Assets,
+    /// None with no device, when the index is empty.
+    assets: Option<&'a Assets>,
     /// Whether fog lets an item show.
     revealed: &'a dyn Fn(&Item) -> bool,
     traits: Vec<OnceCell<Option<Traits<'a>>>>,
@@ -46,7 +51,7 @@ pub(crate) struct Stock<'a> {
 impl<'a> Stock<'a> {
     pub fn new(
         (world, index): (&'a World, &'a WorldIndex),
-        assets: &'a Assets,
+        assets: Option<&'a Assets>,
         (frame, number): (&'a Frame<'a>, u64),
         revealed: &'a dyn Fn(&Item) -> bool,
     ) -> Self {
@@ -64,8 +69,10 @@ impl<'a> Stock<'a> {
     }
 
     fn work_out(&self, key: &BatchKey) -> Option<Traits<'a>> {
+        let assets = self.assets?;
         let (mesh, material) =
-            (self.assets.meshes.get(key.mesh).ok()?, &self.assets.material_or_default(key.material).ok()?.data);
+            (assets.meshes.get(key.mesh).ok()?, &assets.material_or_default(key.material).ok()?.data);
+        let outputs = material.shader.and_then(|shader| assets.shaders.get(shader).ok()).map_or(1, |it| it.outputs());
         let spared = key.fog_exempt && self.frame.has_screen_fog();
         let order = match key.blends(material) {
             true => DrawOrder::Blended,
@@ -73,11 +80,8 @@ impl<'a> Stock<'a> {
             false if spared || key.stencil.is_some() || !key.writes_depth => DrawOrder::Late,
             false => DrawOrder::Opaque,
         };
-        let whole = material.alpha == AlphaMode::Opaque
-            && material.shader.is_none()
-            && !key.sliced
-            && !key.held
-            && !key.deformed;
+        let whole = material.alpha == AlphaMode::Opaque && material.shader.is_none() && !key.sliced && !key.held;
+        let whole = whole && !key.deformed && key.billboard.is_none();
         Some(Traits {
             mesh,
             order,
@@ -85,6 +89,8 @@ impl<'a> Stock<'a> {
             double_sided: material.double_sided,
             lit: material.shader.is_some() || !(key.unlit || material.unlit),
             casts: key.writes_depth && order != DrawOrder::Blended,
+            adds: material.alpha == AlphaMode::Add,
+            attachments: (u32::BITS - outputs.leading_zeros()) as usize,
         })
     }
 

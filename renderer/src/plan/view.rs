@@ -65,6 +65,8 @@ pub(crate) struct ViewNode {
     /// The view that this one is seen in, and through which portal.
     pub parent: Option<(usize, PortalId)>,
     pub level: u8,
+    /// What the stencil holds inside it.
+    pub id: u8,
     pub space: Space,
     pub world_from_view: DAffine3,
     pub view_from_world: DAffine3,
@@ -130,6 +132,7 @@ impl ViewNode {
         Self {
             parent,
             level,
+            id: level,
             space,
             world_from_view,
             view_from_world,
@@ -152,6 +155,11 @@ impl ViewNode {
 
     pub fn position(&self) -> DVec3 {
         self.world_from_view.translation
+    }
+
+    /// Its `eye`, for positions that are measured from `origin`.
+    pub fn eye_from(&self, origin: DVec3) -> glam::Vec4 {
+        (self.eye - origin.extend(0.0) * self.eye.w).as_vec4()
     }
 
     /// World units for each of the camera's own.

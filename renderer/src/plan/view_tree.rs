@@ -1,10 +1,12 @@
 //! The view tree: which portals open, and what each view may show. Each view is searched from
 //! near to far as it is made, so a portal that is hidden is never opened.
 
+use std::ops::Range;
+
 use glam::{DAffine3, IVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::aperture::{Aperture, Opening};
+use super::aperture::{Aperture, Opening, Placing};
 use super::index::item::Item;
 use super::screen::{PixelBox, Screen};
 use super::stock::Stock;
@@ -30,7 +32,13 @@ pub(crate) struct ViewTree {
     pub apertures: Vec<Aperture>,
     /// The triangles of every outline, in normalised device coordinates.
     pub vertices: Vec<Vec3>,
+    /// Among those, one over the whole viewport at the far depth.
+    pub far: Range<u32>,
     pub hidden: Hidden,
+}
+
+pub(crate) fn covering_triangle(depth: f32) -> [Vec3; 3] {
+    [(-1.0, -1.0), (3.0, -1.0), (-1.0, 3.0)].map(|(x, y)| Vec3::new(x, y, depth))
 }
 
 /// A portal that could be opened.
@@ -59,8 +67,9 @@ impl ViewTree {
     /// Drops the rims that fog hides, going by each portal's response, space and centre.
     pub fn hide_rims(&mut self, shows: impl Fn(FogResponse, Space, Vec3) -> bool) {
         for view in &self.views {
-            for Aperture { rim, in_fog, .. } in &mut self.apertures[view.apertures.clone()] {
-                rim.take_if(|_| in_fog.is_some_and(|place| !shows(place.response, view.space, place.center)));
+            let is_hidden = |it: &Placing| !shows(it.response, view.space, it.world_from_local.translation.as_vec3());
+            for Aperture { rim, placing, .. } in &mut self.apertures[view.apertures.clone()] {
+                rim.take_if(|_| placing.as_deref().is_some_and(is_hidden));
             }
         }
     }
@@ -92,7 +101,20 @@ impl ViewTree {
         {
             planner.open(face, passage, candidate)?;
         }
-        Ok((planner.tree, planner.items))
+        let ViewPlanner { mut tree, items, .. } = planner;
+        tree.far = tree.vertices.len() as u32..tree.vertices.len() as u32 + 3;
+        tree.vertices.extend(covering_triangle(screen.depth_order.far()));
+        Ok((tree, items))
+    }
+
+    /// Gives each of at most 256 views an id of its own, in place of its level, in the order in which they are drawn.
+    pub fn number_views(&mut self) {
+        let mut waiting = vec![0];
+        for id in 0..=u8::MAX {
+            let Some(view) = waiting.pop() else { break };
+            self.views[view].id = id;
+            waiting.extend(self.children(view).map(|(_, child)| child).rev());
+        }
     }
 
     /// Whether any portal of a view clears a relief.
@@ -105,7 +127,7 @@ impl ViewTree {
     }
 
     /// The open portals of a view, nearest first, each with the view through it.
-    pub fn children(&self, view: usize) -> impl Iterator<Item = (usize, usize)> {
+    pub fn children(&self, view: usize) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.views[view].apertures.clone().filter_map(|aperture| Some((aperture, self.apertures[aperture].child?)))
     }
 }
@@ -187,7 +209,7 @@ impl<'a> ViewPlanner<'a, '_> {
             world_from_view,
             exit: Some(opening.exit(&passage, world_from_view.translation)),
             // Each view has the whole depth range to itself, so a distant one loses no precision.
-            nearest: opening.nearest / 2.0,
+            nearest: if self.screen.shares_depth { 0.0 } else { opening.nearest / 2.0 },
             scissor: opening.scissor,
             shown,
             window: opening.window,

@@ -8,8 +8,8 @@ use super::shadow::LightRoom;
 use super::stock::Stock;
 use super::view_tree::ViewTree;
 use crate::error::Result;
-use crate::profile::FrameStats;
 use crate::scene::Camera;
+use crate::timing::FrameStats;
 
 pub(crate) struct WorldPlan {
     pub camera: Camera,

@@ -3,48 +3,20 @@
 //! Switch it on with [`Renderer::set_profiling`](crate::host::Renderer::set_profiling). A frame's profile arrives
 //! once that frame is complete, a few frames later, so profiling never makes the CPU wait.
 
-mod clock;
-mod frame;
-mod stats;
+#[cfg(any(feature = "trace", feature = "tracy"))]
+mod gpu_track;
+#[cfg(feature = "text")]
+mod overlay;
+#[cfg(feature = "trace")]
+mod trace;
+#[cfg(feature = "tracy")]
+mod tracy;
 
-use std::collections::VecDeque;
-use std::time::Instant;
-
-use clock::Clock;
-pub use frame::{FrameProfile, Pass, Scope, Span};
-pub use stats::FrameStats;
-
-use crate::gpu::{Facts, RawFrame};
-
-/// Counts are kept for as many frames as a profile may lag.
-const REMEMBERED_FRAMES: usize = 512;
-
-/// Joins each finished frame's timestamps with its counts.
-pub(crate) struct Profiler {
-    epoch: Instant,
-    stats: VecDeque<(u64, FrameStats)>,
-}
-
-impl Profiler {
-    pub fn new() -> Self {
-        Self { epoch: Instant::now(), stats: VecDeque::with_capacity(REMEMBERED_FRAMES) }
-    }
-
-    /// Adds the counts of one picture to those of its frame.
-    pub fn note(&mut self, frame: u64, stats: FrameStats) {
-        let earlier = self.stats.pop_back_if(|(number, _)| *number == frame);
-        if self.stats.len() == REMEMBERED_FRAMES {
-            self.stats.pop_front();
-        }
-        self.stats.push_back((frame, earlier.map_or(stats, |(_, earlier)| earlier.followed_by(stats))));
-    }
-
-    pub fn resolve(&self, frames: Vec<RawFrame>, facts: &Facts) -> Vec<FrameProfile> {
-        let clock =
-            Clock { valid_bits: facts.timestamp_bits, nanoseconds_per_tick: facts.limits.timestamp_period.into() };
-        let stats = |number| {
-            self.stats.iter().rfind(|(frame, _)| *frame == number).map(|&(_, stats)| stats).unwrap_or_default()
-        };
-        frames.into_iter().map(|raw| FrameProfile::new(stats(raw.number), raw, clock, self.epoch)).collect()
-    }
-}
+#[cfg(feature = "text")]
+pub use self::overlay::Overlay;
+#[cfg(feature = "trace")]
+pub use self::trace::Trace;
+#[cfg(feature = "tracy")]
+pub use self::tracy::Tracy;
+pub use crate::gpu::ProfileDetail;
+pub use crate::timing::{FrameProfile, FrameStats, Pass, Scope, Span};

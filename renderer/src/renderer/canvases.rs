@@ -10,8 +10,8 @@ use crate::plan::{ViewNode, ViewTree};
 use crate::resources::Resources;
 use crate::scene::fog::{self, FogResponse};
 use crate::scene::fog_bands::FrameFog;
-use crate::scene::{Camera, Frame, Space, World};
-use crate::ui::pass::{CanvasCounts, CanvasFog, CanvasStore, CanvasTarget, CanvasView, PreparedCanvas};
+use crate::scene::{Camera, Frame, Haze, Space, World};
+use crate::ui::pass::{CanvasCounts, CanvasFog, CanvasHaze, CanvasStore, CanvasTarget, CanvasView, PreparedCanvas};
 
 /// Up close, a canvas's paths and layers get texels until its longer side has this many.
 const MOST_TEXELS: f32 = 2048.0;
@@ -32,6 +32,7 @@ struct Standing {
     radius: f64,
 }
 
+#[derive(Default)]
 pub(super) struct WorldCanvases {
     canvases: Vec<Standing>,
     /// For each view, the canvases that it sees, farthest first.
@@ -56,6 +57,7 @@ impl WorldCanvases {
             let world_from_canvas = DMat4::from(canvas.world_from_canvas()).as_mat4();
             let target = CanvasTarget {
                 fog: fogged.map(|fog| CanvasFog { bindings: fog.bindings(), world_from_canvas }),
+                hazed: frame.haze.is_some() && !frame.show_masks,
                 extent: canvas.size,
                 layout,
                 bits: frame.stencil_bits(),
@@ -92,14 +94,14 @@ impl WorldCanvases {
     }
 
     /// Finds what each view sees, and returns the depths of those canvases.
-    pub fn place(&mut self, plan: &ViewTree, camera: &Camera) -> Vec<Vec<f32>> {
+    pub fn place(&mut self, plan: &ViewTree, (camera, haze): (&Camera, Option<Haze>)) -> Vec<Vec<f32>> {
         let place_in = |view: &ViewNode| {
             let depth = |canvas: &Standing| view.depth_plane().dot(canvas.center.extend(1.0)) as f32;
             let reached = self.canvases.iter().enumerate().filter(|(_, canvas)| {
                 canvas.shown && canvas.space == view.space && view.reaches(canvas.center, canvas.radius)
             });
             let mut seen: Vec<_> =
-                reached.map(|(place, canvas)| ((place, canvas.view_from(view, camera)), depth(canvas))).collect();
+                reached.map(|(place, canvas)| ((place, canvas.view_from(view, camera, haze)), depth(canvas))).collect();
             seen.sort_by(|a, b| b.1.total_cmp(&a.1));
             seen.into_iter().unzip()
         };
@@ -120,7 +122,9 @@ impl WorldCanvases {
         let canvases = Vec::from_iter(
             world.canvases.iter().map(|(_, canvas)| (canvas, canvas.canvas.recording.depends_on_density())),
         );
-        let mut wanted = vec![None::<f32>; canvases.len()];
+        // A rehearsal wants the pipelines of those that are out of sight too.
+        let mut wanted =
+            Vec::from_iter(canvases.iter().map(|&(_, varies)| (varies && context.is_rehearsing()).then_some(1.0f32)));
         for &(index, view) in self.seen.iter().flatten().filter(|(index, _)| canvases[*index].1) {
             let seen = magnification(view.clip_from_canvas, canvases[index].0.size.as_vec2(), extent.as_vec2());
             wanted[index] = Some(wanted[index].map_or(seen, |other| other.max(seen)));
@@ -156,13 +160,23 @@ impl WorldCanvases {
 }
 
 impl Standing {
-    fn view_from(&self, view: &ViewNode, camera: &Camera) -> CanvasView {
+    fn haze_from(&self, view: &ViewNode, haze: Haze) -> CanvasHaze {
+        let canvas_from_world = self.world_from_canvas.inverse();
+        let origin = canvas_from_world.transform_point3(view.position());
+        let towards = canvas_from_world.transform_vector3(view.eye.xyz()).normalize();
+        let eye = if view.eye.w == 0.0 { towards.with_z(-towards.dot(origin)).extend(0.0) } else { origin.extend(1.0) };
+        let color_and_density = haze.at_scale(view.scale() / self.world_from_canvas.x_axis.length());
+        CanvasHaze { eye: eye.as_vec4(), color_and_density }
+    }
+
+    fn view_from(&self, view: &ViewNode, camera: &Camera, haze: Option<Haze>) -> CanvasView {
         let world_from_canvas = DMat4::from(self.world_from_canvas);
         let exit = view.exit.map_or(DVec4::W, |exit| exit.plane - DVec4::W * exit.thickness);
         CanvasView {
             clip_from_canvas: (camera.order_depth(view.clip_from_world) * world_from_canvas).as_mat4(),
             clip_line: (world_from_canvas.transpose() * exit).xyw().as_vec3(),
-            level: view.level,
+            level: view.id,
+            haze: haze.map(|haze| self.haze_from(view, haze)).unwrap_or_default(),
             depth_compare: camera.depth_order().nearer(),
         }
     }

@@ -13,12 +13,12 @@ use crate::gpu::{
 };
 
 pub(super) fn by_transfer(from: &Rc<Tracked>, to: &Rc<Tracked>, area: vk::Rect2D) -> DeclaredPass<'static> {
-    let (source, destination) = (from.raw, to.raw);
+    let (source, destination) = ((from.raw, from.layer), (to.raw, to.layer));
     DeclaredPass {
         name: "copy",
         framebuffer: None,
         uses: vec![(from.clone(), ImageUse::COPY_FROM), (to.clone(), ImageUse::COPY_TO)],
-        commands: Box::new(move |encoder| encoder.copy_image(source, destination, area)),
+        commands: Box::new(move |encoder| encoder.copy_layer(source, destination, area)),
     }
 }
 

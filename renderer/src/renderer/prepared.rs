@@ -3,15 +3,17 @@
 use ash::vk;
 use glam::DVec3;
 
-use super::world::PreparedWorld;
-use super::{Phase, View};
-use crate::error::Result;
-use crate::gpu::{Context, Encoder, PassLayout};
+use super::View;
+use super::prepared_world::{HostDraw, PreparedWorld};
+use super::view::ViewRecord;
+use crate::error::{Error, Result};
+use crate::gpu::{Context, Encoder, PassLayout, Slice};
 use crate::pass::fog::screen::PreparedScreenFog;
 use crate::pass::mesh::{LampBinding, LightInView};
 use crate::pass::portal::StencilReset;
-use crate::profile::FrameStats;
+use crate::plan::{Phase, Traversal, Visit};
 use crate::scene::{Frame, Space};
+use crate::timing::FrameStats;
 use crate::ui::pass::PreparedCanvas;
 
 /// A frame that is ready to be drawn inside a host's pass. Drawing cannot fail, and leaves the bound pipeline, sets,
@@ -21,10 +23,16 @@ use crate::ui::pass::PreparedCanvas;
 pub struct Prepared {
     encoder: Encoder,
     area: vk::Rect2D,
-    world: Option<PreparedWorld>,
+    pub(super) world: Option<PreparedWorld>,
+    pub(super) has_screen_fog: bool,
     views: Vec<View>,
+    /// The same as a later opaque pass sees them, if there is one.
+    revisited: Vec<View>,
+    records: Option<Slice>,
     ui: Option<PreparedCanvas>,
-    reset: Option<StencilReset>,
+    passes: usize,
+    /// For the first pass, which the world begins in, and for the last, which the canvas is drawn in.
+    resets: [Option<StencilReset>; 2],
     stats: FrameStats,
 }
 
@@ -33,15 +41,25 @@ impl Prepared {
         context: &mut Context,
         encoder: Encoder,
         frame: &Frame<'_>,
-        (layout, area): (PassLayout, vk::Rect2D),
+        (passes, area): (&[(Visit, PassLayout)], vk::Rect2D),
         world: Option<PreparedWorld>,
         ui: Option<PreparedCanvas>,
         stats: FrameStats,
     ) -> Result<Self> {
-        let reset =
-            layout.has_stencil().then(|| StencilReset::prepare(context, layout, frame.stencil_bits())).transpose()?;
+        let mut reset = |pass: usize| StencilReset::prepare(context, passes[pass].1, frame.stencil_bits());
+        let resets = [reset(0)?, reset(passes.len() - 1)?];
         let views = world.as_ref().map(PreparedWorld::views).unwrap_or_default();
-        Ok(Self { encoder, area, world, views, ui, reset, stats })
+        let revisit = passes.iter().find(|(visit, _)| visit.traversal == Traversal::Revisit);
+        let compare =
+            revisit.zip(frame.camera).map(|((visit, _), camera)| visit.depth_compare(camera.depth_order()).to_vk());
+        let revisited =
+            views.iter().filter_map(|view| Some(View { depth_compare: compare?, ..view.clone() })).collect();
+        let left_open = world.as_ref().filter(|_| passes[0].0.traversal == Traversal::Opening);
+        let records = left_open
+            .map(|world| context.stream(&ViewRecord::of_tree(&world.tree, &world.camera, area)))
+            .transpose()?;
+        let (has_screen_fog, passes) = (frame.has_screen_fog(), passes.len());
+        Ok(Self { encoder, area, world, has_screen_fog, views, revisited, records, ui, passes, resets, stats })
     }
 
     /// The view tree, for culling before anything is recorded. The camera's own view is the first, and a parent comes
@@ -50,15 +68,21 @@ impl Prepared {
         &self.views
     }
 
+    /// A storage buffer of `EmbViewRecord`, by [`View::id`], with which `embrasure/v1/views.glsl` rebuilds what a pixel
+    /// shows. Only a frame from [`Renderer::prepare_passes`](super::Renderer::prepare_passes) has one, if it has a world.
+    pub fn view_records(&self) -> Option<vk::DescriptorBufferInfo> {
+        self.records.map(|Slice { buffer, offset, size }| vk::DescriptorBufferInfo { buffer, offset, range: size })
+    }
+
     /// What your own shaders need to be lit by the lamps and beams of `space`, with their shadows. Prepare the frame
     /// with [`Frame::host_lighting`]. There is none without a world.
     pub fn lamps(&self, space: Space) -> Option<LampBinding> {
-        Some(self.world.as_ref()?.lamps().binding(space, DVec3::ZERO))
+        Some(self.world.as_ref()?.meshes.lamps.binding(space, DVec3::ZERO))
     }
 
     /// The same lamps and beams, of every space in view, as plain data.
     pub fn lights(&self) -> &[LightInView] {
-        self.world.as_ref().map_or(&[], |world| &world.lamps().lights)
+        self.world.as_ref().map_or(&[], |world| &world.meshes.lamps.lights)
     }
 
     /// What will be drawn.
@@ -72,7 +96,7 @@ impl Prepared {
     /// `commands` is recording inside the pass that this was prepared for, in the same frame.
     pub unsafe fn draw_world(&self, commands: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
-        unsafe { self.record_world(commands, None) }
+        unsafe { self.record_world(commands, 0, None) }
     }
 
     /// Draws the world, and calls `draw` for each view and phase, so that the host's own scene shows through the
@@ -80,25 +104,66 @@ impl Prepared {
     ///
     /// # Safety
     /// As for [`Self::draw_world`], and `draw` stays in the subpass.
-    pub unsafe fn draw_world_with(&self, commands: vk::CommandBuffer, mut draw: impl FnMut(&View, Phase)) {
+    pub unsafe fn draw_world_with(&self, commands: vk::CommandBuffer, draw: impl FnMut(&View, Phase)) {
         // SAFETY: the caller's promise.
-        let encoder = unsafe { self.encoder.redirect(commands) };
-        let mut by_index = |index: usize, phase| {
-            encoder.set_raw_viewport(self.views[index].viewport);
-            draw(&self.views[index], phase);
-        };
+        unsafe { self.record_with_host(commands, 0, draw) }
+    }
+
+    /// As [`Self::draw_world_with`], for the pass at this place among those given to
+    /// [`Renderer::prepare_passes`](super::Renderer::prepare_passes). It fails only if there is no such pass.
+    ///
+    /// # Safety
+    /// As for [`Self::draw_world_with`], in that pass.
+    pub unsafe fn draw_pass(
+        &self,
+        commands: vk::CommandBuffer,
+        pass: usize,
+        draw: impl FnMut(&View, Phase),
+    ) -> Result<()> {
+        if pass >= self.passes {
+            return Err(Error::invalid(
+                format_args!("pass {pass}"),
+                format_args!("is not among the {} prepared", self.passes),
+            ));
+        }
         // SAFETY: the caller's promise.
-        unsafe { self.record_world(commands, Some(&mut by_index)) }
+        unsafe { self.record_with_host(commands, pass, draw) };
+        Ok(())
     }
 
     /// # Safety
-    /// As for [`Self::draw_world`].
-    unsafe fn record_world(&self, commands: vk::CommandBuffer, mut host: super::world::HostDraw<'_>) {
-        let Some(world) = &self.world else { return };
+    /// As for [`Self::draw_pass`].
+    unsafe fn record_with_host(&self, commands: vk::CommandBuffer, pass: usize, mut draw: impl FnMut(&View, Phase)) {
+        let revisits =
+            self.world.as_ref().is_some_and(|world| world.passes[pass].visit.traversal == Traversal::Revisit);
+        let views = if revisits { &self.revisited } else { &self.views };
         // SAFETY: the caller's promise.
-        let encoder = unsafe { self.begin(commands, "world", world.uses_stencil() || host.is_some()) };
-        world.draw_opaque(&encoder, &mut host, true);
-        encoder.end_scope();
+        let encoder = unsafe { self.encoder.redirect(commands) };
+        let mut by_index = |index: usize, phase| {
+            encoder.set_raw_viewport(views[index].viewport);
+            draw(&views[index], phase);
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.record_world(commands, pass, Some(&mut by_index)) }
+    }
+
+    /// # Safety
+    /// As for [`Self::draw_pass`].
+    unsafe fn record_world(&self, commands: vk::CommandBuffer, pass: usize, host: HostDraw<'_>) {
+        let Some(world) = &self.world else { return };
+        let name = match world.passes[pass].visit {
+            Visit { traversal: Traversal::Nested, .. } => "world",
+            Visit { traversal: Traversal::Closing, .. } => "world blended",
+            Visit { shades: true, .. } => "world forward",
+            _ => "world opaque",
+        };
+        let reset = self.resets[0].as_ref().filter(|_| pass == 0 && (world.uses_stencil() || host.is_some()));
+        // SAFETY: the caller's promise.
+        let encoder = unsafe { self.encoder.redirect(commands) };
+        in_scope(&encoder, name, self.area, || {
+            reset.iter().for_each(|reset| reset.draw(&encoder));
+            world.draw(&encoder, pass, host);
+        });
     }
 
     /// Draws the canvas.
@@ -108,43 +173,48 @@ impl Prepared {
     pub unsafe fn draw_ui(&self, commands: vk::CommandBuffer) {
         let Some(ui) = &self.ui else { return };
         // SAFETY: the caller's promise.
-        let encoder = unsafe { self.begin(commands, "ui", ui.uses_stencil()) };
-        ui.draw(&encoder, super::origin(self.area));
-        encoder.end_scope();
-    }
-
-    /// # Safety
-    /// As for [`Self::draw_world`].
-    unsafe fn begin(&self, commands: vk::CommandBuffer, scope: &str, needs_stencil: bool) -> Encoder {
-        // SAFETY: the caller's promise.
         let encoder = unsafe { self.encoder.redirect(commands) };
-        encoder.begin_scope(scope, true);
-        encoder.set_viewport(self.area);
-        encoder.set_scissor(self.area);
-        self.reset.iter().filter(|_| needs_stencil).for_each(|reset| reset.draw(&encoder));
-        encoder
+        in_scope(&encoder, "ui", self.area, || {
+            self.resets[1].iter().filter(|_| ui.uses_stencil()).for_each(|reset| reset.draw(&encoder));
+            ui.draw(&encoder, super::origin(self.area));
+        });
     }
+}
+
+/// Has `record` draw in `area` of a host's pass.
+fn in_scope(encoder: &Encoder, name: &str, area: vk::Rect2D, record: impl FnOnce()) {
+    let scope = encoder.begin_scope(name, true);
+    encoder.set_viewport(area);
+    encoder.set_scissor(area);
+    record();
+    encoder.end_scope(scope);
 }
 
 /// A host's depth image, as screen-space fog will read it. It has as many samples as the pass that the fog is drawn in.
 #[derive(Clone, Copy, Debug)]
 pub struct HostDepth {
     pub(super) view: vk::ImageView,
+    pub(super) stencil: Option<vk::ImageView>,
     pub(super) layout: vk::ImageLayout,
 }
 
 impl HostDepth {
     /// A view of the depth aspect alone, and its layout while the fog is drawn.
     pub fn new(view: vk::ImageView, layout: vk::ImageLayout) -> Self {
-        Self { view, layout }
+        Self { view, stencil: None, layout }
+    }
+
+    /// Adds a view of the stencil aspect alone, in the same layout, for fog through portals.
+    #[must_use]
+    pub fn stencil(self, view: vk::ImageView) -> Self {
+        Self { stencil: Some(view), ..self }
     }
 }
 
 /// Screen-space fog that is ready to be drawn inside a host's pass.
 pub struct PreparedFog {
     pub(super) encoder: Encoder,
-    /// None if the overlay does not lie in the camera's space.
-    pub(super) fog: Option<PreparedScreenFog>,
+    pub(super) fog: PreparedScreenFog,
     pub(super) area: vk::Rect2D,
 }
 
@@ -156,10 +226,6 @@ impl PreparedFog {
     pub unsafe fn draw(&self, commands: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
         let encoder = unsafe { self.encoder.redirect(commands) };
-        encoder.begin_scope("fog composite", true);
-        encoder.set_viewport(self.area);
-        encoder.set_scissor(self.area);
-        self.fog.iter().for_each(|fog| fog.draw(&encoder));
-        encoder.end_scope();
+        in_scope(&encoder, "fog composite", self.area, || self.fog.draw(&encoder));
     }
 }

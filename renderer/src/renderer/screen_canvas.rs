@@ -15,7 +15,16 @@ use crate::ui::pass::{CanvasCounts, CanvasStep, CanvasTarget, PreparedCanvas, Re
 
 fn on_screen(frame: &Frame<'_>, layout: PassLayout, area: vk::Rect2D) -> CanvasTarget {
     let (extent, bits) = (area.extent.into(), frame.stencil_bits());
-    CanvasTarget { extent, layout, bits, in_world: false, density: 1.0, fog: None, show_masks: frame.show_masks }
+    CanvasTarget {
+        extent,
+        layout,
+        bits,
+        in_world: false,
+        density: 1.0,
+        fog: None,
+        hazed: false,
+        show_masks: frame.show_masks,
+    }
 }
 
 /// For a host's pass. The canvas's layers are recorded now.

@@ -26,6 +26,7 @@ pub struct Target {
     mutable: bool,
     keep: bool,
     area: Option<vk::Rect2D>,
+    layer: u32,
 }
 
 /// A checked target.
@@ -38,6 +39,7 @@ pub(super) struct TargetImage {
     pub mutable: bool,
     pub area: vk::Rect2D,
     pub keep: bool,
+    pub layer: u32,
 }
 
 /// The space in which a pass blends. A float target is linear either way.
@@ -71,11 +73,12 @@ impl Target {
             mutable: false,
             keep: false,
             area: None,
+            layer: 0,
         }
     }
 
-    /// The first level and layer of a host's single-sampled image: 8-bit RGBA or BGRA, UNORM or sRGB, or RGBA16F. It is
-    /// in layout `entry` before the frame, and is left in `exit`; `UNDEFINED` on entry lets all its contents go.
+    /// The first level of a host's single-sampled image, in any format that the device can blend in. It is in layout
+    /// `entry` before the frame, and is left in `exit`; `UNDEFINED` on entry lets all its contents go.
     pub fn image(
         image: vk::Image,
         format: vk::Format,
@@ -116,14 +119,17 @@ impl Target {
         Self { area: Some(area), ..self }
     }
 
-    pub(super) fn keeps(&self) -> bool {
-        self.keep
+    /// Draws to this layer of a host's array image (0). The layouts are then that layer's, and the others are left alone.
+    #[must_use]
+    pub fn layer(self, layer: u32) -> Self {
+        Self { layer, ..self }
     }
 
     pub(super) fn resolve(&self, resources: &mut Resources) -> Result<TargetImage> {
-        let Self { layouts, keep, mutable, mut usage, .. } = *self;
+        let Self { layouts, keep, mutable, layer, mut usage, .. } = *self;
         let (raw, format, extent) = match self.destination {
             Destination::Image(raw, format, extent) => (raw, format, extent),
+            Destination::Texture(_) if layer > 0 => return Err(Error::invalid("a target texture", "has only layer 0")),
             Destination::Texture(texture) => {
                 let drawable = |image: &&Arc<DeviceImage>| {
                     image.info.usage.contains(vk::ImageUsageFlags::COLOR_ATTACHMENT) && image.info.mip_levels == 1
@@ -151,7 +157,7 @@ impl Target {
         if !usage.intersects(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST) {
             return Err(Error::invalid("a target's usage", "must have COLOR_ATTACHMENT or TRANSFER_DST"));
         }
-        Ok(TargetImage { raw, format, extent, layouts, usage, mutable, area, keep })
+        Ok(TargetImage { raw, format, extent, layouts, usage, mutable, area, keep, layer })
     }
 }
 

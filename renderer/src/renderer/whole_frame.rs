@@ -121,7 +121,7 @@ impl<'a> WholeFrame<'a> {
             && self.target.usage.contains(Usage::COLOR_ATTACHMENT)
             && views.all(|format| self.target.mutable || format == self.target.format);
 
-        let target = Rc::new(Tracked::host(self.target.raw, self.target.layouts[0]));
+        let target = Rc::new(Tracked::host(self.target.raw, self.target.layer, self.target.layouts[0]));
         let single = if in_place { target.clone() } else { self.readable_picture(context, attachments)? };
         // SwiftShader resolves by the images' formats and not the views', so the two images must have the same.
         let format = if in_place { self.target.format } else { self.target.format_for(Blending::Linear) };

@@ -1,25 +1,24 @@
-//! Plans the world's views, and hands the plan's steps to the passes.
+//! Plans the world's views, and has the passes prepare what the plan needs.
 
 use std::sync::PoisonError;
 
 use ash::vk;
-use glam::DMat4;
 
+use super::Renderer;
 use super::canvases::WorldCanvases;
-use super::{Phase, Renderer, View};
+use super::prepared_world::{PreparedWorld, WorldPass};
 use crate::error::{Error, Result};
 use crate::gpu::{Encoder, PassLayout};
-use crate::pass::mesh::{Lamps, MeshPass, MeshSetup};
-use crate::pass::portal::{Paints, PortalPass};
+use crate::pass::mesh::{MeshPass, MeshSetup};
+use crate::pass::portal::{Outlines, PortalPass};
+use crate::pass::sky::SkyPass;
 use crate::plan::index::item::Item;
 use crate::plan::shadow::LightRoom;
-use crate::plan::{Part, Screen, Stock, ViewTree, WorldPlan, WorldStep, near_plane};
-use crate::profile::FrameStats;
+use crate::plan::{Screen, StepStyle, Stock, Traversal, ViewTree, Visit, WorldPlan, WorldStep, near_plane};
 use crate::resources::Resources;
 use crate::scene::fog::{self, FogResponse};
-use crate::scene::fog_bands::{FrameFog, SpaceFog};
-use crate::scene::{Camera, DepthOrder, Frame, World};
-use crate::stencil::StencilBits;
+use crate::scene::fog_bands::FrameFog;
+use crate::scene::{Frame, Space, World};
 
 /// The longest side of a shadow atlas.
 const MAX_ATLAS_SIDE: u32 = 8192;
@@ -35,35 +34,18 @@ pub(super) enum Underlay {
     Anything,
 }
 
-/// A host's own drawing, by a view's index.
-pub(super) type HostDraw<'a> = Option<&'a mut dyn FnMut(usize, Phase)>;
-
-pub(super) struct PreparedWorld {
-    plan: ViewTree,
-    steps: Vec<WorldStep>,
-    meshes: MeshPass,
-    portals: PortalPass,
-    canvases: WorldCanvases,
-    fog: FrameFog,
-    camera: Camera,
-    area: vk::Rect2D,
-    bits: StencilBits,
-    underlay: Underlay,
-    /// Whether each level has a sky of its own colour.
-    tinted: bool,
-    stats: FrameStats,
-}
-
 impl Renderer {
+    /// There is at least one of the `passes`, and all have the same depth-stencil attachment.
     pub(super) fn prepare_world(
         &mut self,
         encoder: &Encoder,
         frame: &Frame<'_>,
-        layout: PassLayout,
+        passes: &[(Visit, PassLayout)],
         area: vk::Rect2D,
         underlay: Underlay,
     ) -> Result<Option<PreparedWorld>> {
         let (Some(camera), Some(world)) = (frame.camera, frame.world) else { return Ok(None) };
+        let (layout, leaves_open) = (passes[0].1, passes[0].0.traversal != Traversal::Nested);
         if !layout.has_depth() {
             return Err(Error::UnsupportedFormat {
                 format: layout.depth_stencil,
@@ -71,14 +53,21 @@ impl Renderer {
             });
         }
         let planning = encoder.cpu_scope("plan views");
-        let (overlays, mut fog, Resources { context, fogs, .. }) =
+        let (overlays, mut fog, Resources { context, fogs, assets, .. }) =
             (frame.overlays(), FrameFog::default(), &mut self.resources);
-        // A faulty overlay is refused whether or not its space is in view.
+        // A faulty overlay, sky or portal is refused whether or not it is in view.
         overlays.iter().try_for_each(|overlay| overlay.binding(fogs).map(drop))?;
+        world.skies().try_for_each(|sky| assets.panoramas.get(sky.panorama).map(drop))?;
+        let mut dressings =
+            world.portals().flat_map(|(_, portal)| [portal.rim_material, portal.closed_material]).flatten();
+        dressings.try_for_each(|material| assets.materials.get(material).map(drop))?;
         let under_fog = world.canvases.iter().filter(|(_, canvas)| canvas.fog != FogResponse::Exempt);
         let spaces = under_fog.map(|(_, canvas)| canvas.space);
         self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
-        let mut canvases = WorldCanvases::prepare(&mut self.resources, encoder, (frame, &fog), world, layout)?;
+        let mut canvases = match passes.iter().find(|(visit, _)| visit.blends) {
+            Some(&(_, layout)) => WorldCanvases::prepare(&mut self.resources, encoder, (frame, &fog), world, layout)?,
+            None => WorldCanvases::default(),
+        };
         let (Resources { context, assets, fogs, indices, ui, .. }, bits) = (&mut self.resources, frame.stencil_bits());
         let index = indices.get_mut().unwrap_or_else(PoisonError::into_inner).update(world, assets, context.frame())?;
         index.faults().next().map_or(Ok(()), |fault| Err(fault.clone()))?;
@@ -89,13 +78,10 @@ impl Renderer {
         let instances = self.worlds.meshes.update_instances(context, index)?;
         let (facts, index) = (&context.gpu.facts, &*index);
         let screen = Screen {
-            extent: area.extent.into(),
-            msaa: layout.msaa,
-            clip: self.portal_clip,
-            depth_order: camera.depth_order(),
-            depth_bias: 3.0 * depth_step(layout.depth_stencil, camera.depth_order()),
             snap: (-f64::from(facts.limits.sub_pixel_precision_bits)).exp2(),
             tests_specks: facts.quirks.culls_specks,
+            shares_depth: leaves_open && underlay == Underlay::Anything,
+            ..Screen::new(area.extent.into(), layout.msaa, layout.depth_stencil, self.portal_clip, &camera)
         };
         let room = LightRoom {
             sun_map_side: self.worlds.sun_map_side,
@@ -106,12 +92,15 @@ impl Renderer {
         let fits_near = underlay != Underlay::Anything && layout.depth_stencil == vk::Format::D24_UNORM_S8_UINT;
         let camera = if fits_near { near_plane::fitted(camera, screen.extent, world, index) } else { camera };
         // A view whose canvases could count past the last stencil value stays closed.
-        let limits = frame.limits.depth(frame.limits.depth.min(bits.mask().saturating_sub(canvases.stencil_levels())));
+        let limits = frame.limits.within(bits.mask().saturating_sub(canvases.stencil_levels()), leaves_open);
         // Culling by samples knows only the standard ones.
         let standard_samples = facts.limits.standard_sample_locations == vk::TRUE;
         let frame = &frame.cull_to_frustum_only(frame.frustum_only || !standard_samples);
-        let stock = Stock::new((world, index), assets, (frame, context.frame()), &revealed);
+        let stock = Stock::new((world, index), Some(assets), (frame, context.frame()), &revealed);
         let (mut tree, items) = ViewTree::new(&stock, &camera, &screen, limits)?;
+        if leaves_open {
+            tree.number_views();
+        }
         tree.hide_rims(|response, space, center| fog::shows(overlays, fogs, response, space, center));
         if !layout.has_stencil() && tree.views.len() > 1 {
             return Err(Error::Stencil("an open portal needs a stencil attachment, and this pass has none".into()));
@@ -119,48 +108,46 @@ impl Renderer {
         if index.has_raw_stencil() {
             check_raw_stencil(world, frame, &layout, &canvases)?;
         }
-        let canvas_depths = canvases.place(&tree, &camera);
+        let canvas_depths = canvases.place(&tree, (&camera, frame.haze));
         canvases.refine(ui, (context, assets), encoder, world, area.extent.into())?;
         drop(planning);
-        let spaces = tree.views.iter().map(|view| view.space);
-        self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces, &mut fog)?;
+        let mut spaces = Vec::from_iter(tree.views.iter().map(|view| view.space));
+        if context.is_rehearsing() {
+            spaces.extend(index.items().map(|item| item.space).chain(world.portals().map(|(_, portal)| portal.space)));
+        }
+        spaces.sort_unstable();
+        spaces.dedup();
+        self.worlds.fog_atlases.prepare(context, encoder, (fogs, overlays), spaces.iter().copied(), &mut fog)?;
 
         let (batching, mut picture) = (encoder.cpu_scope("cull and batch"), self.worlds.take(context, index));
-        let mut plan =
+        let plan =
             WorldPlan::new(&stock, (camera, screen), (tree, items), &canvas_depths, (room, &mut picture.lights))?;
         drop(batching);
-        let setup = MeshSetup { assets, stock: &stock, plan: &plan, layout, instances, fog: &fog };
+        let setup = MeshSetup { assets, stock: &stock, plan: &plan, passes, instances, fog: &fog, spaces: &spaces };
         let meshes = MeshPass::prepare(context, (&mut self.worlds.meshes, &mut picture.atlases), encoder, &setup)?;
         self.worlds.put_back(picture);
-        let (paints, scratch_bits) = (
-            Paints { background: frame.background, level_tint: frame.tint(), layout },
-            MeshPass::scratch_bits(&stock, &plan),
-        );
-        let portals =
-            PortalPass::prepare(context, &mut plan.tree, (paints, &fog), screen.depth_order, bits, scratch_bits)?;
-        Ok(Some(PreparedWorld {
-            stats: plan.stats(),
-            steps: plan.tree.steps(),
-            plan: plan.tree,
-            meshes,
-            portals,
-            canvases,
-            fog,
-            camera,
-            area,
-            bits,
-            underlay,
-            tinted: frame.tint() != 0.0,
-        }))
-    }
-}
-
-/// The gap between neighbouring depths, beyond the relative one that every float has.
-fn depth_step(format: vk::Format, order: DepthOrder) -> f64 {
-    match (format, order) {
-        (vk::Format::D16_UNORM | vk::Format::D16_UNORM_S8_UINT, _) => 2f64.powi(-16),
-        (vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT, DepthOrder::Reversed) => 2f64.powi(-60),
-        _ => 2f64.powi(-24),
+        let mut style = StepStyle::new(frame, screen.depth_order);
+        (style.scratch_bits, style.starts_clear) = (MeshPass::scratch_bits(&stock, &plan), underlay == Underlay::Clear);
+        let outlines = Outlines::new(context, &plan.tree, frame.haze, &fog)?;
+        let prepare_pass = |&(visit, layout): &(Visit, PassLayout)| {
+            let steps = plan.tree.steps(style, visit);
+            let mut portals = PortalPass::prepare(
+                context,
+                (&outlines, &plan.tree),
+                steps.iter().filter_map(WorldStep::outline),
+                layout,
+            )?;
+            if context.is_rehearsing() && (visit.shades || visit.blends) {
+                let tints = world.portals().any(|(_, portal)| portal.tint.is_some());
+                portals.anticipate(context, [tints, frame.haze.is_some(), !fog.is_empty()])?;
+            }
+            let spaces: &[Space] = if visit.shades { &spaces } else { &[] };
+            let skies = SkyPass::prepare(context, (assets, world), (frame, screen.depth_order), spaces, layout)?;
+            Ok(WorldPass { visit, steps, portals, skies })
+        };
+        let passes = passes.iter().map(prepare_pass).collect::<Result<_>>()?;
+        let (stats, tree) = (plan.stats(), plan.tree);
+        Ok(Some(PreparedWorld { tree, passes, meshes, outlines, canvases, fog, camera, area, bits, stats }))
     }
 }
 
@@ -185,120 +172,4 @@ fn check_raw_stencil(world: &World, frame: &Frame<'_>, layout: &PassLayout, canv
         }
     }
     Ok(())
-}
-
-impl PreparedWorld {
-    pub fn views(&self) -> Vec<View> {
-        self.plan
-            .views
-            .iter()
-            .enumerate()
-            .map(|(index, node)| View::new(index, node, &self.camera, self.area, self.bits))
-            .collect()
-    }
-
-    pub fn uses_stencil(&self) -> bool {
-        self.plan.views.len() > 1 || self.canvases.uses_stencil()
-    }
-
-    /// That of the camera's own space.
-    pub fn fog(&self) -> Option<&SpaceFog> {
-        self.fog.get(&self.plan.views[0].space)
-    }
-
-    /// For screen-space fog, which has only the camera's own depth to go by.
-    pub fn world_from_clip(&self) -> Result<DMat4> {
-        if self.plan.views.len() > 1 {
-            let why = "cannot see through an open portal, whose own depth is all that is left; \
-                       use surface mode, and embrasure/v1/fog.glsl in your own shaders";
-            return Err(Error::invalid("screen-space fog", why));
-        }
-        Ok(self.camera.order_depth(self.plan.views[0].clip_from_world).inverse())
-    }
-
-    /// The UI draws are not yet among the `draw_calls`.
-    pub fn stats(&self) -> FrameStats {
-        let repaints =
-            |step: &&WorldStep| matches!(**step, WorldStep::Open { view, repaint, .. } if self.repaints(view, repaint));
-        let outlines = self.plan.apertures.iter().map(|aperture| aperture.draws()).sum::<u32>();
-        let mut stats = FrameStats {
-            draw_calls: outlines + self.steps.iter().filter(repaints).count() as u32,
-            ui_draw_calls: self.canvases.counts().draw_calls,
-            triangles: self.canvases.counts().triangles,
-            ..self.stats
-        };
-        self.meshes.count(&mut stats);
-        stats
-    }
-
-    pub fn lamps(&self) -> &Lamps {
-        &self.meshes.lamps
-    }
-
-    fn repaints(&self, view: usize, overlaps_sibling: bool) -> bool {
-        overlaps_sibling || self.tinted || (view == 0 && self.underlay != Underlay::Clear)
-    }
-
-    /// Draws everything, or with `whole` false only what screen-space fog is to cover.
-    pub fn draw_opaque(&self, encoder: &Encoder, host: &mut HostDraw<'_>, whole: bool) {
-        self.steps.iter().filter(|step| whole || is_under_fog(step)).for_each(|&step| self.take(encoder, host, step));
-        encoder.set_scissor(self.area);
-    }
-
-    /// Draws what [`Self::draw_opaque`] left for after screen-space fog.
-    pub fn draw_after_fog(&self, encoder: &Encoder) {
-        self.steps.iter().filter(|step| !is_under_fog(step)).for_each(|&step| self.take(encoder, &mut None, step));
-    }
-
-    fn take(&self, encoder: &Encoder, host: &mut HostDraw<'_>, step: WorldStep) {
-        let Self { plan, meshes, portals, canvases, .. } = self;
-        let enter = |view: usize| encoder.set_scissor(plan.views[view].shown.at(super::origin(self.area)));
-        let has_host = host.is_some();
-        let mut ask_host = |view, phase| {
-            if let Some(host) = host {
-                host(view, phase);
-                encoder.forget_state();
-                encoder.set_viewport(self.area);
-                enter(view);
-            }
-        };
-        match step {
-            WorldStep::Opaque(view, part) => {
-                if part == Part::Front {
-                    enter(view);
-                    ask_host(view, Phase::Opaque);
-                }
-                meshes.draw_opaque(encoder, view, part);
-            }
-            WorldStep::Descend(level) => encoder.begin_scope(&format!("portal level {level}"), true),
-            WorldStep::Ascend => encoder.end_scope(),
-            WorldStep::Open { view, aperture, child, repaint } => {
-                enter(child);
-                portals.open(encoder, plan, plan.views[view].level, aperture);
-                // A host's objects were not sorted about the portal, so some may be behind it.
-                if has_host || self.repaints(view, repaint) {
-                    portals.repaint(encoder, plan.views[child].level);
-                }
-            }
-            WorldStep::Close { view, aperture } => portals.close(encoder, plan, view, aperture),
-            WorldStep::Surfaces(view) => {
-                enter(view);
-                portals.surfaces(encoder, plan, view);
-            }
-            WorldStep::Blended(view) => {
-                ask_host(view, Phase::Sky);
-                ask_host(view, Phase::Blended);
-                for place in 0..canvases.count_in(view) {
-                    meshes.draw_blended(encoder, view, place);
-                    canvases.draw(encoder, view, place);
-                }
-                meshes.draw_blended(encoder, view, canvases.count_in(view));
-            }
-            WorldStep::Held => meshes.draw_held(encoder, self.area),
-        }
-    }
-}
-
-fn is_under_fog(step: &WorldStep) -> bool {
-    matches!(step, WorldStep::Opaque(_, Part::Front | Part::Rest))
 }

@@ -4,8 +4,8 @@ use glam::UVec2;
 
 use super::Resources;
 use crate::assets::{
-    HostMesh, HostTexture, LoadedMesh, LoadedTexture, Loader, Material, MaterialData, Mesh, MeshData, Shader,
-    ShaderSource, Texture, TextureData,
+    HostMesh, HostTexture, LoadedMesh, LoadedPanorama, LoadedTexture, Loader, Material, MaterialData, Mesh, MeshData,
+    Panorama, PanoramaData, Shader, ShaderSource, Texture, TextureData,
 };
 use crate::bounds::Bounds;
 use crate::error::Result;
@@ -133,6 +133,21 @@ impl Resources {
     /// Frees a texture once the frames that use it are complete.
     pub fn destroy_texture(&mut self, texture: Texture) -> Result<()> {
         self.assets.destroy_texture(texture)
+    }
+
+    /// Makes a panorama. Working out its light takes some tens of milliseconds, which a [`Loader`] can do elsewhere.
+    pub fn create_panorama(&mut self, data: &PanoramaData) -> Result<Panorama> {
+        self.add_panorama(self.inline_loader().panorama(data)?)
+    }
+
+    /// Takes over a panorama that this renderer's [`Loader`] has made.
+    pub fn add_panorama(&mut self, loaded: LoadedPanorama) -> Result<Panorama> {
+        self.assets.add_panorama(&mut self.context, loaded)
+    }
+
+    /// Frees a panorama once the frames that use it are complete.
+    pub fn destroy_panorama(&mut self, panorama: Panorama) -> Result<()> {
+        self.assets.panoramas.remove(panorama).map(drop)
     }
 
     /// Makes a shader.

@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec2, Vec3, Vec4Sw
 use super::{Pose, Space};
 use crate::error::{Error, Result, check_finite, check_positive};
 use crate::extent::Extent;
+use crate::stencil::Compare;
 
 /// An orthographic camera sees at least this many times its height into the distance.
 const ORTHOGRAPHIC_REACH: f64 = 100.0;
@@ -25,8 +26,17 @@ impl DepthOrder {
     }
 
     /// The test that nearer fragments pass.
+    pub(crate) fn strictly_nearer(self) -> Compare {
+        if self == Self::Reversed { Compare::Greater } else { Compare::Less }
+    }
+
+    /// The one that fragments at the same depth pass too.
+    pub(crate) fn no_farther(self) -> Compare {
+        if self == Self::Reversed { Compare::GreaterEqual } else { Compare::LessEqual }
+    }
+
     pub(crate) fn nearer(self) -> ash::vk::CompareOp {
-        if self == Self::Reversed { ash::vk::CompareOp::GREATER } else { ash::vk::CompareOp::LESS }
+        self.strictly_nearer().to_vk()
     }
 }
 

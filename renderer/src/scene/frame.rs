@@ -1,11 +1,14 @@
 //! The description of one picture.
 
 use super::fog::{self, FogMode, FogOverlay};
-use super::{Camera, LightLimits, World};
+use super::{Camera, Haze, LightLimits, ToneCurve, World};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit};
 use crate::stencil::StencilBits;
 use crate::ui::Canvas;
+
+/// Any more exposure would overflow a float.
+const MAX_STOPS: f32 = 64.0;
 
 /// When to stop looking through portals. One that a limit keeps closed shows its end colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +57,12 @@ impl PortalLimits {
     pub fn fade(self, fade: u8) -> Self {
         Self { fade, ..self }
     }
+
+    /// These, where the stencil counts up to `highest`: in levels, or if `by_id` in views.
+    pub(crate) fn within(self, highest: u8, by_id: bool) -> Self {
+        let views = if by_id { self.views.min(u32::from(highest) + 1) } else { self.views };
+        Self { depth: self.depth.min(highest), views, ..self }
+    }
 }
 
 /// What to draw: a world through a camera, fog over it and a canvas on top. Each part is optional.
@@ -75,6 +84,9 @@ pub struct Frame<'a> {
     pub(crate) light_limits: LightLimits,
     pub(crate) redraw_shadows: bool,
     pub(crate) host_lighting: bool,
+    pub(crate) haze: Option<Haze>,
+    tone_curve: ToneCurve,
+    exposure: f32,
 }
 
 impl Default for Frame<'_> {
@@ -96,6 +108,9 @@ impl Default for Frame<'_> {
             light_limits: LightLimits::default(),
             redraw_shadows: false,
             host_lighting: false,
+            haze: None,
+            tone_curve: ToneCurve::Clip,
+            exposure: 0.0,
         }
     }
 }
@@ -135,6 +150,25 @@ impl<'a> Frame<'a> {
     #[must_use]
     pub fn background(self, background: Color) -> Self {
         Self { background, ..self }
+    }
+
+    /// Lays haze over the world, or none.
+    #[must_use]
+    pub fn haze(self, haze: impl Into<Option<Haze>>) -> Self {
+        Self { haze: haze.into(), ..self }
+    }
+
+    /// Sets how the world's light comes to fit the screen. With any curve but the default, or any exposure, the world
+    /// and its background are drawn in floats first. The screen's canvas is never tone mapped.
+    #[must_use]
+    pub fn tone_curve(self, tone_curve: ToneCurve) -> Self {
+        Self { tone_curve, ..self }
+    }
+
+    /// Brightens the world by so many stops (0), each of which doubles its light, before the tone curve.
+    #[must_use]
+    pub fn exposure(self, stops: f32) -> Self {
+        Self { exposure: stops, ..self }
     }
 
     /// Sets when to stop looking through portals.
@@ -203,6 +237,15 @@ impl<'a> Frame<'a> {
         self.overlays().first().is_some_and(|fog| fog.mode == FogMode::Screen)
     }
 
+    /// The curve, and what the light is first multiplied by.
+    pub(crate) fn tone(&self) -> (ToneCurve, f32) {
+        if self.show_masks { (ToneCurve::Clip, 1.0) } else { (self.tone_curve, self.exposure.exp2()) }
+    }
+
+    pub(crate) fn is_tone_mapped(&self) -> bool {
+        self.tone() != (ToneCurve::Clip, 1.0)
+    }
+
     /// How much of each level's colour is mixed in.
     pub(crate) fn tint(&self) -> f32 {
         if self.show_masks { 1.0 } else { self.level_tint }
@@ -216,6 +259,11 @@ impl<'a> Frame<'a> {
         self.camera.as_ref().map_or(Ok(()), Camera::check)?;
         fog::check(self.overlays())?;
         check_finite("the background", self.background.is_finite())?;
+        self.haze.as_ref().map_or(Ok(()), Haze::check)?;
+        if !(-MAX_STOPS..=MAX_STOPS).contains(&self.exposure) {
+            let why = format!("must be within {MAX_STOPS} stops of 0, not {}", self.exposure);
+            return Err(Error::invalid("the exposure", why));
+        }
         check_finite("the level tint", self.level_tint.is_finite())?;
         check_finite("the portal limit min_pixels", self.limits.min_pixels.is_finite())?;
         check_limit("the number of reserved stencil bits", self.reserved_bits.into(), 8)?;

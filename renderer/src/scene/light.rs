@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Lamp;
+use super::{Lamp, Sky};
 use crate::color::Color;
 use crate::error::{Error, Result, check_finite, check_limit, check_positive};
 
@@ -95,11 +95,13 @@ pub struct Lighting {
     pub sun: Option<Sun>,
     /// At most [`Self::MAX_POINT_LIGHTS`].
     pub points: Vec<PointLight>,
+    /// The sky, if there is one.
+    pub sky: Option<Sky>,
 }
 
 impl Default for Lighting {
     fn default() -> Self {
-        Self { ambient: Color::WHITE, ambient_intensity: 0.4, sun: Some(Sun::default()), points: Vec::new() }
+        Self { ambient: Color::WHITE, ambient_intensity: 0.4, sun: Some(Sun::default()), points: Vec::new(), sky: None }
     }
 }
 
@@ -119,6 +121,12 @@ impl Lighting {
         Self { sun: sun.into(), ..self }
     }
 
+    /// Sets the sky, or removes it.
+    #[must_use]
+    pub fn sky(self, sky: impl Into<Option<Sky>>) -> Self {
+        Self { sky: sky.into(), ..self }
+    }
+
     /// Adds a point light.
     #[must_use]
     pub fn point(mut self, light: PointLight) -> Self {
@@ -129,6 +137,7 @@ impl Lighting {
     pub(super) fn check(&self) -> Result<()> {
         check_limit("the number of point lights in a space", self.points.len(), Self::MAX_POINT_LIGHTS)?;
         check_finite("the ambient light", self.ambient.is_finite() && self.ambient_intensity.is_finite())?;
+        self.sky.as_ref().map_or(Ok(()), Sky::check)?;
         if let Some(sun) = self.sun {
             check_finite("the sun's colour or intensity", sun.color.is_finite() && sun.intensity.is_finite())?;
             check_positive("the sun's shadow_range", sun.shadow_range)?;

@@ -1,5 +1,7 @@
 //! What a program describes: a camera, objects, lights, portals and the frame that shows them. No Vulkan.
 
+mod air;
+mod billboard;
 mod camera;
 pub(crate) mod fog;
 pub(crate) mod fog_bands;
@@ -17,6 +19,8 @@ mod travel;
 mod world;
 mod world_canvas;
 
+pub use air::{Haze, Sky, ToneCurve};
+pub use billboard::Billboard;
 pub use camera::{Camera, DepthOrder, Ray};
 pub use frame::{Frame, PortalLimits};
 pub use lamp::{Lamp, LampId, LightLimits, Spot};
@@ -25,7 +29,7 @@ pub use object::{Object, ObjectId, ShownIn};
 pub use outline::Outline;
 pub(crate) use outline::{Figure, Pieces};
 pub(crate) use portal::{Face, Passage};
-pub use portal::{Link, Portal, PortalId};
+pub use portal::{Link, Portal};
 pub use pose::Pose;
 pub use space::Space;
 pub(crate) use split::Shard;
@@ -34,3 +38,5 @@ pub use trace::Segment;
 pub use travel::{Crossing, Traveller};
 pub use world::World;
 pub use world_canvas::{WorldCanvas, WorldCanvasId};
+
+pub use crate::handle::PortalId;

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
+use super::billboard::Billboard;
 use super::fog::FogResponse;
 use super::space::Space;
 use crate::assets::{Deformation, Material, Mesh};
@@ -84,6 +85,8 @@ pub struct Object {
     pub writes_depth: bool,
     /// Free for a custom shader, as `emb_instance_data`.
     pub data: [Vec4; 2],
+    /// How it turns to the eye of each view, if it does.
+    pub billboard: Option<Billboard>,
     /// The pose of its mesh, if that has joints or morph targets.
     pub deformation: Option<Deformation>,
     /// For a part of a model: from the mesh's coordinates to the model's, and the whole model's bounds, by which all
@@ -111,6 +114,7 @@ impl Object {
             color_mask: ColorMask::ALL,
             writes_depth: true,
             data: [Vec4::ZERO; 2],
+            billboard: None,
             deformation: None,
             part: None,
         }
@@ -198,6 +202,12 @@ impl Object {
     #[must_use]
     pub fn data(self, data: [Vec4; 2]) -> Self {
         Self { data, ..self }
+    }
+
+    /// Has it face the eye of each view.
+    #[must_use]
+    pub fn billboard(self, billboard: Billboard) -> Self {
+        Self { billboard: Some(billboard), ..self }
     }
 
     /// Skins or morphs its mesh.

@@ -4,15 +4,10 @@ use glam::{DAffine3, DVec2, DVec3, DVec4, Vec2};
 
 use super::fog::FogResponse;
 use super::{Figure, Outline, Pose, Space};
+use crate::assets::Material;
 use crate::color::Color;
 use crate::error::{Result, check_finite, check_not_negative, check_positive};
-use crate::handle::{handle, unique_id};
-
-handle!(
-    /// A portal in a [`World`](crate::World).
-    PortalId,
-    "portal"
-);
+use crate::handle::{PortalId, unique_id};
 
 /// Where a portal leads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,6 +48,13 @@ pub struct Portal {
     pub relief: f32,
     /// What fog of war does to its rim and its end colour; nothing by default. Only the rim is ever hidden.
     pub fog: FogResponse,
+    /// Multiplies all that shows through it, as coloured glass or an old mirror does. Light that passes is not tinted.
+    pub tint: Option<Color>,
+    /// The surface of its rim, whose colour then multiplies the base colour. The first texture coordinates run from 0 to
+    /// 1 across the outline, from its top left; the second are the portal's own X and Y.
+    pub rim_material: Option<Material>,
+    /// What lies over its end colour while it is closed, with the same coordinates.
+    pub closed_material: Option<Material>,
 }
 
 impl Portal {
@@ -68,6 +70,9 @@ impl Portal {
             two_sided: false,
             relief: 0.0,
             fog: FogResponse::Exempt,
+            tint: None,
+            rim_material: None,
+            closed_material: None,
         }
     }
 
@@ -122,6 +127,24 @@ impl Portal {
     pub fn fog(self, fog: FogResponse) -> Self {
         Self { fog, ..self }
     }
+
+    /// Tints all that shows through it.
+    #[must_use]
+    pub fn tint(self, tint: Color) -> Self {
+        Self { tint: Some(tint), ..self }
+    }
+
+    /// Gives its [rim](Self::rim) a material, which may have a custom fragment stage.
+    #[must_use]
+    pub fn rim_material(self, material: Material) -> Self {
+        Self { rim_material: Some(material), ..self }
+    }
+
+    /// Gives it a material to show while it is closed, which may have a custom fragment stage.
+    #[must_use]
+    pub fn closed_material(self, material: Material) -> Self {
+        Self { closed_material: Some(material), ..self }
+    }
 }
 
 /// A checked portal, with what is derived from it.
@@ -139,6 +162,7 @@ impl PlacedPortal {
         Self::check_pose(portal.pose)?;
         check_not_negative("a portal's relief", portal.relief)?;
         check_finite("a portal's end colour", portal.end_color.is_none_or(Color::is_finite))?;
+        check_finite("a portal's tint", portal.tint.is_none_or(Color::is_finite))?;
         if let Some((width, color)) = portal.rim {
             check_positive("a portal's rim width", width)?;
             check_finite("a portal's rim colour", color.is_finite())?;

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DQuat, DVec3, Vec3};
 
-use super::{Face, Passage, PortalId, Pose, Space, World};
+use super::{Camera, Face, Passage, PortalId, Pose, Space, World};
 use crate::error::{Result, check_finite, check_limit};
 
 /// The most portals that one step may cross.
@@ -118,6 +118,20 @@ impl World {
             ..*traveller
         };
         Ok(crossings)
+    }
+
+    /// One `eye` of a stereo pair, as it stands once the way to it from the `head` has gone through any portal. Without
+    /// this, an eye that crosses before the head would see the back of the wall.
+    pub fn eye(&self, head: &Camera, eye: Camera) -> Result<Camera> {
+        head.check().and(eye.check())?;
+        let mut traveller = Traveller::new(Pose::at(head.world_from_view.translation.as_vec3())).in_space(head.space);
+        let step = (eye.world_from_view.translation - head.world_from_view.translation).as_vec3();
+        let (crossings, mut eye) = (self.travel(&mut traveller, step)?, eye.in_space(traveller.space));
+        for crossing in &crossings {
+            eye.world_from_view = crossing.transform.as_daffine3() * eye.world_from_view;
+            eye.world_from_view.translation = traveller.pose.position.as_dvec3();
+        }
+        Ok(eye)
     }
 
     /// The first `wanted` face that the way from `from` to `to` enters, and after what share of the way.

@@ -257,10 +257,17 @@ impl World {
         self.lighting.iter().filter_map(|(&space, lighting)| Some((space, lighting.sun?)))
     }
 
+    pub(crate) fn skies(&self) -> impl Iterator<Item = super::Sky> {
+        self.lighting.values().filter_map(|lighting| lighting.sky)
+    }
+
+    pub(crate) fn has_lamps(&self) -> bool {
+        self.lamps.len() > 0 || self.lighting.values().any(|lighting| !lighting.points.is_empty())
+    }
+
     /// Whether there is any light but plain suns.
     pub(crate) fn has_lamps_or_shadows(&self) -> bool {
-        let has_points = self.lighting.values().any(|lighting| !lighting.points.is_empty());
-        has_points || self.lamps.len() > 0 || self.suns().any(|(_, sun)| sun.shadows || sun.through_portals > 0)
+        self.has_lamps() || self.suns().any(|(_, sun)| sun.shadows || sun.through_portals > 0)
     }
 
     /// Every side of a portal that can be seen.

@@ -25,10 +25,12 @@ use instance::VulkanInstance;
 pub use offscreen::Picture;
 
 use crate::error::Result;
-use crate::gpu::DeviceImage;
+use crate::extent::Extent;
+use crate::gpu::{DeviceImage, WarmUp};
 use crate::options::Options;
 use crate::renderer::{HostDevice, Renderer};
 use crate::resources::Resources;
+use crate::scene::Frame;
 
 /// A [`Renderer`] with an instance, a device and a queue of its own, which draws to pictures or to a window and keeps
 /// two frames in flight.
@@ -96,6 +98,23 @@ impl Standalone {
     pub fn submit<T>(&mut self, record: impl FnOnce(&mut Renderer, vk::CommandBuffer) -> Result<T>) -> Result<T> {
         let result = self.frames.submit(&self.device, &mut self.renderer, Signals::default(), record)?;
         self.device.instance.reports.check().map(|()| result)
+    }
+
+    /// Finds the pipelines that such `frames` of this size would need from any place in their worlds, in the window or
+    /// else in pictures. The result compiles them, on any thread; see [`Renderer::rehearse`].
+    pub fn rehearse(&mut self, extent: Extent, frames: &[Frame<'_>]) -> Result<WarmUp> {
+        self.renderer.check_on(&self.frames.gpu)?;
+        #[cfg(feature = "window")]
+        let presented = self.window_target(extent)?;
+        #[cfg(not(feature = "window"))]
+        let presented = None;
+        let target = presented.map_or_else(|| self.offscreen_target(extent).map(|(target, _)| target), Ok)?;
+        // SAFETY: every frame that was begun has been submitted or drained, and the target is true to a live image.
+        unsafe {
+            self.renderer.rehearse(|renderer, commands| {
+                frames.iter().try_for_each(|frame| renderer.render(commands, frame, &target).map(drop))
+            })
+        }
     }
 
     /// Waits for every submitted frame, after which their profiles can be taken.

@@ -8,9 +8,9 @@ use crate::assets::Texture;
 use crate::error::Result;
 use crate::extent::Extent;
 use crate::gpu::{Access, Buffer, DeviceImage, ImageInfo, ImageUse, MemoryLocation};
-use crate::profile::FrameStats;
 use crate::renderer::Target;
 use crate::scene::Frame;
+use crate::timing::FrameStats;
 
 /// A frame's pixels on the CPU.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Picture {
 
 impl Standalone {
     /// An image of `extent` that frames leave ready to be copied from.
-    fn offscreen_target(&mut self, extent: Extent) -> Result<(Target, vk::Image)> {
+    pub(super) fn offscreen_target(&mut self, extent: Extent) -> Result<(Target, vk::Image)> {
         const FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
         let gpu = &self.frames.gpu;
         extent.check("the picture", gpu.facts.max_side())?;

@@ -16,7 +16,7 @@ pub(super) struct Swapchain {
     calls: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
     /// Each with its own semaphore: only acquiring an image again shows that its last present is over.
-    images: Vec<(Target, Owned<vk::Semaphore>)>,
+    pub images: Vec<(Target, Owned<vk::Semaphore>)>,
     /// One for each frame in flight, the next to use first.
     acquired: Vec<Owned<vk::Semaphore>>,
     /// An image that was acquired for a frame which then failed.

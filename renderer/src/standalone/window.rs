@@ -13,9 +13,9 @@ use super::{Standalone, adapter};
 use crate::error::{Error, Result};
 use crate::extent::Extent;
 use crate::options::Options;
-use crate::profile::FrameStats;
-use crate::renderer::Renderer;
+use crate::renderer::{Renderer, Target};
 use crate::scene::Frame;
+use crate::timing::FrameStats;
 
 pub(super) struct Window {
     swapchain: Option<Swapchain>,
@@ -37,6 +37,12 @@ impl Standalone {
         Ok(standalone)
     }
 
+    /// One of the window's images, to rehearse with.
+    pub(super) fn window_target(&mut self, extent: Extent) -> Result<Option<Target>> {
+        let Some(window) = &mut self.window else { return Ok(None) };
+        Ok(window.fitted(&self.device, &self.frames, extent)?.and_then(|chain| Some(chain.images.first()?.0)))
+    }
+
     /// Draws a frame to the window, whose inner size in pixels is `extent`, following it through resizes. It draws
     /// nothing and returns `None` while the window is minimised, hidden or changing size, or has lost its surface.
     pub fn present(&mut self, extent: Extent, frame: &Frame<'_>) -> Result<Option<FrameStats>> {
@@ -56,13 +62,8 @@ impl Standalone {
 }
 
 impl Window {
-    fn present(
-        &mut self,
-        device: &Arc<Device>,
-        (renderer, frames): (&mut Renderer, &mut Frames),
-        extent: Extent,
-        frame: &Frame<'_>,
-    ) -> Result<Option<FrameStats>> {
+    /// None while there is nothing to draw on.
+    fn fitted(&mut self, device: &Arc<Device>, frames: &Frames, extent: Extent) -> Result<Option<&mut Swapchain>> {
         if extent.area() == 0 {
             return Ok(None);
         }
@@ -70,7 +71,17 @@ impl Window {
             let old = self.swapchain.take();
             self.swapchain = Swapchain::new(device, &frames.gpu, (&self.surface, old), extent, self.vsync)?;
         }
-        let Some(chain) = &mut self.swapchain else { return Ok(None) };
+        Ok(self.swapchain.as_mut())
+    }
+
+    fn present(
+        &mut self,
+        device: &Arc<Device>,
+        (renderer, frames): (&mut Renderer, &mut Frames),
+        extent: Extent,
+        frame: &Frame<'_>,
+    ) -> Result<Option<FrameStats>> {
+        let Some(chain) = self.fitted(device, frames, extent)? else { return Ok(None) };
         frames.wait_for_slot(device)?;
         let Some(image) = chain.acquire()? else { return Ok(None) };
         let signals = Signals { wait: &image.wait, signal: &image.signal };

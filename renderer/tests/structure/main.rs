@@ -9,13 +9,13 @@ use source::{Library, ModulePath};
 /// From the bottom up. A module belongs to the longest name that it begins with.
 const FLOORS: [(&str, &[&str]); 8] = [
     ("values", &["bounds", "color", "error", "extent", "files", "handle", "polygon", "stencil"]),
-    ("gpu", &["gpu", "profile"]),
+    ("gpu", &["gpu", "timing"]),
     ("assets", &["assets"]),
     ("descriptions", &["scene", "ui"]),
     ("plans", &["plan", "ui::plan"]),
     ("passes", &["pass", "ui::pass"]),
     ("frame", &["options", "renderer", "resources"]),
-    ("hosts", &["fog", "gltf", "host", "standalone", "svg", "ui::egui_038"]),
+    ("hosts", &["fog", "gltf", "host", "profile", "standalone", "svg", "ui::egui_038"]),
 ];
 
 /// The modules that call the device.

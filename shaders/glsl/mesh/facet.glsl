@@ -10,7 +10,8 @@ layout(location = 5) in uint place;
 layout(location = 0) flat out vec4 facet_color;
 
 out gl_PerVertex {
-    vec4 gl_Position;
+    // A later pass must find the depths that an earlier one left.
+    invariant vec4 gl_Position;
 #ifndef EMB_NO_CLIP_DISTANCE
     float gl_ClipDistance[1];
 #endif
@@ -18,8 +19,8 @@ out gl_PerVertex {
 
 void main() {
     mat3x4 placed = mat3x4(emb_stored_instance(place, 0), emb_stored_instance(place, 1), emb_stored_instance(place, 2));
-    mat3 rows = mat3(placed);
     vec3 offset = vec3(placed[0].w, placed[1].w, placed[2].w) - emb_view.origin.xyz;
+    mat3 rows = emb_face_eye(mat3(placed), offset);
     vec3 relative = position * rows + offset;
     gl_Position = emb_view.clip_from_relative * vec4(relative, 1.0);
 #ifndef EMB_NO_CLIP_DISTANCE
@@ -33,7 +34,7 @@ void main() {
     if (EMB_LIT) {
         vec3 facing = emb_turn_normal(normal, rows);
         vec3 sun = emb_view.sun_color.rgb * max(dot(facing, emb_view.to_sun.xyz), 0.0);
-        color.rgb = emb_material.emissive.rgb + color.rgb * (emb_view.ambient.rgb * emb_sky_share(facing) + sun);
+        color.rgb = emb_material.emissive.rgb + color.rgb * (emb_diffuse_surround(facing) + sun);
     }
     facet_color = emb_for_attachment(color);
 }

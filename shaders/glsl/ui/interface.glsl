@@ -25,6 +25,8 @@ layout(push_constant) uniform Canvas {
     mat4 clip_from_canvas;
     vec3 clip_line;
     float alpha_cutoff;
+    vec4 eye;
+    vec4 haze;
 } canvas;
 
 layout(set = 0, binding = 0, std430) readonly buffer Records {

@@ -94,7 +94,7 @@ void main() {
             discard;
         }
     }
-    color = emb_fog_canvas(color, pixel_and_uv.xy, BLEND == ADDITIVE);
+    color = emb_fog_canvas(color, pixel_and_uv.xy, BLEND == ADDITIVE, canvas.eye, canvas.haze);
     if (LINEAR_TARGET) {
         color.rgb = BLEND == PREMULTIPLIED ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use embrasure::profile::Trace;
 use embrasure_demos::cli::DrawFlags;
 use embrasure_demos::interrupt;
 use embrasure_demos::output::Output;
-use embrasure_demos::trace::Trace;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::{Report, Samples};
@@ -51,7 +51,7 @@ impl Profile {
             self.json.as_deref().map(Output::create).transpose()?,
             self.csv.as_deref().map(Output::create).transpose()?,
         ];
-        let mut trace = self.trace.as_deref().map(|path| Trace::create(path, &device)).transpose()?;
+        let mut trace = self.trace.as_deref().map(|path| Output::trace(path, &device)).transpose()?;
 
         let total = self.warm_up + self.frames;
         let progress = ProgressBar::new(total)
@@ -71,7 +71,7 @@ impl Profile {
             }
             if interrupted {
                 progress.finish_and_clear();
-                return trace.map_or(Ok(()), |trace| trace.close()?.finish());
+                return trace.map_or(Ok(()), |trace| trace.finish()?.finish());
             }
             progress.inc(1);
             // The bar shows only on a terminal; a log gets a line for each tenth of a long run.
@@ -88,7 +88,7 @@ impl Profile {
         let report = samples.report(device, size);
         json.iter_mut().try_for_each(|out| writeln!(out, "{:#}", serde_json::json!(report)))?;
         csv.iter_mut().try_for_each(|out| samples.write_csv(out))?;
-        [json, csv, trace.map(Trace::close).transpose()?].into_iter().flatten().try_for_each(Output::finish)?;
+        [json, csv, trace.map(Trace::finish).transpose()?].into_iter().flatten().try_for_each(Output::finish)?;
         Ok(report.print(&mut std::io::stdout(), baseline.as_ref())?)
     }
 }

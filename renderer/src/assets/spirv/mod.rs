@@ -30,7 +30,7 @@ pub(crate) struct Reflection {
     pub bindings: Vec<(u32, u32, Option<BindingKind>)>,
     /// A bit for each location of a vertex stage's inputs, or for the first of each of a fragment stage's.
     pub inputs: u32,
-    /// A bit for the first location of each output.
+    /// A bit for each location of a fragment stage's outputs, or for the first of each of a vertex stage's.
     pub outputs: u32,
     pub push_bytes: u32,
     pub replaces_depth: bool,
@@ -132,6 +132,7 @@ impl Reflection {
             match class {
                 storage::INPUT if stage == Stage::Vertex => (first..=last).for_each(|at| self.inputs |= 1 << at),
                 storage::INPUT => self.inputs |= 1 << first,
+                storage::OUTPUT if stage == Stage::Fragment => (first..=last).for_each(|at| self.outputs |= 1 << at),
                 storage::OUTPUT => self.outputs |= 1 << first,
                 _ => {}
             }

@@ -3,7 +3,6 @@
 //! Every call here is sound for the same reasons. The command buffer is recording, as `Encoder::new`'s caller
 //! promised; and the handles passed come from this crate's own resources, which outlive the frame by retirement.
 
-use std::ffi::CString;
 use std::sync::Mutex;
 
 use ash::vk;
@@ -12,17 +11,19 @@ use bytemuck::Pod;
 use super::descriptors::STAGES;
 use super::timestamps::Timeline;
 use super::{Gpu, Pipeline, RenderPass, Slice};
-use crate::error::Result;
 
 /// Forwards to `vkCmd*`.
 macro_rules! record {
     ($self:ident.$command:ident($($argument:expr),*)) => {
-        // SAFETY: see the module's documentation.
-        unsafe { $self.gpu.device.$command($self.commands, $($argument),*) }
+        if !$self.is_rehearsal() {
+            // SAFETY: see the module's documentation.
+            unsafe { $self.gpu.device.$command($self.commands, $($argument),*) }
+        }
     };
 }
 
 mod dynamic_state;
+mod scopes;
 
 /// A stage and what it does to memory: one side of a barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,50 +108,9 @@ impl Encoder {
         self.commands
     }
 
-    /// Times and labels what is recorded, outside any render pass, until the result is dropped.
-    pub fn scope(&self, name: &str) -> OpenScope<'_> {
-        self.begin_scope(name, false);
-        OpenScope(self)
-    }
-
-    /// Times work that records nothing.
-    pub fn cpu_scope(&self, name: &str) -> OpenScope<'_> {
-        self.begin(name, false);
-        OpenScope(self)
-    }
-
-    pub fn begin_scope(&self, name: &str, inside_pass: bool) {
-        self.begin(name, !inside_pass || self.gpu.facts.quirks.times_inside_passes);
-    }
-
-    fn begin(&self, name: &str, on_gpu: bool) {
-        if let Some(debug) = &self.gpu.debug {
-            let name = CString::new(name).unwrap_or_default();
-            // SAFETY: see the module's documentation.
-            unsafe {
-                debug.cmd_begin_debug_utils_label(self.commands, &vk::DebugUtilsLabelEXT::default().label_name(&name))
-            };
-        }
-        self.timestamp(self.timeline.begin(name, on_gpu));
-    }
-
-    pub fn end_scope(&self) {
-        self.timestamp(self.timeline.end());
-        if let Some(debug) = &self.gpu.debug {
-            // SAFETY: see the module's documentation; callers pair each end with a beginning.
-            unsafe { debug.cmd_end_debug_utils_label(self.commands) };
-        }
-    }
-
-    fn timestamp(&self, query: Option<(vk::QueryPool, u32)>) {
-        if let Some((pool, index)) = query {
-            record!(self.cmd_write_timestamp2(vk::PipelineStageFlags2::ALL_COMMANDS, pool, index));
-        }
-    }
-
-    /// Readies this frame's timestamps, outside any render pass. Only the first call in a frame does anything.
-    pub fn arm_timeline(&self) -> Result<()> {
-        self.timeline.arm(&self.gpu, |pool, count| record!(self.cmd_reset_query_pool(pool, 0, count)))
+    /// Whether it has no command buffer, and so records nothing.
+    pub fn is_rehearsal(&self) -> bool {
+        self.commands == vk::CommandBuffer::null()
     }
 
     pub fn barrier(&self, from: Access, to: Access) {
@@ -174,9 +134,13 @@ impl Encoder {
         to: ImageUse,
     ) {
         let range = vk::ImageSubresourceRange::default().aspect_mask(aspects).base_mip_level(level).level_count(levels);
+        self.transition_range(image, range.layer_count(1), from, to);
+    }
+
+    pub fn transition_range(&self, image: vk::Image, range: vk::ImageSubresourceRange, from: ImageUse, to: ImageUse) {
         let barrier = [vk::ImageMemoryBarrier2::default()
             .image(image)
-            .subresource_range(range.layer_count(1))
+            .subresource_range(range)
             .src_stage_mask(from.0.0)
             .src_access_mask(from.0.1)
             .old_layout(from.1)
@@ -207,9 +171,16 @@ impl Encoder {
 
     /// Copies the bits of `area` to the same place in another image.
     pub fn copy_image(&self, from: vk::Image, to: vk::Image, area: vk::Rect2D) {
-        let vk::BufferImageCopy { image_subresource, image_offset, image_extent, .. } = pixel_region(0, area);
-        let region = vk::ImageCopy::default().src_subresource(image_subresource).src_offset(image_offset);
-        let region = region.dst_subresource(image_subresource).dst_offset(image_offset).extent(image_extent);
+        self.copy_layer((from, 0), (to, 0), area);
+    }
+
+    /// The same, between a layer of each.
+    pub fn copy_layer(&self, (from, from_layer): (vk::Image, u32), (to, to_layer): (vk::Image, u32), area: vk::Rect2D) {
+        let vk::BufferImageCopy { image_subresource: level, image_offset, image_extent, .. } = pixel_region(0, area);
+        let region =
+            vk::ImageCopy::default().src_subresource(level.base_array_layer(from_layer)).src_offset(image_offset);
+        let region =
+            region.dst_subresource(level.base_array_layer(to_layer)).dst_offset(image_offset).extent(image_extent);
         record!(self.cmd_copy_image(from, ImageUse::COPY_FROM.1, to, ImageUse::COPY_TO.1, &[region]));
     }
 
@@ -330,15 +301,6 @@ impl Encoder {
 
     pub fn dispatch(&self, groups_x: u32, groups_y: u32) {
         record!(self.cmd_dispatch(groups_x, groups_y, 1));
-    }
-}
-
-/// Ends its profiler scope when dropped.
-pub(crate) struct OpenScope<'a>(&'a Encoder);
-
-impl Drop for OpenScope<'_> {
-    fn drop(&mut self) {
-        self.0.end_scope();
     }
 }
 

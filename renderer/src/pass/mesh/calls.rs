@@ -10,9 +10,9 @@ use super::features::Features;
 use super::materials::MaterialSets;
 use super::programs::{Program, Programs};
 use super::uniforms::ViewUniform;
-use crate::assets::Assets;
+use crate::assets::{Assets, Material};
 use crate::error::Result;
-use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Slice};
+use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Pipeline, Slice};
 use crate::plan::Stock;
 use crate::plan::batches::{Batch, DrawList};
 use crate::plan::index::item::{BatchKey, Instance};
@@ -45,6 +45,8 @@ pub(super) struct Call {
 pub(super) struct Setting {
     pub features: Features,
     pub layout: PassLayout,
+    /// Tells the picture's passes apart.
+    pub pass: usize,
     pub uniform: usize,
     /// The depth of its exit's relief.
     pub relief: f64,
@@ -58,7 +60,7 @@ pub(super) struct Linker<'a, 's> {
     pub uniforms: Vec<ViewUniform>,
     assets: &'a Assets,
     materials: &'a mut MaterialSets,
-    programs: Programs,
+    programs: Programs<'a>,
     streamed: Vec<Instance>,
     shapes: WantedShapes<'a>,
 }
@@ -67,19 +69,33 @@ impl<'a, 's> Linker<'a, 's> {
     pub fn new(
         context: &'a mut Context,
         assets: &'a Assets,
-        materials: &'a mut MaterialSets,
+        (materials, lamp_stand_ins): (&'a mut MaterialSets, &'a [Features]),
         stock: &'a Stock<'s>,
         list: &'a DrawList,
     ) -> Self {
         materials.sweep(assets);
-        let ((uniforms, programs, streamed, shapes), calls) =
-            (Default::default(), Vec::with_capacity(list.batches.len()));
+        let programs = Programs::new(lamp_stand_ins);
+        let ((uniforms, streamed, shapes), calls) = (Default::default(), Vec::with_capacity(list.batches.len()));
         Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed, shapes }
     }
 
     pub fn add_uniform(&mut self, uniform: ViewUniform) -> usize {
         self.uniforms.push(uniform);
         self.uniforms.len() - 1
+    }
+
+    pub fn program(&mut self, key: &BatchKey, setting: &Setting) -> Result<Program> {
+        let material = self.assets.material_or_default(key.material)?;
+        let bound = self.materials.bind(self.context, self.assets, key.material, material)?;
+        self.programs.find(self.context, self.assets, (key, &material.data, bound), setting)
+    }
+
+    /// The pipeline and sets of a portal's material, and whether it blends.
+    pub fn dressing(&mut self, id: Material, setting: &Setting) -> Result<(Pipeline, [vk::DescriptorSet; 2], bool)> {
+        let material = self.assets.materials.get(id)?;
+        let bound = self.materials.bind(self.context, self.assets, Some(id), material)?;
+        let pipeline = self.programs.dressing(self.context, self.assets, (&material.data, bound), setting)?;
+        Ok((pipeline, bound.sets, material.data.blends()))
     }
 
     /// The call that draws all of a batch, as if it had this `key`.
@@ -89,10 +105,7 @@ impl<'a, 's> Linker<'a, 's> {
             features |= Features::CUT.when(!cuts.planes.is_empty() || !cuts.leg_ends.is_empty());
             uniform = self.add_uniform(self.uniforms[uniform].cut(cuts, setting.relief));
         }
-        let material = self.assets.material_or_default(key.material)?;
-        let bound = self.materials.bind(self.context, self.assets, key.material, material)?;
-        let program =
-            self.programs.find(self.context, self.assets, (key, &material.data, bound), features, &setting.layout)?;
+        let program = self.program(key, &Setting { features, ..*setting })?;
         let mut instances = batch.instances.clone();
         if !program.reads_table {
             let (places, first) =

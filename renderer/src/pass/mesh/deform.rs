@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::assets::{Deformation, MeshEntry, Rig, RigChannels};
 use crate::error::Result;
 use crate::gpu::BindingKind::Storage;
-use crate::gpu::{Access, Binding, Context, Encoder, Interface, Slice};
+use crate::gpu::{Access, Binding, Context, Encoder, Interface, Pipeline, Slice};
 
-/// The rig, the poses and the result; then [`Job`] in `deform.comp`.
+/// The rig, the poses and the result; then `Job` in `deform.comp`.
 const INTERFACE: Interface = Interface { sets: &[&[Storage, Storage, Storage]], push_bytes: 16 };
 const GROUP: u32 = 64;
 /// One dispatch keeps within what any device allows of its groups and of a storage buffer.
@@ -84,6 +84,10 @@ fn pose_length(rig: &Rig) -> usize {
     1 + rig.target_count().div_ceil(4) + 3 * rig.joint_count()
 }
 
+pub(super) fn pipeline(context: &mut Context, rig: &Rig) -> Result<Pipeline> {
+    context.compute_pipeline(&DEFORM_COMP, INTERFACE, &[rig.channels as u32])
+}
+
 fn on_device(
     context: &mut Context,
     encoder: &Encoder,
@@ -101,7 +105,7 @@ fn on_device(
         }
     }
     let result = context.scratch(each * poses.len())?;
-    let pipeline = context.compute_pipeline(&DEFORM_COMP, INTERFACE, &[rig.channels as u32])?;
+    let pipeline = pipeline(context, rig)?;
     let bindings = [source, context.stream(&vectors)?, result].map(Binding::Storage);
     let set = context.descriptor_set("skinning", &bindings)?;
     let vertices = rig.vertices.len() as u32;

@@ -40,7 +40,11 @@ impl Features {
     pub const SUN_BEAMS: Self = Self(0x100_0000);
     pub const SLICED: Self = Self(0x200_0000);
     pub const CUT: Self = Self(0x400_0000);
+    pub const HAZED: Self = Self(0x800_0000);
+    pub const FACING: Self = Self(0x1000_0000);
+    pub const UPRIGHT: Self = Self(0x2000_0000);
     pub const FOG_IN_BANDS: Self = Self(0x4000_0000);
+    pub const SKY_LIT: Self = Self(0x8000_0000);
 
     /// These if `condition` holds, or else none.
     #[must_use]
@@ -54,7 +58,9 @@ impl Features {
 
     /// Whether the fragments of one triangle can differ, whatever its normals.
     pub fn are_uneven(self) -> bool {
-        self.intersects(Self::ALPHA_CUT | Self::FOGGED | Self::SHADOWED | Self::LAMPS | Self::SLICED | Self::CUT)
+        self.intersects(
+            Self::ALPHA_CUT | Self::FOGGED | Self::HAZED | Self::SHADOWED | Self::LAMPS | Self::SLICED | Self::CUT,
+        )
     }
 
     /// Drops those that others make pointless, so that fewer pipelines are made.
@@ -62,11 +68,17 @@ impl Features {
     pub fn pruned(self) -> Self {
         if self.intersects(Self::DEPTH_ONLY) {
             let cut_out = (Self::ALPHA_CUT | Self::BASE_MAP).when(self.intersects(Self::ALPHA_CUT));
-            return Self(self.0 & (Self::DEPTH_ONLY | Self::DISCARD_SLICED | Self::SLICED | Self::CUT | cut_out).0);
+            let shape = Self::DISCARD_SLICED | Self::SLICED | Self::CUT | Self::FACING | Self::UPRIGHT;
+            return Self(self.0 & (Self::DEPTH_ONLY | shape | cut_out).0);
         }
         let lamps = Self::POINT_LIGHTS | Self::LAMPS | Self::SPOTS | Self::MAPPED_LAMPS | Self::BEAMS | Self::SUN_BEAMS;
         let other_maps = Self(Self::ALL_MAPS.0 & !Self::BASE_MAP.0) | Self::DERIVE_TANGENTS | Self::DECODE_EMISSIVE_MAP;
-        Self(self.0 & !(lamps | other_maps | Self::SHADOWED | Self::MATTE).when(!self.intersects(Self::LIT)).0)
+        Self(
+            self.0
+                & !(lamps | other_maps | Self::SHADOWED | Self::SKY_LIT | Self::MATTE)
+                    .when(!self.intersects(Self::LIT))
+                    .0,
+        )
     }
 }
 

@@ -7,7 +7,7 @@ use glam::IVec2;
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{Binding, Context, DeviceImage, Filter, ImageInfo, Sampler};
+use crate::gpu::{Binding, Context, DeviceImage, ImageInfo, Sampler};
 use crate::plan::index::instances::Instances;
 use crate::plan::index::item::Instance;
 use crate::plan::index::{REMEMBERED_WORLDS, WorldIndex};
@@ -47,9 +47,6 @@ impl InstanceTables {
         }
         self.0.truncate(REMEMBERED_WORLDS - 1);
         self.0.insert(0, (index.id, image));
-        Ok(Binding::texture(
-            self.0[0].1.view(),
-            context.sampler(Sampler::clamped().filter(Filter::Nearest, Filter::Nearest))?,
-        ))
+        Ok(Binding::texture(self.0[0].1.view(), context.sampler(Sampler::exact())?))
     }
 }

@@ -56,7 +56,9 @@ impl MaterialSets {
         entry: &MaterialEntry,
     ) -> Result<BoundMaterial> {
         let (frame, images, known) = (context.frame(), assets.revisions.images, self.known.get(&id));
-        let has_maps = |known: &KnownMaterial| known.bound.features.intersects(Features::ALL_MAPS);
+        let has_maps = |known: &KnownMaterial| {
+            known.bound.features.intersects(Features::ALL_MAPS) || !entry.data.textures.is_empty()
+        };
         let current = known.filter(|known| known.stamp == entry.stamp && (known.images == images || !has_maps(known)));
         if let Some(known) = current.filter(|known| known.shelf.is_some() || known.written_in == context.recording_id())
         {
@@ -72,10 +74,15 @@ impl MaterialSets {
             let raw = texture.encoded_view.as_ref().filter(|_| decode == Features::NONE);
             *binding = raw.map_or(texture.binding(), |view| Binding::texture(view.raw(), texture.sampler));
         }
+        let textures = material.textures.iter().map(|&texture| Ok(assets.textures.get(texture)?.binding()));
+        let textures = textures.collect::<Result<Vec<_>>>()?;
         let uniform = MaterialUniform::new(material);
         let blocks = [bytemuck::bytes_of(&uniform), &material.parameters];
         let bindings = |[uniform, parameters]: [_; 2]| {
-            [[Binding::Uniform(uniform)].into_iter().chain(maps).collect(), vec![Binding::Storage(parameters)]]
+            [
+                [Binding::Uniform(uniform)].into_iter().chain(maps).collect(),
+                [&[Binding::Storage(parameters)], &textures[..]].concat(),
+            ]
         };
         let (sets, shelf) = if changed_in.is_none_or(|changed| changed + RESTING <= frame) {
             context.lasting_sets(blocks, bindings).map(|(sets, shelf)| (sets, Some(shelf)))?

@@ -7,18 +7,22 @@ use ash::vk;
 use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
-use super::deform;
+use super::calls::Setting;
+use super::dressing::DressingVertex;
 use super::features::Features;
 use super::materials::BoundMaterial;
-use super::uniforms::INTERFACE;
+use super::uniforms::interface;
+use super::{FIRST_VIEW_PASS, deform};
 use crate::assets::{
     AlphaMode, Assets, MaterialData, MeshBuffers, MeshEntry, RigChannels, Shader, ShaderEntry, VertexLayout,
 };
 use crate::error::{Error, Result};
-use crate::gpu::{BlendState, Code, Context, PassLayout, Pipeline, PipelineKey, VertexStream};
+use crate::gpu::{BlendState, Code, Context, Interface, Pipeline, PipelineKey, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
+use crate::scene::Billboard;
 use crate::stencil::ColorMask;
 
+const VEC4: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 /// The locations of a vertex's coordinates, tangent and colour, and those of its instance.
 const DETAIL_LOCATIONS: Range<u32> = 2..5;
 const TANGENT_LOCATION: u32 = 3;
@@ -49,38 +53,43 @@ struct Recipe {
     /// Whether its tangents are deformed, and so lie with its positions.
     deformed_tangents: bool,
     color_mask: ColorMask,
-    /// Stands for the pass, since a picture has one of each format.
-    depth_format: vk::Format,
-    has_color: bool,
+    blend: BlendState,
+    textures: usize,
+    /// Which of the picture's passes it is for.
+    pass: usize,
 }
 
 /// The pipelines that one picture has used so far.
-#[derive(Default)]
-pub(super) struct Programs(FxHashMap<Recipe, Pipeline>);
+pub(super) struct Programs<'a> {
+    found: FxHashMap<Recipe, Pipeline>,
+    /// For each world that was rehearsed, all its kinds of lamp.
+    lamp_stand_ins: &'a [Features],
+}
 
-impl Programs {
-    /// `features` are those that the view and the pass add.
+impl<'a> Programs<'a> {
+    pub fn new(lamp_stand_ins: &'a [Features]) -> Self {
+        Self { found: FxHashMap::default(), lamp_stand_ins }
+    }
+
     pub fn find(
         &mut self,
         context: &mut Context,
         assets: &Assets,
         (key, material, bound): (&BatchKey, &MaterialData, BoundMaterial),
-        features: Features,
-        pass: &PassLayout,
+        setting: &Setting,
     ) -> Result<Program> {
         let mesh = assets.meshes.get(key.mesh)?;
         let shader = material.shader.map(|shader| assets.shaders.get(shader)).transpose()?;
         let clip_distances = context.gpu.facts.enabled.shader_clip_distance;
         let own = Features::LIT.when(!key.unlit && !material.unlit)
-            | Features::ALPHA_CUT.when(matches!(material.alpha, AlphaMode::Cut(_)))
-            | Features::BLENDED.when(key.blends(material))
+            | Features::BLENDED.when(key.translucent)
             | Features::DERIVE_TANGENTS.when(material.normal_map.is_some() && !mesh.has_tangents)
             | Features::DOUBLE_SIDED.when(material.double_sided)
-            | Features::MATTE.when(material.is_matte())
+            | Features::FACING.when(key.billboard == Some(Billboard::Facing))
+            | Features::UPRIGHT.when(key.billboard == Some(Billboard::Upright))
             | Features::SLICED.when(key.sliced)
             | Features::DISCARD_SLICED.when(key.sliced && !clip_distances);
-        let mut features = (features | own | bound.features).pruned();
-        features.0 &= !Features::POINT_LIGHTS.when(shader.is_none()).0;
+        let features = with_material(setting.features | own, material, bound);
         let recipe = Recipe {
             features,
             stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, key, features) },
@@ -88,21 +97,80 @@ impl Programs {
             layout_id: mesh.buffers.layout_id,
             deformed_tangents: key.deformed && mesh.has_tangents,
             color_mask: key.color_mask,
-            depth_format: pass.depth_stencil,
-            has_color: !pass.colors().is_empty(),
+            blend: blend_state(features, material),
+            textures: material.textures.len(),
+            pass: setting.pass,
         };
-        let pipeline = match self.0.get(&recipe) {
+        let pipeline = match self.found.get(&recipe) {
             Some(&pipeline) => pipeline,
-            None => *self.0.entry(recipe).or_insert(context.pipeline(&recipe.key(
-                mesh,
-                shader,
-                clip_distances,
-                *pass,
-            )?)?),
+            None => {
+                let key = recipe.key(mesh, shader, clip_distances, setting)?;
+                *self.found.entry(recipe).or_insert(pipeline(context, &key, self.lamp_stand_ins)?)
+            }
         };
         let reads_table = shader.is_none_or(|shader| shader.vertex.is_none());
         Ok(Program { pipeline, sets: bound.sets, buffers: mesh.buffers.clone(), reads_table })
     }
+
+    /// For a material on a portal's outline.
+    pub fn dressing(
+        &self,
+        context: &mut Context,
+        assets: &Assets,
+        (material, bound): (&MaterialData, BoundMaterial),
+        setting: &Setting,
+    ) -> Result<Pipeline> {
+        let shader = material.shader.map(|shader| assets.shaders.get(shader)).transpose()?;
+        let interface = interface(material.textures.len());
+        if let Some(shader) = shader {
+            if shader.vertex.is_some() {
+                return Err(Error::Shader("a portal's material cannot have a vertex stage".into()));
+            }
+            check_shader(shader, interface, 0)?;
+        }
+        let features = with_material(setting.features | Features::LIT.when(!material.unlit), material, bound);
+        let fragment = shader.and_then(|shader| shader.fragment.as_ref());
+        let fragment = fragment.map_or(Code::Builtin(&spirv::FULL_FRAG), |stage| stage.code.clone());
+        let stride = size_of::<DressingVertex>() as u32;
+        let attributes = (0..stride / 16).map(|location| (location, VEC4, 16 * location)).collect();
+        let key = PipelineKey {
+            constants: vec![features.0],
+            streams: vec![VertexStream { stride, per_instance: false, attributes }],
+            blend: blend_state(features, material),
+            ..PipelineKey::covering(
+                "portal material",
+                interface,
+                [Code::Builtin(&spirv::DRESSING_VERT), fragment],
+                setting.layout,
+            )
+        };
+        pipeline(context, &key, self.lamp_stand_ins)
+    }
+}
+
+/// Adds what a material asks for wherever it is, and drops what it has no use for.
+fn with_material(features: Features, material: &MaterialData, bound: BoundMaterial) -> Features {
+    let own = Features::ALPHA_CUT.when(matches!(material.alpha, AlphaMode::Cut(_)))
+        | Features::BLENDED.when(material.blends())
+        | Features::MATTE.when(material.is_matte());
+    Features((features | own | bound.features).pruned().0 & !Features::POINT_LIGHTS.when(material.shader.is_none()).0)
+}
+
+fn blend_state(features: Features, material: &MaterialData) -> BlendState {
+    match material.alpha {
+        _ if !features.intersects(Features::BLENDED) => BlendState::Replace,
+        AlphaMode::Add => BlendState::Add,
+        _ => BlendState::Over,
+    }
+}
+
+/// A pipeline for more kinds of lamp, or for more cuts of a traveller, draws the same.
+fn pipeline(context: &mut Context, key: &PipelineKey, lamp_stand_ins: &[Features]) -> Result<Pipeline> {
+    let features = Features(key.constants[0]);
+    let cut = features | Features::CUT.when(features.intersects(Features::SLICED));
+    let lamps = lamp_stand_ins.iter().filter(|_| features.intersects(Features::LAMPS)).map(|&lamps| cut | lamps);
+    let stand_ins = [cut].into_iter().chain(lamps).filter(|&other| other != features);
+    context.pipeline_or(key, stand_ins.map(|other| PipelineKey { constants: vec![other.0], ..key.clone() }))
 }
 
 /// The built-in stages, cheapest first.
@@ -152,33 +220,39 @@ impl Recipe {
         mesh: &MeshEntry,
         shader: Option<&ShaderEntry>,
         clip_distances: bool,
-        pass: PassLayout,
+        setting: &Setting,
     ) -> Result<PipelineKey> {
-        let Self { features, stages, color_mask, .. } = *self;
-        // SwiftShader ignores clip distances in a pipeline with no fragment stage, so a caster that is cut keeps its own.
-        let shapes_only = features == Features::DEPTH_ONLY && shader.is_none();
+        let Self { features, stages, color_mask, blend, .. } = *self;
+        let (interface, is_shadow) = (interface(self.textures), setting.pass < FIRST_VIEW_PASS);
+        // SwiftShader ignores clip distances in a pipeline with no fragment stage, so all that may be cut keeps its own.
+        let shapes_only = is_shadow && features == Features::DEPTH_ONLY && shader.is_none();
         let [mut vertex, mut fragment] = stages.code(clip_distances && !shapes_only);
         if let Some(shader) = shader {
-            check_shader(shader, mesh)?;
+            check_shader(shader, interface, mesh.extras())?;
             vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
             fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
         }
+        let outputs = if color_mask == ColorMask::NONE { 0 } else { shader.map_or(1, ShaderEntry::outputs) };
         Ok(PipelineKey {
-            name: if features.intersects(Features::DEPTH_ONLY) { "mesh shadow" } else { "mesh" },
-            interface: INTERFACE,
+            name: match features.intersects(Features::DEPTH_ONLY) {
+                true if is_shadow => "mesh shadow",
+                true => "mesh depth",
+                false => "mesh",
+            },
+            interface,
             vertex,
             fragment: (!shapes_only).then_some(fragment),
             constants: vec![features.0],
             streams: self.streams(mesh, shader.is_some_and(|shader| shader.vertex.is_some())),
-            blend: if features.intersects(Features::BLENDED) { BlendState::Over } else { BlendState::Replace },
-            color_mask,
-            pass,
+            blend,
+            color_mask: if outputs & 1 != 0 { color_mask } else { ColorMask::NONE },
+            further_outputs: outputs & !1,
+            pass: setting.layout,
         })
     }
 
     /// The mesh's first buffer, the instances, and those of its other buffers that the stages read.
     fn streams(&self, mesh: &MeshEntry, custom: bool) -> Vec<VertexStream> {
-        const VEC4: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
         let vec4s = |locations: &mut dyn Iterator<Item = u32>| -> Vec<_> {
             locations.zip(0..).map(|(location, place)| (location, VEC4, 16 * place)).collect()
         };
@@ -215,15 +289,13 @@ impl Recipe {
     }
 }
 
-fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
-    shader.check_fits(INTERFACE, "a mesh")?;
-    let unfed =
-        shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras()));
+fn check_shader(shader: &ShaderEntry, interface: Interface, extras: u32) -> Result<()> {
+    shader.check_fits(interface, "a mesh")?;
+    let unfed = shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + extras));
     if unfed != 0 {
-        let location = FIRST_EXTRA_LOCATION + mesh.extras() + unfed.trailing_zeros();
+        let location = FIRST_EXTRA_LOCATION + extras + unfed.trailing_zeros();
         return Err(Error::Shader(format!(
-            "its vertex stage reads location {location}, but the mesh has {} extra attributes",
-            mesh.extras()
+            "its vertex stage reads location {location}, but the mesh has {extras} extra attributes"
         )));
     }
     let written = shader.vertex.as_ref().map_or(BUILT_IN_VARYINGS, |stage| stage.reflection.outputs);

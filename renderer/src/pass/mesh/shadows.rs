@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::extent::Extent;
 use crate::gpu::{
     Attachment, BlendState, Code, Context, DepthTest, DeviceImage, Encoder, ImageInfo, ImageUse, Interface, Msaa,
-    Pipeline, PipelineKey, RenderPass, RenderPassKey, Slice, VertexStream,
+    PassLayout, Pipeline, PipelineKey, RenderPass, RenderPassKey, Slice, VertexStream,
 };
 use crate::plan::PixelBox;
 use crate::plan::shadow::drawing::AtlasDrawing;
@@ -63,9 +63,12 @@ impl ShadowAtlas {
                 DeviceImage::new(&linker.context.gpu, "a shadow atlas", ImageInfo::new(extent, format, usage))?
             }
         };
-        let depth = Some(Attachment { format, load: vk::AttachmentLoadOp::LOAD, store: vk::AttachmentStoreOp::STORE });
-        let key = RenderPassKey { name: "shadows", color: None, depth, msaa: Msaa::X1, resolve: false };
-        let pass = linker.context.render_pass(key, &[self.image.insert(image).view()], extent, area.at(IVec2::ZERO))?;
+        let pass = linker.context.render_pass(
+            pass_key(format),
+            &[self.image.insert(image).view()],
+            extent,
+            area.at(IVec2::ZERO),
+        )?;
         // Both faces cast, so that an open or sliced object leaves no hole in its shadow.
         let (cull, front) = (vk::CullModeFlags::NONE, vk::FrontFace::COUNTER_CLOCKWISE);
         let depth = DepthTest { compare: drawing.order.nearer(), write: true };
@@ -74,7 +77,7 @@ impl ShadowAtlas {
             let start = linker.calls.len();
             for leg in map.legs.iter().filter(|leg| !leg.batches.is_empty()) {
                 let uniform = linker.add_uniform(ViewUniform::bare(leg.clip_from_world, leg.origin));
-                let setting = Setting { features: Features::DEPTH_ONLY, layout: pass.layout, uniform, relief: 0.0 };
+                let setting = Setting { uniform, ..setting(pass.layout) };
                 for batch in &linker.list.batches[leg.batches.clone()] {
                     let call = linker.call(batch, linker.stock.key(batch.key), &setting, state)?;
                     linker.calls.push(call);
@@ -82,7 +85,7 @@ impl ShadowAtlas {
             }
             casters.push(start..linker.calls.len());
         }
-        let (flat, vertices) = (flat_pipeline(linker.context, &pass)?, linker.context.stream(&drawing.vertices)?);
+        let (flat, vertices) = (flat_pipeline(linker.context, pass.layout)?, linker.context.stream(&drawing.vertices)?);
         Ok(Some(AtlasCalls { drawing, pass, flat, vertices, casters }))
     }
 
@@ -114,7 +117,26 @@ impl ShadowAtlas {
     }
 }
 
-fn flat_pipeline(context: &mut Context, pass: &RenderPass) -> Result<Pipeline> {
+/// Makes the pipelines of outlines for both atlases, and returns what their casters are drawn with.
+pub(super) fn anticipate(context: &mut Context) -> Result<[Setting; 2]> {
+    let mut for_format = |format| {
+        let layout = context.layout_of(pass_key(format))?;
+        flat_pipeline(context, layout).map(|_| setting(layout))
+    };
+    Ok([for_format(SUN_FORMAT)?, for_format(LAMP_FORMAT)?])
+}
+
+fn pass_key(format: vk::Format) -> RenderPassKey {
+    let depth = Some(Attachment { format, load: vk::AttachmentLoadOp::LOAD, store: vk::AttachmentStoreOp::STORE });
+    RenderPassKey { name: "shadows", color: None, depth, msaa: Msaa::X1, resolve: false }
+}
+
+fn setting(layout: PassLayout) -> Setting {
+    let pass = usize::from(layout.depth_stencil == LAMP_FORMAT);
+    Setting { features: Features::DEPTH_ONLY, layout, pass, uniform: 0, relief: 0.0 }
+}
+
+fn flat_pipeline(context: &mut Context, pass: PassLayout) -> Result<Pipeline> {
     context.pipeline(&PipelineKey {
         name: "shadow outlines",
         interface: Interface { sets: &[], push_bytes: 0 },
@@ -128,6 +150,7 @@ fn flat_pipeline(context: &mut Context, pass: &RenderPass) -> Result<Pipeline> {
         }],
         blend: BlendState::Replace,
         color_mask: ColorMask::NONE,
-        pass: pass.layout,
+        further_outputs: 0,
+        pass,
     })
 }

@@ -6,25 +6,54 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2, Vec4};
 
 use super::lamps::{LampUniform, Lamps};
-use crate::assets::{AlphaMode, MaterialData};
+use crate::assets::{AlphaMode, MaterialData, PanoramaEntry};
 use crate::color::level_color;
 use crate::gpu::BindingKind::{DynamicUniform, Storage, Texels, Texture, Uniform};
-use crate::gpu::Interface;
+use crate::gpu::{BindingKind, Interface};
 use crate::plan::batches::ExtraCuts;
 use crate::plan::index::item::NO_PLANE;
 use crate::plan::shadow::sun::SunTiles;
 use crate::plan::{PortalClip, Stock, WorldPlan};
+use crate::scene::Sky;
 
-/// Frame, view, material and user.
-pub(super) const INTERFACE: Interface = Interface {
-    sets: &[
-        &[Uniform, Texture, Texture, Storage, Texture, Texture, Texels, Texels, Texture],
-        &[DynamicUniform],
-        &[Uniform, Texture, Texture, Texture, Texture, Texture],
-        &[Storage],
-    ],
-    push_bytes: 0,
-};
+const FRAME_SET: &[BindingKind] =
+    &[Uniform, Texture, Texture, Storage, Texture, Texture, Texels, Texels, Texture, Texture, Uniform];
+const MATERIAL_SET: &[BindingKind] = &[Uniform, Texture, Texture, Texture, Texture, Texture];
+/// The parameters, and a material's own textures.
+const USER_SET: [BindingKind; 1 + MaterialData::MAX_TEXTURES] = [Storage, Texture, Texture, Texture, Texture];
+
+/// Frame, view, material and user, for a material with so many `textures` of its own.
+pub(super) fn interface(textures: usize) -> Interface {
+    const fn sets(textures: usize) -> [&'static [BindingKind]; 4] {
+        [FRAME_SET, &[DynamicUniform], MATERIAL_SET, (&USER_SET as &[_]).split_at(1 + textures).0]
+    }
+    static SETS: [[&[BindingKind]; 4]; USER_SET.len()] = [sets(0), sets(1), sets(2), sets(3), sets(4)];
+    Interface { sets: &SETS[textures], push_bytes: 0 }
+}
+
+/// `EmbSky` in `sky_light.glsl`.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SkyUniform {
+    harmonics: [Vec4; 9],
+    setting: Vec4,
+}
+
+impl SkyUniform {
+    pub fn new(sky: Sky, panorama: &PanoramaEntry) -> Self {
+        Self {
+            harmonics: panorama.harmonics,
+            setting: (Vec2::from_angle(sky.turn), sky.intensity * sky.light, 0.0).into(),
+        }
+    }
+
+    /// The ambient light that comes nearest to it, for shaders that were compiled before there were skies.
+    fn mean(&self) -> Vec4 {
+        /// `emb_sky_share`, over all normals.
+        const MEAN_SHARE: f32 = 0.75;
+        self.harmonics[0] * self.setting.z / MEAN_SHARE
+    }
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -98,8 +127,9 @@ pub(super) struct ViewUniform {
     shadow: ShadowUniform,
     lamp_grid: LampUniform,
     cuts: [Vec4; 6],
+    haze: Vec4,
     /// Up to a multiple of any device's offset alignment.
-    padding: [Vec4; 3],
+    padding: [Vec4; 2],
 }
 
 const _: () = assert!(size_of::<ViewUniform>() == 512);
@@ -127,11 +157,17 @@ impl ViewUniform {
     }
 
     /// That of the view at `place` in the plan.
-    pub fn new(stock: &Stock<'_>, plan: &WorldPlan, place: usize, lamps: &Lamps, points: Range<u32>) -> Self {
+    pub fn new(
+        stock: &Stock<'_>,
+        plan: &WorldPlan,
+        place: usize,
+        (lamps, points): (&Lamps, Range<u32>),
+        sky: Option<&SkyUniform>,
+    ) -> Self {
         let (view, lights) = (&plan.tree.views[place], &plan.lights);
         let mut uniform = Self::bare(plan.camera.order_depth(view.clip_from_world), view.position());
         let (origin, lighting) = (uniform.origin(), stock.world.lighting(view.space));
-        uniform.eye = (view.eye - origin.extend(0.0) * view.eye.w).as_vec4();
+        uniform.eye = view.eye_from(origin);
         if let Some(exit) = view.exit {
             uniform.clip_margins = exit.margins();
             if plan.screen.clip == PortalClip::Distance {
@@ -145,7 +181,8 @@ impl ViewUniform {
         if let Some(tiles) = &lights.sun_tiles[place] {
             uniform.shadow = ShadowUniform::new(tiles, origin, lights.sun_atlas.side);
         }
-        uniform.ambient = lighting.ambient.to_linear() * lighting.ambient_intensity;
+        uniform.ambient = sky.map_or(lighting.ambient.to_linear() * lighting.ambient_intensity, SkyUniform::mean);
+        uniform.haze = stock.frame.haze.map(|haze| haze.at_scale(view.scale())).unwrap_or_default();
         uniform.tint = level_color(view.level).to_linear().with_w(stock.frame.tint());
         uniform.lamp_grid = lamps.binding(view.space, origin).uniform;
         uniform.point_lights = [points.start, points.end];
@@ -174,6 +211,7 @@ pub(super) struct MaterialUniform {
     factors: Vec4,
     uv_rows: [[Vec4; 2]; 5],
     uv_offsets: [Vec4; 5],
+    covers: Vec4,
 }
 
 impl MaterialUniform {
@@ -189,6 +227,7 @@ impl MaterialUniform {
                 material.normal_scale,
                 material.occlusion_strength,
             ),
+            covers: Vec4::splat((material.alpha != AlphaMode::Add).into()),
             ..Self::default()
         };
         for (place, map) in material.maps().into_iter().enumerate() {

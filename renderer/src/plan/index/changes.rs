@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::WorldIndex;
 use super::item::{BatchKey, Item};
-use crate::assets::{AlphaMode, Assets};
+use crate::assets::{AlphaMode, Assets, MaterialData};
 use crate::handle::unique_id;
 use crate::plan::volume::Volume;
 use crate::scene::Space;
@@ -58,11 +58,12 @@ impl Changes {
 /// The stamps of all that shapes a key's shadow. None if one of its textures has no stamp.
 fn shadow_look(key: &BatchKey, assets: &Assets) -> Option<impl Hash> {
     let (mesh, material) = (assets.meshes.get(key.mesh).ok()?, assets.material_or_default(key.material).ok()?);
-    let (data, mut maps) = (&material.data, [0; 5]);
+    let (data, mut maps) = (&material.data, [0; 5 + MaterialData::MAX_TEXTURES]);
     let shader = data.shader.and_then(|shader| Some(assets.shaders.get(shader).ok()?.stamp));
     let maps_read = if shader.is_some() { maps.len() } else { usize::from(matches!(data.alpha, AlphaMode::Cut(_))) };
-    for (stamp, map) in maps.iter_mut().zip(data.maps()).take(maps_read) {
-        *stamp = map.map_or(Some(0), |map| assets.textures.get(map.texture).ok()?.stamp)?;
+    let textures = data.maps().into_iter().map(|map| Some(map?.texture)).chain(data.textures.iter().copied().map(Some));
+    for (stamp, texture) in maps.iter_mut().zip(textures).take(maps_read) {
+        *stamp = texture.map_or(Some(0), |texture| assets.textures.get(texture).ok()?.stamp)?;
     }
     Some((mesh.stamp, key.blends(data), (maps_read > 0).then_some(material.stamp), shader, maps))
 }

@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
-use crate::assets::{AlphaMode, Material, MaterialData, Mesh};
+use crate::assets::{Material, MaterialData, Mesh};
 use crate::plan::volume::Volume;
 use crate::scene::fog::FogResponse;
-use crate::scene::{Object, ShownIn, Space};
+use crate::scene::{Billboard, Object, ShownIn, Space};
 use crate::stencil::{ColorMask, StencilState};
 
 /// What a vertex stage knows of an object.
@@ -48,6 +48,7 @@ pub(crate) struct BatchKey {
     pub translucent: bool,
     pub mirrored: bool,
     pub sliced: bool,
+    pub billboard: Option<Billboard>,
     pub deformed: bool,
     pub held: bool,
     pub fog_exempt: bool,
@@ -61,7 +62,7 @@ pub(crate) struct BatchKey {
 impl BatchKey {
     /// Whether it is laid over what is behind it.
     pub fn blends(&self, material: &MaterialData) -> bool {
-        self.translucent || material.alpha == AlphaMode::Blend
+        self.translucent || material.blends()
     }
 
     pub fn of(object: &Object, transform: Affine3A, sliced: bool) -> Self {
@@ -72,6 +73,7 @@ impl BatchKey {
             translucent: object.color.alpha() < 1.0,
             mirrored: object.place_mesh(transform).matrix3.determinant() < 0.0,
             sliced,
+            billboard: object.billboard,
             deformed: object.deformation.is_some(),
             held: object.shown_in == ShownIn::Held,
             fog_exempt: object.fog == FogResponse::Exempt,

@@ -222,6 +222,10 @@ impl WorldIndex {
         self.keys.iter().any(|key| key.stencil.is_some())
     }
 
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.entries.iter().flat_map(IndexEntry::items)
+    }
+
     pub fn space(&self, space: Space) -> &SpaceIndex {
         self.spaces.get(&space).unwrap_or(&self.nowhere)
     }

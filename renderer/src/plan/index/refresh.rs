@@ -1,6 +1,6 @@
 //! Brings one object's entry up to date.
 
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Vec3A, Vec4};
 
 use super::item::{BatchKey, Instance, Item, NO_PLANE};
 use super::{IndexEntry, WorldIndex, ties};
@@ -8,7 +8,7 @@ use crate::assets::Assets;
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::plan::volume::Volume;
-use crate::scene::{Object, ObjectId, Shard, ShownIn, World};
+use crate::scene::{Billboard, Object, ObjectId, Shard, ShownIn, World};
 
 /// How many of its neighbours an object is compared with for level faces, so that a heap of them costs linear time.
 const NEIGHBOURS: usize = 128;
@@ -92,8 +92,11 @@ impl WorldIndex {
             Some((_, shard)) => (shard.transform.as_affine3a(), shard.space, shard.cuts[0].1.as_vec4()),
             None => (object.transform, object.space, NO_PLANE),
         };
-        let (volume, instance) =
-            (Volume::new(bounds, object.place_mesh(transform)), Instance::new(object, transform, slice));
+        let (placed, instance) = (object.place_mesh(transform), Instance::new(object, transform, slice));
+        let volume = match object.billboard {
+            Some(_) => Volume::upright(placed.translation, Vec3A::splat(Billboard::reach(bounds, placed))),
+            None => Volume::new(bounds, placed),
+        };
         let still = old.filter(|old| (old.volume, old.space) == (volume, space));
         let yields = still.map_or(0, |old| self.keys[old.key as usize].yields);
         // Of a colour only the alpha can reach a shadow.
@@ -110,7 +113,7 @@ impl WorldIndex {
             shard: shard.map_or(0, |(number, _)| number),
             shown_in: object.shown_in,
             fog: object.fog,
-            casts_shadow: object.casts_shadow && object.shown_in != ShownIn::Held,
+            casts_shadow: object.casts_shadow && object.shown_in != ShownIn::Held && object.billboard.is_none(),
             travels: object.travels,
             deformed: object.deformation.is_some(),
             never_hidden,

@@ -113,7 +113,7 @@ impl LightPlan {
         let Stock { world, index, frame, .. } = *stock;
         let needed = world.has_lamps_or_shadows();
         let seen = || tree.views.iter().zip(items).filter(|_| needed);
-        let objects: Vec<_> = seen().map(|(view, items)| Receivers::new(stock, view, items)).collect();
+        let objects: Vec<_> = seen().map(|(view, items)| Receivers::new(stock, (tree, view), items)).collect();
         let anywhere: Vec<_> =
             seen().filter(|_| frame.host_lighting).map(|(view, _)| Receivers::anywhere(view)).collect();
         let receivers = if frame.host_lighting { &anywhere } else { &objects };

@@ -1,7 +1,7 @@
 //! One bit for each sample of a view: whether anything farther away could still show there.
 //!
 //! Across, positions are in pixels from the first pixel's centre. Down, they are in rows of samples, of which a pixel
-//! has four under MSAA.
+//! has one for each of its samples.
 
 use std::ops::{ControlFlow, Range};
 
@@ -9,8 +9,14 @@ use glam::{IVec2, Vec2, Vec4};
 
 use crate::plan::screen::PixelBox;
 
-/// Under MSAA, how far to the right the standard sample of each of a pixel's rows is, in pixels.
-pub(super) const SAMPLE_COLUMNS: [f32; 4] = [0.25, 0.75, 0.0, 0.5];
+/// For one, two, four and eight samples a pixel, how far to the right the standard sample of each of eight rows is, in
+/// pixels.
+pub(super) const SAMPLE_COLUMNS: [[f32; 8]; 4] = [
+    [0.0; 8],
+    [0.0, 0.5, 0.0, 0.5, 0.0, 0.5, 0.0, 0.5],
+    [0.25, 0.75, 0.0, 0.5, 0.25, 0.75, 0.0, 0.5],
+    [0.875, 0.25, 0.5, 0.0, 0.75, 0.375, 0.125, 0.625],
+];
 /// A quadrilateral that has been cut by every plane of a view has fewer corners than this.
 pub(super) const MAX_CORNERS: usize = 16;
 
@@ -75,11 +81,7 @@ impl Coverage {
 
     /// Where a pixel's sample in a row is.
     pub(super) fn position(&self, sample: IVec2) -> Vec2 {
-        sample.as_vec2() + Vec2::X * self.sample_columns()[sample.y as usize % 4]
-    }
-
-    fn sample_columns(&self) -> Vec4 {
-        if self.shift == 0 { Vec4::ZERO } else { SAMPLE_COLUMNS.into() }
+        sample.as_vec2() + Vec2::X * SAMPLE_COLUMNS[self.shift as usize][sample.y as usize % 8]
     }
 
     fn place(&self, row: i32, word: i32) -> usize {
@@ -102,7 +104,7 @@ impl Coverage {
         Scan {
             columns: self.columns.clone(),
             rows: self.rows.start.max(first_row)..self.rows.end,
-            offsets: self.sample_columns(),
+            offsets: bytemuck::cast(SAMPLE_COLUMNS[self.shift as usize]),
         }
     }
 
@@ -179,7 +181,8 @@ fn words(span: Range<i32>) -> impl Iterator<Item = (i32, u64)> {
 struct Scan {
     columns: Range<i32>,
     rows: Range<i32>,
-    offsets: Vec4,
+    /// Of each four rows in turn.
+    offsets: [Vec4; 2],
 }
 
 impl Scan {
@@ -191,8 +194,9 @@ impl Scan {
             |y: f32| (y + 1.0).clamp(self.rows.start as f32, self.rows.end.max(self.rows.start) as f32) as i32;
         let rows = next_row(shape.min.y)..next_row(shape.max.y);
         let [start, end] = [self.columns.start, self.columns.end].map(|column| Vec4::splat(column as f32));
-        let next_pixel = |x: Vec4| (x - self.offsets + 1.0).max(start).min(end).as_ivec4().to_array();
         for first in (rows.start & !3..rows.end).step_by(4) {
+            let offsets = self.offsets[first as usize / 4 % 2];
+            let next_pixel = |x: Vec4| (x - offsets + 1.0).max(start).min(end).as_ivec4().to_array();
             let down = Vec4::new(0.0, 1.0, 2.0, 3.0) + (first as f32 - shape.min.y);
             let crossings =
                 |side: usize| shape.lines[side][..shape.counts[side]].iter().map(|line| down * line.y + line.x);
@@ -215,7 +219,7 @@ mod tests {
     #[test]
     fn a_triangle_closes_just_the_samples_inside_it() {
         let rng = &mut fastrand::Rng::with_seed(1);
-        for shift in [0, 2].repeat(20) {
+        for shift in [0, 1, 2, 3].repeat(10) {
             let area = PixelBox { min: IVec2::new(50, 3), max: IVec2::new(200, 20) };
             let corners = [(); 3].map(|()| Vec2::new(rng.f32() * 250.0, rng.f32() * (25 << shift) as f32));
             let mut coverage = Coverage::new(area, shift);

@@ -109,7 +109,7 @@ impl SampleGrid {
 
     /// The numbers between which lie the pixels whose sample in `row` is inside `hexagon`.
     pub fn span(&self, hexagon: &Hexagon, row: i32) -> [f32; 2] {
-        let column = if self.shift == 0 { 0.0 } else { SAMPLE_COLUMNS[row as usize % 4] };
+        let column = SAMPLE_COLUMNS[self.shift as usize][row as usize % 8];
         let middles = hexagon.slopes * (row as f32 - hexagon.center.y) + (hexagon.center.x - column);
         [(middles - hexagon.half_widths).max_element(), (middles + hexagon.half_widths).min_element()]
     }

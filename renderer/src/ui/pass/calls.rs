@@ -34,7 +34,7 @@ impl Samplable<'_> {
         }
         let records = Binding::Storage(context.stream(&plan.records)?);
         let shared = [context.stream(&plan.vertices)?, context.stream(&plan.indices)?];
-        let (white, exact) = (self.assets.white.binding(), Sampler::clamped().filter(Filter::Nearest, Filter::Nearest));
+        let (white, exact) = (self.assets.white.binding(), Sampler::exact());
         let coverage = self
             .coverage
             .map_or(Ok(white), |view| context.sampler(exact).map(|sampler| Binding::texture(view, sampler)))?;

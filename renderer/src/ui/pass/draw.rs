@@ -20,6 +20,27 @@ pub(super) struct CanvasPush {
     clip_from_canvas: Mat4,
     /// The clip line, then the alpha cutoff.
     line_and_cutoff: Vec4,
+    haze: CanvasHaze,
+}
+
+/// The haze between an eye and a canvas, in that canvas's pixels.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct CanvasHaze {
+    /// A point, over the canvas at z = 0; or with `w` zero, the line whose values are the distances, negated.
+    pub eye: Vec4,
+    pub color_and_density: Vec4,
+}
+
+impl CanvasHaze {
+    /// As `emb_fog_canvas` takes it, where each pixel has become `density` of them.
+    fn for_shader(self, density: f32) -> Self {
+        let eye = match self.eye.w == 0.0 {
+            true => self.eye.with_z(self.eye.z * density),
+            false => (self.eye.truncate() * density + Vec3::Z).extend(1.0),
+        };
+        Self { eye, color_and_density: self.color_and_density.with_w(self.color_and_density.w / density) }
+    }
 }
 
 /// One portal view of a canvas that stands in the world.
@@ -32,6 +53,7 @@ pub(crate) struct CanvasView {
     /// The stencil value inside the view.
     pub level: u8,
     pub depth_compare: vk::CompareOp,
+    pub haze: CanvasHaze,
 }
 
 pub(super) struct DrawCall {
@@ -92,6 +114,7 @@ impl std::ops::AddAssign for CanvasCounts {
 struct Place {
     clip_from_canvas: Mat4,
     clip_line: Vec3,
+    haze: CanvasHaze,
     levels: Levels,
     depth: Option<DepthTest>,
     /// Of the canvas in the attachment. `None` in the world, where the view owns the viewport and the scissor.
@@ -162,18 +185,26 @@ impl PreparedCanvas {
         let levels = Levels::on_screen(self.target.bits, self.levels);
         self.record(
             encoder,
-            &Place { clip_from_canvas, clip_line: Vec3::Z, levels, depth: None, origin: Some(origin) },
+            &Place {
+                clip_from_canvas,
+                clip_line: Vec3::Z,
+                haze: CanvasHaze::default(),
+                levels,
+                depth: None,
+                origin: Some(origin),
+            },
         );
     }
 
     /// Draws it in one view, whose viewport and scissor are set.
     pub fn draw_in_world(&self, encoder: &Encoder, view: &CanvasView) {
-        let CanvasView { clip_from_canvas, clip_line, level, depth_compare } = *view;
+        let CanvasView { clip_from_canvas, clip_line, level, depth_compare, haze } = *view;
+        let haze = haze.for_shader(self.target.density);
         let to_recorded = Vec3::new(self.target.density.recip(), self.target.density.recip(), 1.0);
         let (clip_from_canvas, clip_line) = (clip_from_canvas * Mat4::from_scale(to_recorded), clip_line * to_recorded);
         let (levels, depth) =
             (Levels::in_view(self.target.bits, level), DepthTest { compare: depth_compare, write: false });
-        self.record(encoder, &Place { clip_from_canvas, clip_line, levels, depth: Some(depth), origin: None });
+        self.record(encoder, &Place { clip_from_canvas, clip_line, haze, levels, depth: Some(depth), origin: None });
     }
 
     fn record(&self, encoder: &Encoder, place: &Place) {
@@ -195,6 +226,7 @@ impl PreparedCanvas {
                     bound.bind(encoder, call, *buffers, placement.unwrap_or((Affine2::IDENTITY, whole)), place);
                     encoder.draw_indexed(indices.clone(), 0..1);
                 }
+                Work::Callback { .. } if encoder.is_rehearsal() => {}
                 Work::Callback { callback, rect, visible } => {
                     let [viewport, scissor] =
                         [*rect, *visible].map(|rect| pixels(rect, place.origin.unwrap_or_default()));
@@ -245,7 +277,11 @@ impl BoundCanvasState {
             let clip_from_canvas = place.clip_from_canvas * Mat4::from_cols(x, y, Vec4::Z, offset + Vec4::W);
             encoder.push(
                 call.pipeline,
-                &CanvasPush { clip_from_canvas, line_and_cutoff: place.clip_line.extend(call.alpha_cutoff) },
+                &CanvasPush {
+                    clip_from_canvas,
+                    line_and_cutoff: place.clip_line.extend(call.alpha_cutoff),
+                    haze: place.haze,
+                },
             );
         }
         if let Some(origin) = place.origin.filter(|_| changes(&mut self.scissor, scissor)) {

@@ -11,10 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::extent::Extent;
-use crate::gpu::{
-    Binding, BindingKind, BlendState, Code, Context, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Sampler,
-};
-use crate::stencil::ColorMask;
+use crate::gpu::{Binding, BindingKind, Code, Context, Encoder, Interface, PassLayout, Pipeline, PipelineKey, Sampler};
 use crate::ui::group::GroupEffect;
 use crate::ui::plan::layers::graph::{FilterJob, FilterKernel, Layer};
 
@@ -59,17 +56,9 @@ impl FilterDraw {
                     context.descriptor_set("canvas filter", &views.map(|view| Binding::texture(view, sampler)))?;
                 entry.insert(set);
             }
-            let pipeline = context.pipeline(&PipelineKey {
-                name: "canvas filter",
-                interface: INTERFACE,
-                vertex: Code::Builtin(&COPY_VERT),
-                fragment: Some(Code::Builtin(&FILTER_FRAG)),
-                constants: constants.to_vec(),
-                streams: Vec::new(),
-                blend: BlendState::Replace,
-                color_mask: ColorMask::ALL,
-                pass,
-            })?;
+            let stages = [Code::Builtin(&COPY_VERT), Code::Builtin(&FILTER_FRAG)];
+            let key = PipelineKey::covering("canvas filter", INTERFACE, stages, pass);
+            let pipeline = context.pipeline(&PipelineKey { constants: constants.to_vec(), ..key })?;
             let (origin, size) = (layers[job.destination].origin, layers[job.destination].area.size().as_uvec2());
             draws.push(Self {
                 pipeline,

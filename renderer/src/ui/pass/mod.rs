@@ -9,6 +9,6 @@ mod store;
 mod target;
 mod variant;
 
-pub(crate) use draw::{CanvasCounts, CanvasView, PreparedCanvas};
+pub(crate) use draw::{CanvasCounts, CanvasHaze, CanvasView, PreparedCanvas};
 pub(crate) use store::{CanvasStep, CanvasStore};
 pub(crate) use target::{CanvasFog, CanvasTarget, ReadablePicture};

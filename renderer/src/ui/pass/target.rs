@@ -22,6 +22,7 @@ pub(crate) struct CanvasTarget {
     /// Tints the masks in place of painting the content.
     pub show_masks: bool,
     pub fog: Option<CanvasFog>,
+    pub hazed: bool,
 }
 
 /// Fog of war over a canvas in the world: what set 1 of `canvas_fog.glsl` holds.

@@ -42,14 +42,17 @@ pub(super) enum Texels {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct CanvasVariant {
-    /// By `constant_id` in `interface.glsl`. The first ten are frozen, by `embrasure/v1/canvas.glsl` and its fog.
-    constants: [u32; 15],
+    /// By `constant_id` in `interface.glsl`. The first ten and the last are frozen, by `embrasure/v1/canvas.glsl` and its fog.
+    constants: [u32; 16],
     shader: Option<Shader>,
     shades: bool,
     blend: gpu::BlendState,
     color_mask: ColorMask,
     /// Whether its vertices are a user's, which have no record.
     bare_vertices: bool,
+    /// Whether it could blend, and the constant that would have it read coverage.
+    may_blend: bool,
+    coverage_shift: u32,
 }
 
 impl CanvasVariant {
@@ -82,12 +85,15 @@ impl CanvasVariant {
                 texels[1] as u32,
                 look.fade.code,
                 texels[2] as u32,
+                (paints && target.hazed).into(),
             ],
             shader: state.material.map(|(shader, _)| shader),
             shades: paints || discards,
             blend: if paints && needs.blending && !replaces { gpu::BlendState::Over } else { gpu::BlendState::Replace },
             color_mask: state.color_mask,
             bare_vertices: state.solo.is_some(),
+            may_blend: paints && !replaces,
+            coverage_shift: coverage_width.ilog2(),
         }
     }
 
@@ -117,7 +123,7 @@ impl CanvasVariant {
         if self.shader.is_none() {
             attributes.extend([(4, vk::Format::R32_SINT, cell as u32), (5, vk::Format::R32_UINT, look as u32)]);
         }
-        context.pipeline(&PipelineKey {
+        let key = PipelineKey {
             name: if self.shades { "canvas" } else { "canvas mask" },
             interface: INTERFACE,
             vertex,
@@ -126,8 +132,26 @@ impl CanvasVariant {
             streams: vec![VertexStream { stride: stride as u32, per_instance: false, attributes }],
             blend: self.blend,
             color_mask: self.color_mask,
+            further_outputs: 0,
             pass,
-        })
+        };
+        // A user's vertices have no record of clips, and a user's stages cannot read coverage.
+        let stand_in =
+            (!self.bare_vertices && self.shader.is_none()).then_some(&key).into_iter().map(|key| self.stand_in(key));
+        if context.is_rehearsing() {
+            stand_in.clone().try_for_each(|key| context.pipeline(&key).map(drop))?;
+        }
+        context.pipeline_or(&key, stand_in)
+    }
+
+    /// The pipeline of the neediest batch that this one could have been merged into.
+    fn stand_in(&self, key: &PipelineKey) -> PipelineKey {
+        let mut constants = self.constants;
+        let texels = if constants[1] == Texels::None as u32 { Texels::Atlas as u32 } else { constants[1] };
+        [constants[0], constants[1], constants[7], constants[8], constants[10]] =
+            [3, texels, 1, 1, self.coverage_shift];
+        let blend = if self.may_blend { gpu::BlendState::Over } else { self.blend };
+        PipelineKey { constants: constants.to_vec(), blend, ..key.clone() }
     }
 }
 

@@ -3,6 +3,8 @@
 #define EMB_MESH_GLSL
 
 #include <embrasure/private/fog_bands.glsl>
+#include <embrasure/private/haze.glsl>
+#include <embrasure/private/sky_light.glsl>
 #include <embrasure/v1/color.glsl>
 
 // Each pipeline is specialised to what its material and view need, so the rest costs nothing.
@@ -34,7 +36,11 @@ const bool EMB_BEAMS = (EMB_FEATURES & 0x800000u) != 0;
 const bool EMB_SUN_BEAMS = (EMB_FEATURES & 0x1000000u) != 0;
 const bool EMB_SLICED = (EMB_FEATURES & 0x2000000u) != 0;
 const bool EMB_CUT = (EMB_FEATURES & 0x4000000u) != 0;
+const bool EMB_HAZED = (EMB_FEATURES & 0x8000000u) != 0;
+const bool EMB_FACING = (EMB_FEATURES & 0x10000000u) != 0;
+const bool EMB_UPRIGHT = (EMB_FEATURES & 0x20000000u) != 0;
 const bool EMB_FOG_IN_BANDS = (EMB_FEATURES & 0x40000000u) != 0;
+const bool EMB_SKY_LIT = (EMB_FEATURES & 0x80000000u) != 0;
 
 #define EMB_LAMP_KINDS
 #include <embrasure/v1/lamps.glsl>
@@ -71,6 +77,7 @@ layout(set = 1, binding = 0) uniform EmbView {
     vec4 shadow_tiles[2]; // xy: its centre in the atlas, z: atlas units for each world unit, w: an atlas texel
     EmbLampGrid lamp_grid;
     vec4 cuts[6];         // where EMB_CUT is set, what shows is in front of all these
+    vec4 haze;            // its colour, and its density for each unit of this view
 } emb_view;
 
 layout(set = 2, binding = 0) uniform EmbMaterial {
@@ -79,6 +86,7 @@ layout(set = 2, binding = 0) uniform EmbMaterial {
     vec4 factors;  // metallic, roughness, normal scale, occlusion strength
     vec4 uv_rows[10]; // two for each map, applied to (u0, v0, u1, v1)
     vec4 uv_offsets[5];
+    float covers;     // zero for light that adds, which haze and fog can only dim
 } emb_material;
 layout(set = 2, binding = 1) uniform sampler2D emb_base_map;
 layout(set = 2, binding = 2) uniform sampler2D emb_metallic_roughness_map;
@@ -95,6 +103,24 @@ vec3 emb_turn_normal(vec3 normal, mat3 rows) {
 // How much of the ambient light falls on a surface. It comes from a sky that dims towards the ground.
 float emb_sky_share(vec3 normal) {
     return 0.75 + 0.25 * normal.y;
+}
+
+// How a white matte surface shows in the sky's light, or else in the ambient light.
+vec3 emb_diffuse_surround(vec3 normal) {
+    return EMB_SKY_LIT ? emb_sky_diffuse(normal) : emb_view.ambient.rgb * emb_sky_share(normal);
+}
+
+// The rows of an object's matrix, with a billboard turned to this view's eye. `Billboard::turn` does the same.
+mat3 emb_face_eye(mat3 rows, vec3 offset) {
+    if (!EMB_FACING && !EMB_UPRIGHT) {
+        return rows;
+    }
+    mat3 axes = transpose(rows);
+    vec3 sizes = vec3(length(axes[0]), length(axes[1]), length(axes[2]));
+    vec3 up = normalize(axes[1]), back = normalize(emb_view.eye.xyz - offset * emb_view.eye.w), right = cross(up, back);
+    right = normalize(dot(right, right) > 1e-12 ? right : axes[0]);
+    up = EMB_FACING ? cross(back, right) : up;
+    return transpose(mat3(right * (determinant(rows) < 0.0 ? -sizes.x : sizes.x), up * sizes.y, cross(right, up) * sizes.z));
 }
 
 // One vector of the instance at `place` in the world's table: three rows, colour, slice and two of data.

@@ -59,12 +59,16 @@ vec4 emb_shade(EmbSurface surface) {
     vec3 specular = mix(vec3(0.04), surface.base_color.rgb, surface.metallic);
     float alpha = max(surface.roughness * surface.roughness, 0.004);
 
-    vec3 ambient = diffuse * emb_sky_share(surface.normal);
-    if (!EMB_MATTE) {
-        // Smooth surfaces mirror the sky.
-        ambient += specular * (0.85 + 0.55 * mix(reflect(-to_eye, surface.normal).y, surface.normal.y, alpha));
+    vec3 ambient = diffuse * emb_diffuse_surround(surface.normal), mirrored = reflect(-to_eye, surface.normal);
+    if (!EMB_MATTE && EMB_SKY_LIT) {
+        // A reflection that sweeps over much of the sky within a pixel would sparkle.
+        float roughness = max(surface.roughness, 0.4 * sqrt(length(fwidth(mirrored))));
+        ambient = emb_sky_glossy(surface.base_color.rgb, surface.metallic, min(roughness, 1.0), surface.normal, to_eye, mirrored);
+    } else if (!EMB_MATTE) {
+        // Smooth surfaces mirror the ambient light, most of which comes from above.
+        ambient += emb_view.ambient.rgb * specular * (0.85 + 0.55 * mix(mirrored.y, surface.normal.y, alpha));
     }
-    vec3 color = surface.emissive + emb_view.ambient.rgb * ambient * surface.occlusion;
+    vec3 color = surface.emissive + ambient * surface.occlusion;
     color += emb_view.sun_color.rgb * emb_sunlight()
         * emb_reflect(diffuse, specular, alpha, surface.normal, to_eye, emb_view.to_sun.xyz);
     if (EMB_LAMPS) {
@@ -85,7 +89,7 @@ vec4 emb_shade(EmbSurface surface) {
 
 EMB_DEFINE_FOG_COVER(emb_banded_cover, emb_frame, emb_fog_atlas)
 
-// Writes a linear colour with straight alpha, after the alpha cutoff, a traveller's cut and the fog.
+// Writes a linear colour with straight alpha, after the alpha cutoff, a traveller's cut, the haze and the fog.
 void emb_finish(vec4 color) {
     if ((EMB_ALPHA_CUT && color.a < emb_material.emissive.w) || (EMB_DISCARD_SLICED && emb_in_position.w < 0.0)) {
         discard;
@@ -102,11 +106,15 @@ void emb_finish(vec4 color) {
     if (EMB_DEPTH_ONLY) {
         return;
     }
-    if (EMB_FOGGED && EMB_FOG_IN_BANDS) {
-        vec4 cover = emb_banded_cover(emb_world_position());
-        color.rgb = color.rgb * (1.0 - cover.a) + cover.rgb;
-    } else if (EMB_FOGGED) {
-        color.rgb = emb_fog_apply(emb_fog_texture, emb_frame.fog, emb_world_position(), color.rgb);
+    float covers = EMB_BLENDED ? emb_material.covers : 1.0;
+    if (EMB_HAZED) {
+        float share = emb_haze_share(emb_view.eye, emb_view.haze.w, emb_in_position.xyz);
+        color.rgb = mix(color.rgb, emb_view.haze.rgb * covers, share);
+    }
+    if (EMB_FOGGED) {
+        vec4 cover = EMB_FOG_IN_BANDS ? emb_banded_cover(emb_world_position())
+            : emb_fog_cover(emb_frame.fog, emb_fog_sight(emb_fog_texture, emb_frame.fog, emb_world_position()));
+        color.rgb = color.rgb * (1.0 - cover.a) + cover.rgb * covers;
     }
     emb_output = emb_for_attachment(color);
 }

@@ -47,7 +47,8 @@ layout(location = 3) out vec4 emb_out_uvs;
 #endif
 
 out gl_PerVertex {
-    vec4 gl_Position;
+    // A later pass must find the depths that an earlier one left.
+    invariant vec4 gl_Position;
 #ifndef EMB_NO_CLIP_DISTANCE
     float gl_ClipDistance[2];
 #endif
@@ -56,8 +57,8 @@ out gl_PerVertex {
 // Places a vertex given in the mesh's own coordinates, and cuts it at the view's exit and at a traveller's portal.
 void emb_emit(vec3 position, vec3 normal, vec4 tangent) {
     mat3x4 placed = mat3x4(emb_instance_row0, emb_instance_row1, emb_instance_row2);
-    mat3 rows = mat3(placed);
     vec3 offset = vec3(placed[0].w, placed[1].w, placed[2].w) - emb_view.origin.xyz;
+    mat3 rows = emb_face_eye(mat3(placed), offset);
     vec3 relative = position * rows + offset;
     gl_Position = emb_view.clip_from_relative * vec4(relative, 1.0);
 

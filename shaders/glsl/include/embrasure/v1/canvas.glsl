@@ -17,6 +17,8 @@ layout(push_constant) uniform EmbCanvas {
     mat4 clip_from_canvas;
     vec3 clip_line;
     float alpha_cutoff;
+    vec4 eye;
+    vec4 haze;
 } emb_canvas;
 
 layout(set = 0, binding = 0, std430) readonly buffer EmbRecords {

@@ -141,7 +141,7 @@ void emb_output_premultiplied(vec4 color) {
             discard;
         }
     }
-    color = emb_fog_canvas(color, emb_pixel_and_uv.xy, EMB_BLEND == 1);
+    color = emb_fog_canvas(color, emb_pixel_and_uv.xy, EMB_BLEND == 1, emb_canvas.eye, emb_canvas.haze);
     if (EMB_LINEAR_TARGET) {
         color.rgb = EMB_BLEND == 2 ? emb_srgb_to_linear(color.rgb) : emb_srgb_to_linear(color.rgb / max(color.a, 1e-5)) * color.a;
     }

@@ -1,5 +1,5 @@
 // What both stages of a mesh shader see. Set 3, binding 0 is yours: a read-only storage buffer that holds the
-// material's parameters.
+// material's parameters. Bindings 1 to 4 of that set are its own textures, if it has any.
 //
 // This is a view onto Embrasure's own declarations. These names keep their meaning, and the blocks their first members:
 // - the constants from EMB_FEATURES to EMB_MATTE;

@@ -34,7 +34,7 @@ pub struct FrameStats {
     pub attachment_bytes: u64,
     /// The part of it that is shadow maps.
     pub shadow_bytes: u64,
-    /// How many pipelines the renderer has made in its life. It stays still in a steady frame.
+    /// How many pipelines the renderer has made in its life, other than by a warm-up. It stays still in a steady frame.
     pub pipelines_made: u64,
     /// How many times it has asked its allocator for memory. This stays still too.
     pub allocations_made: u64,

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use embrasure::Color;
-use embrasure::glam::Vec2;
-use embrasure::profile::{FrameProfile, FrameStats, Pass};
-use embrasure::ui::{Canvas, Font, Rect, Shape, Text};
+use glam::Vec2;
+
+use crate::color::Color;
+use crate::timing::{FrameProfile, FrameStats, Pass};
+use crate::ui::{Canvas, Font, Rect, Shape, Text};
 
 const WIDTH: f32 = 264.0;
 const MARGIN: f32 = 16.0;
@@ -38,7 +39,7 @@ fn milliseconds(time: Duration) -> f32 {
     time.as_secs_f32() * 1000.0
 }
 
-/// Collects profiles and paints them in a canvas's top right corner.
+/// Collects profiles, and paints a graph of frame times and the cost of each pass in a canvas's top right corner.
 #[derive(Default)]
 pub struct Overlay {
     intervals: VecDeque<f32>,

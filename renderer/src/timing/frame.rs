@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::FrameStats;
 use super::clock::Clock;
 use crate::gpu::{RawFrame, RawScope};
+use crate::handle::PortalId;
 
 /// A stretch of time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +38,12 @@ pub struct Scope {
     /// The time spent running it, counted from the frame's first timestamp. There is none for work on the CPU alone,
     /// on a queue without timestamps, or inside a render pass on a tiled GPU.
     pub gpu: Option<Span>,
+    /// Its two timestamps as the device wrote them, to set beside a host's own from the same queue.
+    pub ticks: Option<[u64; 2]>,
+    /// The portal, if it covers all that shows through one.
+    pub portal: Option<PortalId>,
+    /// Which of the frame's recording threads began it, counted from 0 in the order in which they first did.
+    pub thread: u32,
 }
 
 /// All the scopes of a frame that have one name under one parent, such as every visit to a portal level.
@@ -51,6 +58,8 @@ pub struct Pass {
     pub cpu: Duration,
     /// Their total time on the GPU, if each of them was timed.
     pub gpu: Option<Duration>,
+    /// The portal, if they cover all that shows through one.
+    pub portal: Option<PortalId>,
 }
 
 /// What one frame cost.
@@ -59,7 +68,7 @@ pub struct Pass {
 pub struct FrameProfile {
     /// The frame's number.
     pub frame: u64,
-    /// Its scopes in the order in which they began, so each comes before those inside it.
+    /// Its scopes in the order in which they began, but that each is followed at once by those inside it.
     pub scopes: Vec<Scope>,
     /// What it drew, over all its targets.
     pub stats: FrameStats,
@@ -67,18 +76,21 @@ pub struct FrameProfile {
 
 impl FrameProfile {
     pub(super) fn new(stats: FrameStats, raw: RawFrame, clock: Clock, epoch: Instant) -> Self {
-        let ticks = &raw.ticks;
-        let gpu = |queries: [u32; 2]| {
-            let [start, end] = queries.map(|query| ticks.get(query as usize).copied());
-            Some(Span { start: clock.between(*ticks.first()?, start?)?, duration: clock.between(start?, end?)? })
+        let tick = |query: u32| raw.ticks.get(query as usize).copied();
+        let gpu = |[start, end]: [u64; 2]| {
+            Some(Span { start: clock.between(tick(0)?, start)?, duration: clock.between(start, end)? })
         };
-        let scope = |RawScope { name, depth, cpu: [start, end], queries }| Scope {
-            name,
-            depth,
-            cpu: Span { start: start - epoch, duration: end - start },
-            gpu: queries.and_then(gpu),
-        };
-        Self { frame: raw.number, scopes: raw.scopes.into_iter().map(scope).collect(), stats }
+        // Threads take turns in the list. The places of a scope's ancestors and its own sort as a tree.
+        let mut scopes = Vec::<(Vec<usize>, Scope)>::with_capacity(raw.scopes.len());
+        for RawScope { name, parent, thread, portal, cpu: [start, end], queries } in raw.scopes {
+            let mut path = parent.map(|parent| scopes[parent].0.clone()).unwrap_or_default();
+            let (depth, cpu) = (path.len() as u32, Span { start: start - epoch, duration: end - start });
+            let ticks = queries.and_then(|[first, last]| Some([tick(first)?, tick(last)?]));
+            path.push(scopes.len());
+            scopes.push((path, Scope { name, depth, cpu, gpu: ticks.and_then(gpu), ticks, portal, thread }));
+        }
+        scopes.sort_by(|a, b| a.0.cmp(&b.0));
+        Self { frame: raw.number, scopes: scopes.into_iter().map(|(_, scope)| scope).collect(), stats }
     }
 
     /// The time spent planning and recording: the sum of the outermost scopes.
@@ -95,14 +107,20 @@ impl FrameProfile {
     pub fn passes(&self) -> Vec<Pass> {
         // A pass's path is the rank, by first appearance, of each pass on the way to it; that sorts as a tree.
         let (mut passes, mut rank_of, mut path) = (Vec::<(Vec<usize>, Pass)>::new(), FxHashMap::default(), Vec::new());
-        for Scope { name, depth, cpu, gpu } in &self.scopes {
+        for Scope { name, depth, cpu, gpu, portal, .. } in &self.scopes {
             path.truncate(*depth as usize);
             let rank = *rank_of.entry((path.last().copied(), name)).or_insert(passes.len());
             path.push(rank);
             if rank == passes.len() {
                 passes.push((
                     path.clone(),
-                    Pass { name: name.clone(), depth: *depth, cpu: Duration::ZERO, gpu: Some(Duration::ZERO) },
+                    Pass {
+                        name: name.clone(),
+                        depth: *depth,
+                        cpu: Duration::ZERO,
+                        gpu: Some(Duration::ZERO),
+                        portal: *portal,
+                    },
                 ));
             }
             let pass = &mut passes[rank].1;
@@ -121,8 +139,11 @@ mod tests {
     fn profile(scopes: &[(&str, u32, Option<[u32; 2]>)], ticks: &[u64], valid_bits: u32) -> FrameProfile {
         let epoch = Instant::now();
         let cpu = [epoch, epoch + Duration::from_micros(1)];
-        let scopes =
-            scopes.iter().map(|&(name, depth, queries)| RawScope { name: name.into(), depth, cpu, queries }).collect();
+        let scope = |(place, &(name, depth, queries)): (usize, &(&str, u32, _))| {
+            let parent = scopes[..place].iter().rposition(|other| other.1 < depth);
+            RawScope { name: name.into(), parent, thread: 0, portal: None, cpu, queries }
+        };
+        let scopes = scopes.iter().enumerate().map(scope).collect();
         let raw = RawFrame { number: 1, scopes, ticks: ticks.to_vec() };
         FrameProfile::new(FrameStats::default(), raw, Clock { valid_bits, nanoseconds_per_tick: 2.0 }, epoch)
     }

@@ -1,0 +1,3 @@
+#version 450
+#define OWNED
+#include "screen.glsl"

@@ -1,0 +1,4 @@
+#version 450
+#define OWNED
+#define MULTISAMPLED
+#include "screen.glsl"
