@@ -89,8 +89,8 @@ fn the_sun_reaches_the_vaults_floor_only_through_a_portal() {
 }
 
 #[test]
-fn fog_over_the_screen_is_refused_while_a_portal_is_open() {
-    let (Output { status, stderr, .. }, picture) = run(&["--fog-mode", "screen"]);
-    let message = String::from_utf8_lossy(&stderr);
-    assert!(status.code() == Some(1) && message.contains("portal") && picture.is_none(), "{message}");
+fn fog_over_the_screen_goes_through_portals_as_fog_on_surfaces_does() {
+    let [surface, screen] = ["surface", "screen"].map(|mode| screenshot(&["--fog-mode", mode]));
+    let differing = surface.pixels().zip(screen.pixels()).filter(|(a, b)| !is_near(a.0, b.0)).count();
+    assert!(differing < 960 * 540 / 5000, "{differing} pixels differ");
 }

@@ -10,3 +10,11 @@ pub static BOX_FRAG: Spirv = spirv!("example/box.frag");
 pub static SKIN_VERT: Spirv = spirv!("example/skin.vert");
 /// A host's own fragment stage, lit by lamps and beams.
 pub static LAMPLIGHT_FRAG: Spirv = spirv!("example/lamplight.frag");
+/// A deferred host's vertex stage.
+pub static SOLID_VERT: Spirv = spirv!("example/solid.vert");
+/// Fills its G-buffer.
+pub static SURFACE_FRAG: Spirv = spirv!("example/surface.frag");
+/// Lights that.
+pub static LIGHTING_FRAG: Spirv = spirv!("example/lighting.frag");
+/// Lights its glass.
+pub static FORWARD_FRAG: Spirv = spirv!("example/forward.frag");

@@ -12,10 +12,11 @@ pub struct Attachment<'a> {
     vulkan: &'a Vulkan,
     memory: vk::DeviceMemory,
     aspects: vk::ImageAspectFlags,
+    layers: u32,
     pub image: vk::Image,
     pub view: vk::ImageView,
-    /// The colour or the depth alone, for shaders.
-    pub sampled_view: vk::ImageView,
+    /// Of a depth-stencil image, the depth alone and the stencil alone, for shaders.
+    pub aspect_views: Vec<vk::ImageView>,
     pub format: vk::Format,
     pub extent: Extent,
     pub layout: Cell<vk::ImageLayout>,
@@ -23,6 +24,11 @@ pub struct Attachment<'a> {
 
 impl<'a> Attachment<'a> {
     pub fn new(vulkan: &'a Vulkan, extent: Extent, format: vk::Format) -> VkResult<Self> {
+        Self::layered(vulkan, extent, format, 1)
+    }
+
+    /// Its views are of the first layer.
+    pub fn layered(vulkan: &'a Vulkan, extent: Extent, format: vk::Format, layers: u32) -> VkResult<Self> {
         use vk::{ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
         let (usage, aspects) = match format == vulkan.depth_format {
             true => (Usage::DEPTH_STENCIL_ATTACHMENT, Aspect::DEPTH | Aspect::STENCIL),
@@ -33,7 +39,7 @@ impl<'a> Attachment<'a> {
             .format(format)
             .extent(vk::Extent2D::from(extent).into());
         let info =
-            info.mip_levels(1).array_layers(1).samples(vk::SampleCountFlags::TYPE_1).usage(usage | Usage::SAMPLED);
+            info.mip_levels(1).array_layers(layers).samples(vk::SampleCountFlags::TYPE_1).usage(usage | Usage::SAMPLED);
         // SAFETY: the memory fits the image, and the views its format.
         unsafe {
             let image = vulkan.device.create_image(&info.flags(vk::ImageCreateFlags::MUTABLE_FORMAT), None)?;
@@ -42,15 +48,16 @@ impl<'a> Attachment<'a> {
             vulkan.device.bind_image_memory(image, memory, 0)?;
             let info =
                 vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(format);
-            let [view, sampled_view] = [aspects, aspects & !Aspect::STENCIL]
-                .map(|aspects| vulkan.device.create_image_view(&info.subresource_range(whole(aspects)), None));
+            let view = |aspects| vulkan.device.create_image_view(&info.subresource_range(first_layer(aspects)), None);
+            let apart = [Aspect::DEPTH, Aspect::STENCIL].into_iter().filter(|&aspect| aspects.contains(aspect));
             Ok(Self {
                 vulkan,
                 memory,
                 aspects,
+                layers,
                 image,
-                view: view?,
-                sampled_view: sampled_view?,
+                view: view(aspects)?,
+                aspect_views: apart.map(view).collect::<VkResult<_>>()?,
                 format,
                 extent,
                 layout: Cell::default(),
@@ -66,7 +73,9 @@ impl<'a> Attachment<'a> {
     pub fn transition(&self, commands: vk::CommandBuffer, layout: vk::ImageLayout) {
         let (stages, access) =
             (vk::PipelineStageFlags2::ALL_COMMANDS, vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE);
-        let barrier = vk::ImageMemoryBarrier2::default().image(self.image).subresource_range(whole(self.aspects));
+        let barrier = vk::ImageMemoryBarrier2::default()
+            .image(self.image)
+            .subresource_range(first_layer(self.aspects).layer_count(self.layers));
         let barrier =
             barrier.src_stage_mask(stages).src_access_mask(access).dst_stage_mask(stages).dst_access_mask(access);
         let barrier = [barrier.old_layout(self.layout.replace(layout)).new_layout(layout)];
@@ -81,8 +90,8 @@ impl<'a> Attachment<'a> {
     /// The bytes of a colour image.
     pub fn read(&self) -> VkResult<Vec<u8>> {
         let (device, pixel) = (&self.vulkan.device, if self.format == vk::Format::R16G16B16A16_SFLOAT { 8 } else { 4 });
-        let size = u64::from(self.extent.width * self.extent.height * pixel);
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(self.aspects).layer_count(1);
+        let size = u64::from(self.extent.width * self.extent.height * self.layers * pixel);
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(self.aspects).layer_count(self.layers);
         let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(self.area().extent.into());
         // SAFETY: the buffer is as large as the image, and is read only after the copy has been waited for.
         unsafe {
@@ -113,16 +122,17 @@ impl Drop for Attachment<'_> {
     fn drop(&mut self) {
         // SAFETY: whoever drops an attachment has waited for the frames that used it.
         unsafe {
-            [self.view, self.sampled_view]
-                .into_iter()
-                .for_each(|view| self.vulkan.device.destroy_image_view(view, None));
+            self.aspect_views
+                .iter()
+                .chain([&self.view])
+                .for_each(|&view| self.vulkan.device.destroy_image_view(view, None));
             self.vulkan.device.destroy_image(self.image, None);
             self.vulkan.device.free_memory(self.memory, None);
         }
     }
 }
 
-fn whole(aspects: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
+fn first_layer(aspects: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default().aspect_mask(aspects).level_count(1).layer_count(1)
 }
 
@@ -135,13 +145,14 @@ pub struct Clear {
 }
 
 /// Runs `draw` inside dynamic rendering to these attachments, which keep their contents unless there is a `clear`.
-pub fn render(
+pub fn render<T>(
     commands: vk::CommandBuffer,
     colors: &[&Attachment<'_>],
     depth: Option<&Attachment<'_>>,
     clear: Option<Clear>,
-    draw: impl FnOnce(),
-) {
+    draw: impl FnOnce() -> T,
+) -> T {
+    let first = colors.first().copied().or(depth).expect("a pass has an attachment");
     let Clear { color, depth: far, stencil } = clear.unwrap_or(Clear { color: [0.0; 4], depth: 0.0, stencil: 0 });
     let attach = |attachment: &Attachment<'_>, layout, value| {
         attachment.transition(commands, layout);
@@ -157,15 +168,15 @@ pub fn render(
         colors.iter().map(|attachment| attach(attachment, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL, color)).collect();
     let far = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: far, stencil } };
     let depth = depth.map(|attachment| attach(attachment, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL, far));
-    let mut info =
-        vk::RenderingInfo::default().render_area(colors[0].area()).layer_count(1).color_attachments(&attached);
+    let mut info = vk::RenderingInfo::default().render_area(first.area()).layer_count(1).color_attachments(&attached);
     if let Some(depth) = &depth {
         info = info.depth_attachment(depth).stencil_attachment(depth);
     }
-    let device = &colors[0].vulkan.device;
+    let device = &first.vulkan.device;
     // SAFETY: the buffer is recording, and each attachment has just been put in its layout.
     unsafe { device.cmd_begin_rendering(commands, &info) };
-    draw();
+    let result = draw();
     // SAFETY: the rendering was begun above.
     unsafe { device.cmd_end_rendering(commands) };
+    result
 }

@@ -3,6 +3,7 @@
 
 mod attachment;
 mod boxes;
+mod pipeline;
 mod vulkan;
 
 use attachment::{Attachment, Clear, render};
@@ -59,7 +60,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             commands,
             &FogOverlay::new(fog),
             &camera,
-            HostDepth::new(depth.sampled_view, readable),
+            HostDepth::new(depth.aspect_views[0], readable),
             color_only,
             color.area(),
         )?;

@@ -153,7 +153,7 @@ impl Context {
         let mut written = self.uploads.flush(&self.gpu, &mut self.staging, encoder)?;
         written.retain(|image| image.weighs_by_alpha());
         let _scope = (!written.is_empty()).then(|| encoder.scope("mipmaps"));
-        written.iter().try_for_each(|image| super::mipmaps::weigh(self, encoder, image))
+        written.iter().try_for_each(|image| self.weigh_mipmaps(encoder, image))
     }
 
     /// Copies `data` to memory that this frame may use as vertices, indices, uniforms, storage or a copy's source.

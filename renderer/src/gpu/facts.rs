@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::formats::FormatTable;
 use super::memory::MemoryTypes;
-use super::pass_layout::Msaa;
+use super::msaa::Msaa;
 use super::quirks::Quirks;
 use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;

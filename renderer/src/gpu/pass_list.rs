@@ -6,7 +6,7 @@ use ash::vk::{self, AttachmentLoadOp as Load, AttachmentStoreOp as Store};
 
 use super::context::Context;
 use super::encoder::{Encoder, ImageUse};
-use super::pass_layout::Msaa;
+use super::msaa::Msaa;
 use super::render_pass::{Attachment, RenderPass, RenderPassKey};
 use super::tracked::Tracked;
 use crate::error::Result;

@@ -154,18 +154,18 @@ fn a_blended_surface_takes_the_fog_of_its_own_place() {
 }
 
 #[test]
-fn a_mirror_shows_the_fog_of_what_it_reflects_and_screen_mode_refuses_it() {
+fn a_mirror_shows_the_fog_of_what_it_reflects_in_both_modes() {
     let mut gpu = gpu(Msaa::X1);
     let mut field = Field::new(&mut gpu, Vec3::ZERO);
     field.world.add_portal(Portal::rect(vec3(0.0, 0.0, -12.0), Vec2::splat(900.0)).link(Link::Mirror)).unwrap();
     let camera = Camera::perspective(1.0).look_at(vec3(2.0, 12.0, 6.0), vec3(0.0, 0.0, -16.0), Vec3::Y);
-    let colors = assert_shows(&field.draw(&mut gpu, camera, FogMode::Surface), camera, |ray| {
-        let at = hit_height(ray, 0.0).filter(|at| at.y < -13.0 && at.y > -40.0 && at.x.abs() < 19.0)?;
-        field.fogged(FLOOR, at.with_y(-24.0 - at.y))
-    });
-    assert_eq!(colors, 3);
-    let frame = Frame::new(camera).world(&field.world).fog(field.overlay.mode(FogMode::Screen));
-    assert!(gpu.render_to_image(PICTURE, &frame).unwrap_err().to_string().contains("fog.glsl"));
+    for mode in MODES {
+        let colors = assert_shows(&field.draw(&mut gpu, camera, mode), camera, |ray| {
+            let at = hit_height(ray, 0.0).filter(|at| at.y < -13.0 && at.y > -40.0 && at.x.abs() < 19.0)?;
+            field.fogged(FLOOR, at.with_y(-24.0 - at.y))
+        });
+        assert_eq!(colors, 3);
+    }
     gpu.close().unwrap();
 }
 

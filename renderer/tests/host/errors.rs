@@ -62,8 +62,8 @@ fn a_bad_target_is_refused_before_its_image_is_touched() {
     };
     let image = |format, extent| Target::image(vk::Image::null(), format, extent, general, general);
     assert!(matches!(
-        refusal(image(vk::Format::R8_UNORM, SIZE)),
-        Error::UnsupportedFormat { format: vk::Format::R8_UNORM, .. }
+        refusal(image(vk::Format::R8_UINT, SIZE)),
+        Error::UnsupportedFormat { format: vk::Format::R8_UINT, .. }
     ));
     assert!(matches!(refusal(image(SRGB, Extent::new(0, 4))), Error::ZeroExtent(_)));
     assert!(matches!(refusal(Target::texture(foreign)), Error::ForeignHandle("texture")));

@@ -49,6 +49,12 @@ fn the_plain_ash_host_gains_a_mirror_fog_and_a_mask() {
     assert!(count(&in_mirror, 0xff9a3c) > 200 && count(&picture, 0x4f9d69) > 5000);
 }
 
+#[test]
+fn the_deferred_host_writes_the_picture_that_it_is_asked_for() {
+    let picture = picture_from("deferred", &["mine.png"], "mine.png");
+    assert!([0x3cb4ff, 0xff9a3c].into_iter().all(|rim| count(&picture, rim) > 100));
+}
+
 #[cfg(feature = "window")]
 #[test]
 fn the_window_draws_its_frames_and_closes() {

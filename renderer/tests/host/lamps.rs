@@ -10,8 +10,9 @@ use embrasure_shaders::example::LAMPLIGHT_FRAG;
 use embrasure_shaders::world::COPY_VERT;
 
 use crate::attachment::{Attachment, Clear, render};
+use crate::pipeline::{Pipeline, Recipe};
 use crate::support::{assert_close, block, grey};
-use crate::{Guest, boxes, vulkan};
+use crate::{Guest, vulkan};
 
 const SRGB: vk::Format = vk::Format::R8G8B8A8_SRGB;
 const KINDS: [DescriptorType; 3] = [
@@ -49,10 +50,9 @@ fn a_hosts_shader_gets_a_beam_and_an_occluders_shadow_in_it() {
         let pool = device.create_descriptor_pool(&info, None).unwrap();
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layout);
         let sets = device.allocate_descriptor_sets(&info).unwrap();
-        let push = [vk::PushConstantRange::default().stage_flags(stage).size(size_of::<host::LampUniform>() as u32)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layout).push_constant_ranges(&push);
-        let layout = device.create_pipeline_layout(&info, None).unwrap();
-        let pipeline = boxes::pipeline(&vulkan, SRGB, layout, [COPY_VERT.bytes, LAMPLIGHT_FRAG.bytes]).unwrap();
+        let stages = &[COPY_VERT.bytes, LAMPLIGHT_FRAG.bytes];
+        let pipeline =
+            Pipeline::new(&vulkan, Recipe { stages, sets: &set_layout, colors: &[SRGB], ..Recipe::default() }).unwrap();
 
         let lights = guest.frame(|renderer, commands| {
             let prepared = renderer.prepare(
@@ -77,23 +77,14 @@ fn a_hosts_shader_gets_a_beam_and_an_occluders_shadow_in_it() {
                 write(2).image_info(&images),
             ];
             device.update_descriptor_sets(&writes, &[]);
-            let (view, faces) = (&prepared.views()[0], vk::StencilFaceFlags::FRONT_AND_BACK);
+            let mut view = prepared.views()[0].clone();
+            (view.front_face, view.depth_compare) = (vk::FrontFace::CLOCKWISE, vk::CompareOp::ALWAYS);
             render(commands, &[&color], Some(&depth), Some(Clear { color: [1.0; 4], depth: 0.0, stencil: 0 }), || {
-                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
-                device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::GRAPHICS, layout, 0, &sets, &[]);
-                device.cmd_push_constants(commands, layout, stage, 0, bytemuck::bytes_of(&uniform));
-                device.cmd_set_viewport(commands, 0, &[view.viewport]);
-                device.cmd_set_scissor(commands, 0, &[view.scissor]);
-                device.cmd_set_front_face(commands, vk::FrontFace::CLOCKWISE);
-                device.cmd_set_depth_compare_op(commands, vk::CompareOp::ALWAYS);
-                device.cmd_set_stencil_reference(commands, faces, 0);
-                device.cmd_set_stencil_compare_mask(commands, faces, 0);
-                device.cmd_draw(commands, 3, 1, 0, 0);
+                pipeline.bind(commands, &view, &sets);
+                pipeline.draw(commands, bytemuck::bytes_of(&uniform), 3);
             });
             Ok(prepared.lights().to_vec())
         });
-        device.destroy_pipeline(pipeline, None);
-        device.destroy_pipeline_layout(layout, None);
         device.destroy_descriptor_pool(pool, None);
         device.destroy_descriptor_set_layout(set_layout[0], None);
         lights.unwrap()

@@ -4,6 +4,16 @@
 mod attachment;
 #[path = "../../examples/plain_ash/boxes.rs"]
 mod boxes;
+#[path = "../../examples/deferred/engine.rs"]
+mod engine;
+#[path = "../../examples/deferred/level.rs"]
+mod level;
+#[path = "../../examples/deferred/lighting.rs"]
+mod lighting;
+#[path = "../../examples/plain_ash/pipeline.rs"]
+mod pipeline;
+#[path = "../../examples/deferred/solids.rs"]
+mod solids;
 #[path = "../../examples/plain_ash/vulkan.rs"]
 mod vulkan;
 
@@ -13,12 +23,14 @@ mod caster;
 #[path = "../world/support.rs"]
 mod support;
 
+mod deferred;
 mod endurance;
 mod errors;
 mod examples;
 mod heap;
 mod lamps;
 mod layers;
+mod lending;
 mod materials;
 mod memory;
 mod misuse;
@@ -26,6 +38,7 @@ mod names;
 mod passes;
 mod targets;
 mod threads;
+mod view_plan;
 
 use embrasure::ash::vk;
 use embrasure::host::{HostDevice, Renderer};

@@ -182,3 +182,45 @@ fn glsl_that_reads_past_its_parameters_is_harmless_and_glsl_that_fits_no_pipelin
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[cfg(feature = "glsl")]
+#[test]
+fn a_material_reads_its_own_textures_and_writes_a_further_attachment_through_a_mirror() {
+    use embrasure::ash::vk::Format;
+    use embrasure::host::PassLayout;
+
+    use crate::attachment::{Attachment, Clear, render};
+
+    const TWO_OUTPUTS: &str = "#version 450
+        #include <embrasure/v1/mesh_fragment.glsl>
+        layout(set = 3, binding = 1) uniform sampler2D first;
+        layout(set = 3, binding = 2) uniform sampler2D second;
+        layout(location = 2) out vec4 further;
+        void main() {
+            further = texture(second, vec2(0.5));
+            emb_finish(texture(first, vec2(0.5)));
+        }";
+    let vulkan = crate::vulkan();
+    let (mut guest, mut world) = (crate::Guest::new(&vulkan, Msaa::X1), World::new());
+    let resources = guest.renderer.resources();
+    let textures = [[200, 0, 0, 255], [0, 0, 100, 255]]
+        .map(|texel| resources.create_texture(&TextureData::new(Extent::new(1, 1), texel.into())).unwrap());
+    let shader = resources.create_shader(&ShaderSource::new().fragment_glsl("two.frag", TWO_OUTPUTS)).unwrap();
+    let material = resources.create_material(&MaterialData::default().shader(shader, &[]).textures(&textures)).unwrap();
+    world.add(block(guest.cube, [0.0, 0.0, 3.0], [1.0; 3], 0xffffff).material(material));
+    world.add_portal(Portal::rect(Vec3::NEG_Z, Vec2::ONE).link(Link::Mirror)).unwrap();
+    let images = [Format::R8G8B8A8_SRGB; 3].map(|format| Attachment::new(&vulkan, SIZE, format).unwrap());
+    let depth = Attachment::new(&vulkan, SIZE, vulkan.depth_format).unwrap();
+    // SAFETY: the frame is prepared outside the pass, and drawn in one of that layout.
+    let record = |renderer: &mut host::Renderer, commands| unsafe {
+        let layout = PassLayout::new(&[Format::R8G8B8A8_SRGB; 3]).depth_stencil(depth.format);
+        let prepared =
+            renderer.prepare(commands, &Frame::new(Camera::perspective(1.0)).world(&world), layout, depth.area())?;
+        let clear = Clear { color: [0.0, 1.0, 0.0, 1.0], depth: 0.0, stencil: 0 };
+        render(commands, &images.each_ref(), Some(&depth), Some(clear), || prepared.draw_world(commands));
+        Ok(())
+    };
+    guest.frame(record).unwrap();
+    let middles = images.map(|image| image.read().unwrap().as_chunks::<4>().0[90 * 320 + 160]);
+    assert_eq!(middles, [[200, 0, 0, 255], [0, 255, 0, 255], [0, 0, 100, 255]]);
+}

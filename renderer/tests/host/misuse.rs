@@ -98,7 +98,7 @@ fn errors_name_the_value_at_fault() {
         let (layout, area) = (PassLayout::new(colors), vk::Extent2D::from(SIZE).into());
         gpu.submit(|renderer, commands| {
             // SAFETY: the buffer is recording outside any pass, and nothing is drawn.
-            unsafe { renderer.prepare(commands, &Frame::default(), layout, area) }.map(drop)
+            unsafe { renderer.prepare(commands, &Frame::default().ui(&Canvas::new()), layout, area) }.map(drop)
         })
     };
     let passes = [(prepare(&[]), "has no colour attachment"), (prepare(&[vk::Format::UNDEFINED]), "state the format")];

@@ -147,7 +147,7 @@ fn only_fog_goes_over_a_hosts_colour_and_depth_in_every_convention() {
                 commands,
                 &FogOverlay::new(fog),
                 &camera,
-                HostDepth::new(depth.sampled_view, readable),
+                HostDepth::new(depth.aspect_views[0], readable),
                 plain,
                 color.area(),
             )?;

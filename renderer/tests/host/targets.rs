@@ -41,6 +41,14 @@ fn rgb(format: Format, bytes: &[u8], x: usize) -> u32 {
             };
             Color::linear(half(0), half(1), half(2), 1.0).to_rgba8()
         }
+        Format::B10G11R11_UFLOAT_PACK32 => {
+            let bits = u32::from_le_bytes(bytes.as_chunks().0[index]);
+            let small = |bits: u32| f32::from_bits((bits & 0x7ff) << 17) * 2f32.powi(112);
+            Color::linear(small(bits), small(bits >> 11), small(bits >> 22 << 1), 1.0).to_rgba8()
+        }
+        Format::A2B10G10R10_UNORM_PACK32 => {
+            [2, 12, 22, 0].map(|shift| (u32::from_le_bytes(bytes.as_chunks().0[index]) >> shift) as u8)
+        }
         Format::B8G8R8A8_UNORM | Format::B8G8R8A8_SRGB => [2, 1, 0, 3].map(|channel| bytes[index * 4 + channel]),
         _ => bytes.as_chunks().0[index],
     };
@@ -154,4 +162,58 @@ fn a_target_and_a_hosts_images_serve_as_textures_in_the_same_frame() {
     guest.frame(record).unwrap();
     let bytes = image.read().unwrap();
     [2, 6, 10].into_iter().for_each(|x| assert_close(rgb(image.format, &bytes, x), 0xc08040));
+}
+
+#[test]
+fn packed_formats_are_drawn_to_at_every_sample_count_that_the_device_has() {
+    let vulkan = vulkan();
+    // SAFETY: the device is the instance's own.
+    let counts = unsafe { vulkan.instance.get_physical_device_properties(vulkan.physical) }
+        .limits
+        .framebuffer_color_sample_counts;
+    for (msaa, count) in [(Msaa::X1, 1), (Msaa::X2, 2), (Msaa::X4, 4), (Msaa::X8, 8)] {
+        if counts.as_raw() & count == 0 {
+            // SAFETY: the device outlives the attempt.
+            let refused = unsafe { host::Renderer::new(vulkan.for_embrasure(), &Options::default().msaa(msaa)) };
+            assert!(refused.err().unwrap().to_string().contains(&format!("{count}")));
+            continue;
+        }
+        let (mut guest, mut world, mut canvas) = (Guest::new(&vulkan, msaa), World::new(), Canvas::new());
+        world.add(block(guest.cube, [-6.0, 0.0, -2.0], [4.0, 8.0, 1.0], 0xc08040));
+        world.add(block(guest.cube, [-2.0, 0.0, -2.0], [4.0, 8.0, 1.0], 0).color(Color::WHITE.with_alpha(0.5)));
+        canvas.fill(Shape::rect(Rect::new(8.0, 0.0, 4.0, 8.0)), Color::hex(0x4080c0));
+        let frame = Frame::new(Camera::orthographic(8.0)).world(&world).ui(&canvas);
+        for format in [Format::B10G11R11_UFLOAT_PACK32, Format::A2B10G10R10_UNORM_PACK32] {
+            let bytes = draw(&mut guest, &Attachment::new(&vulkan, SIZE, format).unwrap(), &frame, |target| target);
+            for (x, wanted) in [(2, 0xc08040), (6, 0xbcbcbc), (10, 0x4080c0)] {
+                assert_close(rgb(format, &bytes, x), wanted);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stereo_pair_fills_two_layers_and_an_eye_that_is_past_a_portal_sees_its_other_side() {
+    let (vulkan, format) = (vulkan(), Format::R8G8B8A8_SRGB);
+    for msaa in [Msaa::X1, Msaa::X4] {
+        let (mut guest, mut world) = (Guest::new(&vulkan, msaa), World::new());
+        let image = Attachment::layered(&vulkan, SIZE, format, 3).unwrap();
+        let door = Portal::rect(Pose::IDENTITY.turned(std::f32::consts::FRAC_PI_2, 0.0, 0.0), glam::Vec2::ONE);
+        world.link(door.clone(), door.in_space(Space(1))).unwrap();
+        world.add(block(guest.cube, [0.0, 0.0, -9.0], [40.0, 40.0, 1.0], 0xff0000));
+        world.add(block(guest.cube, [0.0, 0.0, 9.0], [40.0, 40.0, 1.0], 0x0000ff).in_space(Space(1)));
+        let at = |x| Camera::perspective(0.01).at(Vec3::X * x);
+        let (before, after) = (vk::ImageLayout::UNDEFINED, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
+        let layer = |layer| Target::image(image.image, format, SIZE, before, after).layer(layer);
+        let eyes = [(at(-0.02), layer(2)), (at(0.04), layer(0))];
+        // SAFETY: the buffer is recording outside any pass, and the targets are true to the image.
+        let record = |renderer: &mut host::Renderer, commands| unsafe {
+            renderer.render(commands, &Frame::default().background(Color::hex(0x00ff00)), &layer(1))?;
+            renderer.render_stereo(commands, &Frame::new(at(0.01)).world(&world), eyes)
+        };
+        guest.frame(record).unwrap();
+        image.layout.set(after);
+        let layers: Vec<_> = image.read().unwrap().chunks(16 * 8 * 4).map(|bytes| rgb(format, bytes, 12)).collect();
+        assert_eq!(layers, [0xff0000, 0x00ff00, 0x0000ff], "{msaa:?}");
+    }
 }

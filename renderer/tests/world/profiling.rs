@@ -1,9 +1,10 @@
 //! The profiler and the frame's counts.
 
 use std::f32::consts::PI;
+use std::time::Duration;
 
 use embrasure::glam::{Vec2, Vec3};
-use embrasure::profile::{FrameProfile, Span};
+use embrasure::profile::{FrameProfile, ProfileDetail, Span};
 use embrasure::*;
 
 use crate::caster::Scene;
@@ -148,4 +149,45 @@ fn objects_outside_every_view_or_between_the_samples_are_not_drawn() {
     world.add(block(cube, [0.0, 0.0, -2.0], [0.004; 3], 0xffffff));
     let stats = gpu.render_to_image(SIZE, &Frame::new(Camera::perspective(1.0)).world(&world)).unwrap().stats;
     assert_eq!((stats.draw_calls, stats.triangles), (1, 12));
+}
+
+#[test]
+fn siblings_are_timed_apart_by_their_ids_and_a_coarse_profile_has_no_scope_inside_a_pass() {
+    let ((mut gpu, _), mut world) = (gpu(), World::new());
+    let mirror = |x| Portal::rect(Vec3::new(x, 0.0, -4.0), Vec2::ONE).link(Link::Mirror);
+    let ids = [-2.0, 0.0, 2.0].map(|x| world.add_portal(mirror(x)).unwrap());
+    gpu.renderer().set_profiling(true);
+    let mut inside_world = |detail| {
+        gpu.renderer().set_profile_detail(detail);
+        gpu.render_offscreen(SIZE, &Frame::new(Camera::perspective(1.0)).world(&world)).unwrap();
+        let passes = profiles(&mut gpu)[0].passes();
+        assert!(passes.iter().any(|pass| pass.name == "world" && pass.gpu.is_some()));
+        Vec::from_iter(passes.into_iter().filter(|pass| pass.name.starts_with("portal")))
+    };
+    assert_eq!([ProfileDetail::Coarse, ProfileDetail::Levels].map(|detail| inside_world(detail).len()), [0, 1]);
+    let [level, portals @ ..] = &inside_world(ProfileDetail::Portals)[..] else { panic!("there is no level") };
+    assert!(portals.len() == 3 && ids.iter().all(|&id| portals.iter().any(|pass| pass.portal == Some(id))));
+    assert!(portals.iter().map(|pass| pass.gpu).sum::<Option<Duration>>() <= level.gpu);
+    assert_eq!(level.gpu.is_some(), times_inside_passes());
+}
+
+#[test]
+fn a_scope_that_is_begun_and_ended_holds_what_came_between_in_the_devices_own_ticks() {
+    let (mut gpu, _) = gpu();
+    let screen = host::Target::texture(gpu.resources().create_render_texture(SIZE).unwrap());
+    gpu.renderer().set_profiling(true);
+    // SAFETY: the buffer is recording outside any pass throughout.
+    let record = |renderer: &mut host::Renderer, commands| unsafe {
+        let scope = renderer.begin_scope(commands, "mine", false)?;
+        renderer.render(commands, &Frame::default().ui(&Canvas::new()), &screen)?;
+        renderer.end_scope(commands, scope)
+    };
+    gpu.submit(record).unwrap();
+    let scopes = profiles(&mut gpu).remove(0).scopes;
+    let ([start, end], (instance, physical, _)) = (scopes[0].ticks.unwrap(), gpu.vulkan());
+    assert!(scopes[0].name == "mine" && scopes.len() > 1 && scopes[1..].iter().all(|scope| scope.depth > 0));
+    assert!(scopes.iter().flat_map(|scope| scope.ticks).flatten().all(|tick| (start..=end).contains(&tick)));
+    // SAFETY: the device is the instance's own.
+    let period = unsafe { instance.get_physical_device_properties(physical) }.limits.timestamp_period;
+    assert!(((end - start) as f64 * f64::from(period) - scopes[0].gpu.unwrap().duration.as_nanos() as f64).abs() < 2.0);
 }

@@ -8,11 +8,11 @@ use ash::vk;
 use super::deform::{DeformedShapes, WantedShapes};
 use super::features::Features;
 use super::materials::MaterialSets;
-use super::programs::{Program, Programs};
+use super::programs::{Program, Programs, Setting};
 use super::uniforms::ViewUniform;
 use crate::assets::{Assets, Material};
 use crate::error::Result;
-use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Pipeline, Slice};
+use crate::gpu::{Binding, Context, DepthTest, Encoder, Pipeline, Slice};
 use crate::plan::Stock;
 use crate::plan::batches::{Batch, DrawList};
 use crate::plan::index::item::{BatchKey, Instance};
@@ -38,18 +38,6 @@ pub(super) struct Call {
     pub state: DrawState,
     /// Its place among the deformed shapes, which then stands in for the mesh's first buffer.
     pub deformed: Option<u32>,
-}
-
-/// What a view or a shadow map adds to its batches.
-#[derive(Clone, Copy)]
-pub(super) struct Setting {
-    pub features: Features,
-    pub layout: PassLayout,
-    /// Tells the picture's passes apart.
-    pub pass: usize,
-    pub uniform: usize,
-    /// The depth of its exit's relief.
-    pub relief: f64,
 }
 
 pub(super) struct Linker<'a, 's> {

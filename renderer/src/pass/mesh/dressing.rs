@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
-use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 
-use super::calls::{Call, DrawState, Setting};
+use super::calls::{Call, DrawState};
 use super::features::Features;
-use super::programs::Program;
+use super::programs::{Program, Setting};
+use super::uniforms::DressingVertex;
 use super::views::ViewLinker;
 use crate::assets::{Material, MeshBuffers, VertexLayout};
 use crate::color::Color;
@@ -17,18 +17,6 @@ use crate::error::Result;
 use crate::gpu::DepthTest;
 use crate::plan::{Placing, ViewTree};
 use crate::scene::fog::FogResponse;
-
-/// The inputs of `dressing.vert`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct DressingVertex {
-    clip: Vec4,
-    position: Vec4,
-    normal: Vec4,
-    color: Vec4,
-    uvs: Vec4,
-    tangent: Vec4,
-}
 
 impl DressingVertex {
     fn new(placing: &Placing, origin: DVec3, color: Color, ndc: Vec3) -> Self {

@@ -19,13 +19,14 @@ use ash::vk;
 use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
-use self::calls::{Calls, Linker, Setting};
+use self::calls::{Calls, Linker};
 use self::deform::DeformedShapes;
 use self::features::Features;
 use self::instance_table::InstanceTables;
 pub(crate) use self::lamps::Lamps;
 pub use self::lamps::{LampBinding, LampUniform, LightInView};
 use self::materials::MaterialSets;
+use self::programs::Setting;
 use self::shadows::{LAMP_FORMAT, SUN_FORMAT, ShadowAtlas};
 use self::uniforms::{PointLightData, SkyUniform, ViewUniform};
 use self::views::{MeshVisit, ViewCalls, ViewLinker};

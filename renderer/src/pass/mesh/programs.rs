@@ -7,17 +7,15 @@ use ash::vk;
 use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
-use super::calls::Setting;
-use super::dressing::DressingVertex;
 use super::features::Features;
 use super::materials::BoundMaterial;
-use super::uniforms::interface;
+use super::uniforms::{DressingVertex, interface};
 use super::{FIRST_VIEW_PASS, deform};
 use crate::assets::{
     AlphaMode, Assets, MaterialData, MeshBuffers, MeshEntry, RigChannels, Shader, ShaderEntry, VertexLayout,
 };
 use crate::error::{Error, Result};
-use crate::gpu::{BlendState, Code, Context, Interface, Pipeline, PipelineKey, VertexStream};
+use crate::gpu::{BlendState, Code, Context, Interface, PassLayout, Pipeline, PipelineKey, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
 use crate::scene::Billboard;
 use crate::stencil::ColorMask;
@@ -57,6 +55,18 @@ struct Recipe {
     textures: usize,
     /// Which of the picture's passes it is for.
     pass: usize,
+}
+
+/// What a view or a shadow map adds to its batches.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub features: Features,
+    pub layout: PassLayout,
+    /// Tells the picture's passes apart.
+    pub pass: usize,
+    pub uniform: usize,
+    /// The depth of its exit's relief.
+    pub relief: f64,
 }
 
 /// The pipelines that one picture has used so far.

@@ -4,8 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::calls::{Linker, Setting};
+use super::calls::Linker;
 use super::features::Features;
+use super::programs::Setting;
 use super::views::MeshVisit;
 use super::{FIRST_VIEW_PASS, MeshSetup, deform, shadows};
 use crate::error::Result;

@@ -6,8 +6,9 @@ use ash::vk;
 use embrasure_shaders::world::FLAT_VERT;
 use glam::IVec2;
 
-use super::calls::{Calls, DrawState, Linker, Setting};
+use super::calls::{Calls, DrawState, Linker};
 use super::features::Features;
+use super::programs::Setting;
 use super::uniforms::ViewUniform;
 use crate::error::Result;
 use crate::extent::Extent;

@@ -31,6 +31,18 @@ pub(super) fn interface(textures: usize) -> Interface {
     Interface { sets: &SETS[textures], push_bytes: 0 }
 }
 
+/// The inputs of `dressing.vert`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct DressingVertex {
+    pub clip: Vec4,
+    pub position: Vec4,
+    pub normal: Vec4,
+    pub color: Vec4,
+    pub uvs: Vec4,
+    pub tangent: Vec4,
+}
+
 /// `EmbSky` in `sky_light.glsl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]

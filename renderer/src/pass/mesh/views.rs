@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ash::vk;
 
-use super::calls::{Call, DrawState, Linker, Setting};
+use super::calls::{Call, DrawState, Linker};
 use super::features::Features;
+use super::programs::Setting;
 use crate::error::Result;
 use crate::gpu::{DepthTest, PassLayout};
 use crate::plan::batches::{Batch, ViewBatches};

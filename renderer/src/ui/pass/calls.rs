@@ -32,6 +32,7 @@ impl Samplable<'_> {
         if plan.batches.is_empty() {
             return Ok(Vec::new());
         }
+        context.gpu.facts.check_indexable("the number of vertices in a canvas on this device", plan.vertices.len())?;
         let records = Binding::Storage(context.stream(&plan.records)?);
         let shared = [context.stream(&plan.vertices)?, context.stream(&plan.indices)?];
         let (white, exact) = (self.assets.white.binding(), Sampler::exact());

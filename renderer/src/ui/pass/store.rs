@@ -19,7 +19,7 @@ use crate::ui::canvas::Canvas;
 use crate::ui::plan::compile::CanvasPlan;
 use crate::ui::plan::layers::graph::Layer;
 use crate::ui::plan::layers::passes::{Backdrop, CanvasPass, LayerPlan, SheetPass};
-use crate::ui::plan::planner::{PlanMemory, PlanTarget};
+use crate::ui::plan::planner::{PlanMemory, PlannedTarget};
 use crate::ui::recording::CanvasRecording;
 
 /// What the canvas keeps between frames.
@@ -173,7 +173,8 @@ impl CanvasStore {
     ) -> Result<()> {
         let CanvasTarget { extent, bits, in_world, density, .. } = *target;
         let size = extent.as_vec2() * density;
-        let planned = PlanTarget { size, bits, has_stencil, in_world, density, smooth: true, batching: job.batching };
+        let planned =
+            PlannedTarget { size, bits, has_stencil, in_world, density, smooth: true, batching: job.batching };
         self.plan.compile(recording, job.layers, planned, &mut self.memory)
     }
 

@@ -6,7 +6,7 @@ use super::batch::{Batcher, CanvasBatch, Look};
 use super::clips::Clips;
 use super::geometry::{Geometry, GpuVertex};
 use super::layers::graph::Layer;
-use super::planner::{CanvasPlanner, PlanMemory, PlanTarget, Solo};
+use super::planner::{CanvasPlanner, PlanMemory, PlannedTarget, Solo};
 use super::stencil_stack::StencilStack;
 use super::steps::StencilStep;
 use crate::error::{Error, Result, check_limit};
@@ -34,7 +34,7 @@ impl CanvasPlan {
         &mut self,
         canvas: &CanvasRecording,
         layers: &[Layer],
-        mut target: PlanTarget,
+        mut target: PlannedTarget,
         memory: &mut PlanMemory,
     ) -> Result<()> {
         check_rounded_count(canvas, target)?;
@@ -57,7 +57,7 @@ impl CanvasPlan {
         &mut self,
         canvas: &CanvasRecording,
         layers: &[Layer],
-        target: PlanTarget,
+        target: PlannedTarget,
         memory: &mut PlanMemory,
     ) -> Result<()> {
         let raw_bits = check_stencil_use(canvas, target)?;
@@ -100,7 +100,7 @@ impl CanvasPlan {
 
 /// Judges by what was recorded and not by what is in view, so that an error does not come and go with scrolling.
 /// Returns the bits that raw stencil uses.
-fn check_stencil_use(canvas: &CanvasRecording, target: PlanTarget) -> Result<u8> {
+fn check_stencil_use(canvas: &CanvasRecording, target: PlannedTarget) -> Result<u8> {
     let has_callbacks = canvas.draws.iter().any(Draw::is_callback);
     if has_callbacks && target.in_world {
         return Err(Error::invalid(
@@ -128,7 +128,7 @@ fn check_stencil_use(canvas: &CanvasRecording, target: PlanTarget) -> Result<u8>
 }
 
 /// Each takes a record, so that too many can be refused before any is compiled.
-fn check_rounded_count(canvas: &CanvasRecording, target: PlanTarget) -> Result<()> {
+fn check_rounded_count(canvas: &CanvasRecording, target: PlannedTarget) -> Result<()> {
     if canvas.draws.len() <= Clips::MAX_SHAPES {
         return Ok(());
     }

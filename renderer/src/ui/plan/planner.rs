@@ -23,7 +23,7 @@ use crate::ui::triangles::TriangleData;
 
 /// What the plan depends on, of the place where the canvas is drawn.
 #[derive(Clone, Copy)]
-pub(in crate::ui) struct PlanTarget {
+pub(in crate::ui) struct PlannedTarget {
     pub size: Vec2,
     pub bits: StencilBits,
     pub has_stencil: bool,
@@ -72,7 +72,7 @@ pub(in crate::ui) enum Solo {
 pub(super) struct CanvasPlanner<'a> {
     pub canvas: &'a CanvasRecording,
     pub layers: &'a [Layer],
-    pub target: PlanTarget,
+    pub target: PlannedTarget,
     pub memory: &'a mut PlanMemory,
     pub geometry: Geometry,
     pub clips: Clips,

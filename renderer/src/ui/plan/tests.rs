@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec2};
 
 use super::compile::CanvasPlan;
-use super::planner::{PlanMemory, PlanTarget};
+use super::planner::{PlanMemory, PlannedTarget};
 use super::steps::Levels;
 use crate::color::Color;
 use crate::error::Result;
@@ -19,8 +19,8 @@ use crate::ui::shape::Shape;
 
 const SCREEN: Rect = Rect::new(0.0, 0.0, 1280.0, 720.0);
 
-fn target(reserved: u8) -> PlanTarget {
-    PlanTarget {
+fn target(reserved: u8) -> PlannedTarget {
+    PlannedTarget {
         size: SCREEN.max,
         bits: StencilBits::below_reserved(reserved),
         has_stencil: true,
@@ -44,17 +44,17 @@ fn hard_canvas() -> Canvas {
     canvas
 }
 
-fn plan_with(canvas: &Canvas, target: PlanTarget, memory: &mut PlanMemory) -> Result<CanvasPlan> {
+fn plan_with(canvas: &Canvas, target: PlannedTarget, memory: &mut PlanMemory) -> Result<CanvasPlan> {
     let mut plan = CanvasPlan::default();
     canvas.check()?;
-    plan.compile(&canvas.recording, &[], PlanTarget { batching: canvas.batching, ..target }, memory).map(|()| plan)
+    plan.compile(&canvas.recording, &[], PlannedTarget { batching: canvas.batching, ..target }, memory).map(|()| plan)
 }
 
 fn plan(canvas: &Canvas) -> CanvasPlan {
     plan_with(canvas, target(0), &mut memory()).unwrap()
 }
 
-fn refusal(canvas: &Canvas, target: PlanTarget) -> String {
+fn refusal(canvas: &Canvas, target: PlannedTarget) -> String {
     plan_with(canvas, target, &mut memory()).err().expect("a refusal").to_string()
 }
 
@@ -116,7 +116,7 @@ fn clips_and_rounded_masks_need_no_stencil_however_they_are_turned() {
     canvas.push_mask(Shape::rounded_rect(SCREEN.inset(10.0), 40.0));
     canvas.fill(SCREEN, Color::WHITE);
     (0..4).for_each(|_| canvas.pop());
-    let plan = plan_with(&canvas, PlanTarget { has_stencil: false, ..target(0) }, &mut memory()).unwrap();
+    let plan = plan_with(&canvas, PlannedTarget { has_stencil: false, ..target(0) }, &mut memory()).unwrap();
     assert_eq!((plan.batches.len(), plan.levels), (1, 0));
 }
 
@@ -186,7 +186,7 @@ fn faults_are_refused_by_name() {
         assert!(message.contains(words), "{message}");
     }
     assert!(refusal(&nested(4), target(6)).contains("need 4 levels"));
-    assert!(refusal(&nested(1), PlanTarget { has_stencil: false, ..target(0) }).contains("has none"));
+    assert!(refusal(&nested(1), PlannedTarget { has_stencil: false, ..target(0) }).contains("has none"));
 }
 
 #[test]
