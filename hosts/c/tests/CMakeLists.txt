@@ -1,0 +1,21 @@
+# The tests of the C interface, against an installed shared library. The C++ one finds it through pkg-config.
+cmake_minimum_required(VERSION 3.21)
+project(EmbrasureTests LANGUAGES C CXX)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 11)
+enable_testing()
+
+find_package(Embrasure REQUIRED)
+find_package(Vulkan REQUIRED)
+foreach(name no_device on_device)
+    add_executable(${name} ${name}.c ../example/gpu.c)
+    target_link_libraries(${name} PRIVATE Embrasure::shared Vulkan::Vulkan m)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(FOUND REQUIRED IMPORTED_TARGET embrasure)
+add_executable(threads threads.cpp)
+target_link_libraries(threads PRIVATE PkgConfig::FOUND Vulkan::Headers Threads::Threads)
+add_test(NAME threads COMMAND threads)

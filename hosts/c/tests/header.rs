@@ -1,0 +1,22 @@
+//! The committed header is the one that the sources give.
+
+use std::path::Path;
+
+#[test]
+fn the_header_is_fresh() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let config = cbindgen::Config::from_file(root.join("cbindgen.toml")).unwrap();
+    let mut generated = Vec::new();
+    cbindgen::Builder::new()
+        .with_config(config)
+        .with_src(root.join("src/lib.rs"))
+        .generate()
+        .unwrap()
+        .write(&mut generated);
+
+    let path = root.join("include/embrasure.h");
+    if std::env::var_os("UPDATE_HEADER").is_some() {
+        std::fs::write(&path, &generated).unwrap();
+    }
+    assert!(std::fs::read(path).unwrap() == generated, "the header is stale; run this test with UPDATE_HEADER=1");
+}
