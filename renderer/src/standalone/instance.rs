@@ -36,6 +36,8 @@ pub(super) struct VulkanInstance {
 impl VulkanInstance {
     pub fn new(required: &[*const c_char], validate: bool) -> Result<Self> {
         let entry = load()?;
+        #[cfg(test)]
+        let entry = tests::disguised(entry);
         // SAFETY: these queries take no handles.
         let (offered, layers) = unsafe {
             (entry.enumerate_instance_extension_properties(None), entry.enumerate_instance_layer_properties())
@@ -156,3 +158,6 @@ unsafe extern "system" fn report(
     }
     vk::FALSE
 }
+
+#[cfg(test)]
+mod tests;
