@@ -106,7 +106,10 @@ Gpu gpu_open(void) {
     VK(vkCreateDevice(gpu.physical, &device, NULL, &gpu.device));
     vkGetDeviceQueue(gpu.device, gpu.family, 0, &gpu.queue);
 
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = gpu.family};
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .queueFamilyIndex = gpu.family,
+    };
     VK(vkCreateCommandPool(gpu.device, &pool, NULL, &gpu.pool));
     VkCommandBufferAllocateInfo commands = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -269,9 +272,9 @@ void gpu_begin_pass(const Gpu *gpu, const Image *color, const Image *depth, VkCl
 }
 
 Buffer gpu_read(const Gpu *gpu, const Image *color) {
-    VkExtent2D size = color->extent;
-    Buffer pixels = gpu_create_buffer(gpu, (VkDeviceSize)size.width * size.height * 4, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
-    VkBufferImageCopy all = {.imageSubresource = {color->aspects, 0, 0, 1}, .imageExtent = {size.width, size.height, 1}};
+    uint32_t width = color->extent.width, height = color->extent.height;
+    Buffer pixels = gpu_create_buffer(gpu, (VkDeviceSize)width * height * 4, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    VkBufferImageCopy all = {.imageSubresource = {color->aspects, 0, 0, 1}, .imageExtent = {width, height, 1}};
     VkMemoryBarrier for_host = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,

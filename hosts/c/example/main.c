@@ -85,7 +85,8 @@ static void print_timings(EmbRenderer renderer) {
 
 static bool save(const Engine *engine, const char *path) {
     Buffer pixels = gpu_read(&engine->gpu, &engine->color);
-    png_image png = {.version = PNG_IMAGE_VERSION, .width = SIZE.width, .height = SIZE.height, .format = PNG_FORMAT_RGBA};
+    png_image png = {.version = PNG_IMAGE_VERSION, .width = SIZE.width, .height = SIZE.height};
+    png.format = PNG_FORMAT_RGBA;
     bool saved = png_image_write_to_file(&png, path, 0, pixels.mapped, 0, NULL);
     if (!saved) fprintf(stderr, "%s: %s\n", path, png.message);
     gpu_destroy_buffer(&engine->gpu, &pixels);

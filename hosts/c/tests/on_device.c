@@ -170,7 +170,8 @@ static void timings_count_the_views_that_occluders_hide_and_the_beams(void) {
 
     EmbLamp lamp;
     EMB(emb_update_occluder(occluder, DESC(EmbOccluderDesc, .mesh = mesh, .space = 1)));
-    EMB(emb_add_lamp(world, DESC(EmbLampDesc, .position.z = 1, .intensity = 1, .range = 5, .through_portals = 1), &lamp));
+    EmbLampDesc *torch = DESC(EmbLampDesc, .position.z = 1, .intensity = 1, .range = 5, .through_portals = 1);
+    EMB(emb_add_lamp(world, torch, &lamp));
     EMB(emb_set_sun(world, 0, DESC(EmbSunDesc, .direction.z = -1, .intensity = 1, .through_portals = 1)));
     timings = time_frame(world);
     CHECK(timings.views == 2 && timings.lamps == 1 && timings.beams == 2);
@@ -230,7 +231,8 @@ static void draw_nothing(void *user_data, VkCommandBuffer commands, const EmbVie
 
 static void fog_covers_the_hosts_depth_where_it_is_unexplored(void) {
     EmbFog fog;
-    EMB(emb_create_fog(renderer, DESC(EmbFogDesc, .grid = {.columns = 8, .rows = 1, .origin = {-2, -1}, .cell_size = {0.5f, 2}}), &fog));
+    EmbGrid grid = {.columns = 8, .rows = 1, .origin = {-2, -1}, .cell_size = {0.5f, 2}};
+    EMB(emb_create_fog(renderer, DESC(EmbFogDesc, .grid = grid), &fog));
     REFUSED(emb_update_fog(fog, (uint8_t[]){2, 2}, 2), INVALID, "8");
     EMB(emb_update_fog(fog, (uint8_t[]){2, 2, 2, 2, 0, 0, 0, 0}, 8));
     VkImageViewCreateInfo only_depth = {

@@ -27,5 +27,8 @@ fn draw(adapter: &wgpu::Adapter) -> Result<Vec<u8>> {
 }
 
 fn main() -> Result {
-    picture::save(std::env::args_os().nth(1).unwrap_or("wgpu.png".into()).as_ref(), &common::validated(draw)?)
+    picture::save(
+        std::env::args_os().nth(1).unwrap_or("wgpu.png".into()).as_ref(),
+        &common::validated(|_, adapter| draw(adapter))?,
+    )
 }

@@ -5,7 +5,7 @@ use embrasure::{Resources, Sampler, Texture};
 use wgpu::hal::api::Vulkan;
 
 use crate::error::{Error, Result, checked, destroyed};
-use crate::target;
+use crate::target::{self, RawTraits};
 
 const ROLE: &str = "an imported texture";
 const LABEL: Option<&str> = Some("embrasure import");
@@ -52,7 +52,12 @@ impl Imports {
         texture: &wgpu::Texture,
         sampler: Sampler,
     ) -> Result<Texture> {
-        let (format, extent) = target::check(ROLE, texture, wgpu::TextureUsages::TEXTURE_BINDING)?;
+        let RawTraits { format, extent, is_borrowed } =
+            target::check(ROLE, texture, wgpu::TextureUsages::TEXTURE_BINDING)?;
+        // wgpu leaves a surface's texture in a layout that cannot be sampled.
+        if is_borrowed {
+            return Err(Error::Texture { role: ROLE, why: "must come from create_texture, not from a surface".into() });
+        }
         let reader = match &self.reader {
             Some(reader) => reader,
             None => self.reader.insert(checked(device, || create_reader(device))?),

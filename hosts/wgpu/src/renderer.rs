@@ -12,7 +12,7 @@ use wgpu::hal::api::Vulkan;
 use crate::device;
 use crate::error::{Error, Result, checked, destroyed};
 use crate::imports::Imports;
-use crate::target::{ROLE, Target};
+use crate::target::{ROLE, RawTraits, Target};
 
 /// Embrasure on a wgpu device. It is `Send` and `Sync`, keeps the device alive, and waits for its frames when dropped.
 pub struct Renderer {
@@ -73,14 +73,18 @@ impl Renderer {
             let why = "is imported too, so the frame might read it; use render_to_texture for that".into();
             return Err(Error::Texture { role: ROLE, why });
         }
-        let (shape, device) = (target.check()?, self.device.clone());
-        self.submit(Some(target), |core, commands| {
+        let (traits, device) = (target.check()?, self.device.clone());
+        self.submit(Some((target, traits)), |core, commands| {
             let mutable = target.has_twin_format(&device);
             // SAFETY: the buffer is recording outside any pass. The claim that runs before it has shown the texture to
             // be this device's, and puts it in the layout described. The guard keeps it from being destroyed meanwhile.
             unsafe {
                 let image = target.texture.as_hal::<Vulkan>().ok_or_else(|| destroyed(ROLE))?;
-                Ok(core.render(commands, frame, &target.describe(image.raw_handle(), shape).mutable_format(mutable))?)
+                Ok(core.render(
+                    commands,
+                    frame,
+                    &target.describe(image.raw_handle(), traits).mutable_format(mutable),
+                )?)
             }
         })
     }
@@ -115,7 +119,7 @@ impl Renderer {
 
     fn submit(
         &mut self,
-        target: Option<Target<'_>>,
+        target: Option<(Target<'_>, RawTraits)>,
         record: impl FnOnce(&mut host::Renderer, vk::CommandBuffer) -> Result<FrameStats>,
     ) -> Result<FrameStats> {
         let (core, device) = (open(&mut self.core), &self.device);
@@ -125,7 +129,7 @@ impl Renderer {
         let (claims, mut raw) = checked(device, || {
             let mut claims = encoder();
             self.imports.claim(&mut claims);
-            target.inspect(|target| target.claim(&mut claims));
+            target.inspect(|(target, traits)| target.claim(&mut claims, *traits));
             (claims.finish(), encoder())
         })?;
         // SAFETY: the buffer is only recorded into.

@@ -2,6 +2,7 @@
 
 use embrasure::ash::vk;
 use embrasure::{Extent, host};
+use wgpu::hal::vulkan::{Api as Vulkan, TextureMemory};
 use wgpu::{TextureFormat as Format, TextureUsages as Usages};
 
 use crate::error::{Error, Result, checked, destroyed};
@@ -55,8 +56,7 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// Its Vulkan format and its size, if it is fit.
-    pub(crate) fn check(&self) -> Result<(vk::Format, Extent)> {
+    pub(crate) fn check(&self) -> Result<RawTraits> {
         check(ROLE, self.texture, Usages::RENDER_ATTACHMENT)
     }
 
@@ -69,19 +69,21 @@ impl<'a> Target<'a> {
     }
 
     /// Its `image`, as [`Self::claim`] leaves it and as wgpu expects to find it again.
-    pub(crate) fn describe(&self, image: vk::Image, (format, extent): (vk::Format, Extent)) -> host::Target {
+    pub(crate) fn describe(&self, image: vk::Image, traits: RawTraits) -> host::Target {
         use vk::ImageUsageFlags as Usage;
         let copies = [(Usages::COPY_SRC, Usage::TRANSFER_SRC), (Usages::COPY_DST, Usage::TRANSFER_DST)];
         let copies = copies.into_iter().filter(|&(usage, _)| self.texture.usage().contains(usage));
         let usage = copies.fold(Usage::COLOR_ATTACHMENT, |all, (_, usage)| all | usage);
-        let layout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
+        let RawTraits { format, extent, is_borrowed } = traits;
+        let layout =
+            if is_borrowed { vk::ImageLayout::PRESENT_SRC_KHR } else { vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL };
         let target = host::Target::image(image, format, extent, layout, layout).usage(usage).keep(self.keep);
         self.area.map_or(target, |area| target.area(area))
     }
 
-    /// Records a pass that draws nothing. wgpu then keeps the texture alive, has it in the attachment layout, and no
+    /// Records a pass that draws nothing. wgpu then keeps the texture alive, has it in a known layout, and no
     /// longer means to zero it before its first use, which would wipe the frame.
-    pub(crate) fn claim(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub(crate) fn claim(&self, encoder: &mut wgpu::CommandEncoder, traits: RawTraits) {
         let (view, ops) = (
             self.view(self.texture.format()),
             wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
@@ -92,11 +94,27 @@ impl<'a> Target<'a> {
             color_attachments: &[Some(attachment)],
             ..Default::default()
         });
+        // wgpu does this to a surface's texture after each command buffer. Others that it has borrowed cannot be told
+        // from those, so they must end up the same.
+        if traits.is_borrowed {
+            let present =
+                wgpu::TextureTransition { texture: self.texture, selector: None, state: wgpu::TextureUses::PRESENT };
+            encoder.transition_resources(std::iter::empty(), std::iter::once(present));
+        }
     }
 }
 
-/// The Vulkan format and the size of a texture that is fit for a role.
-pub(crate) fn check(role: &'static str, texture: &wgpu::Texture, usage: Usages) -> Result<(vk::Format, Extent)> {
+/// What a texture is to Vulkan.
+#[derive(Clone, Copy)]
+pub(crate) struct RawTraits {
+    pub format: vk::Format,
+    pub extent: Extent,
+    /// Whether its memory is not wgpu's own, as a surface's is not.
+    pub is_borrowed: bool,
+}
+
+/// Fails unless a texture is fit for a role.
+pub(crate) fn check(role: &'static str, texture: &wgpu::Texture, usage: Usages) -> Result<RawTraits> {
     let refuse = |why: String| Err(Error::Texture { role, why });
     if !texture.usage().contains(usage) {
         return refuse(format!("needs {usage:?}"));
@@ -104,10 +122,10 @@ pub(crate) fn check(role: &'static str, texture: &wgpu::Texture, usage: Usages) 
     if texture.dimension() != wgpu::TextureDimension::D2 || texture.sample_count() != 1 {
         return refuse("must be 2D, with one sample for each pixel".into());
     }
-    // SAFETY: nothing is done with it.
-    if unsafe { texture.as_hal::<wgpu::hal::api::Vulkan>() }.is_none() {
-        return Err(destroyed(role));
-    }
+    // SAFETY: it is only looked at.
+    let is_borrowed = unsafe {
+        matches!(texture.as_hal::<Vulkan>().ok_or_else(|| destroyed(role))?.memory(), TextureMemory::External)
+    };
     let format = match texture.format() {
         Format::Rgba8Unorm => vk::Format::R8G8B8A8_UNORM,
         Format::Rgba8UnormSrgb => vk::Format::R8G8B8A8_SRGB,
@@ -116,5 +134,5 @@ pub(crate) fn check(role: &'static str, texture: &wgpu::Texture, usage: Usages) 
         Format::Rgba16Float => vk::Format::R16G16B16A16_SFLOAT,
         other => return refuse(format!("is {other:?}, but must be 8-bit RGBA or BGRA, or Rgba16Float")),
     };
-    Ok((format, Extent::new(texture.width(), texture.height())))
+    Ok(RawTraits { format, extent: Extent::new(texture.width(), texture.height()), is_borrowed })
 }

@@ -50,12 +50,12 @@ fn validating_instance() -> Result<wgpu::Instance> {
 }
 
 /// Runs `draw` on a Vulkan adapter, and fails if the validation layer has reported anything by the end.
-pub fn validated<T>(draw: impl FnOnce(&wgpu::Adapter) -> Result<T>) -> Result<T> {
+pub fn validated<T>(draw: impl FnOnce(&wgpu::Instance, &wgpu::Adapter) -> Result<T>) -> Result<T> {
     // It may be set already.
     _ = log::set_logger(&ERRORS).map(|()| log::set_max_level(log::LevelFilter::Error));
     let instance = validating_instance()?;
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
-    let drawn = draw(&adapter);
+    let drawn = draw(&instance, &adapter);
     drop((adapter, instance));
     if ERRORS.0.swap(0, Ordering::Relaxed) == 0 { drawn } else { Err("Vulkan validation failed".into()) }
 }

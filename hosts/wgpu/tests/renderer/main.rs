@@ -1,7 +1,9 @@
 //! The renderer on a real device under validation, and all that it refuses.
 
-#[path = "../examples/common/mod.rs"]
+#[path = "../../examples/common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use common::{describe, read, rows, validated};
 use embrasure::ui::{Image, Rect, Sprite};
@@ -58,7 +60,7 @@ impl Host {
 }
 
 fn with_host(test: impl FnOnce(&mut Host) -> Result) -> Result {
-    validated(|adapter| test(&mut Host::new(adapter)?))
+    validated(|_, adapter| test(&mut Host::new(adapter)?))
 }
 
 fn blue<'a>() -> Frame<'a> {
@@ -97,6 +99,30 @@ fn wgpu_reads_the_frame_from_a_new_texture_of_each_format() -> Result {
         let target = host.device.create_texture(&describe(SIZE, Format::Rgba16Float));
         host.renderer.render(&blue(), &target)?;
         assert_eq!(read(&host.device, &host.queue, &target)?[..8], [0, 0, 0, 0, 0, 0x3c, 0, 0x3c]);
+        Ok(())
+    })
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_windows_texture_is_drawn_to_and_presented_but_not_imported() -> Result {
+    validated(|instance, adapter| {
+        let (mut host, surface) = (Host::new(adapter)?, x11::open_window(instance, SIZE)?);
+        let mut config = surface.get_default_config(adapter, SIZE.width, SIZE.height).ok_or("it cannot present")?;
+        (config.format, config.usage) =
+            (Format::Bgra8UnormSrgb, config.usage | Usages::COPY_SRC | Usages::TEXTURE_BINDING);
+        surface.configure(&host.device, &config);
+        for frame in 0..6 {
+            let wgpu::CurrentSurfaceTexture::Success(next) = surface.get_current_texture() else {
+                return Err("the window gave no texture".into());
+            };
+            host.renderer.render(&blue().ui(&orange_half()), &next.texture)?;
+            if frame == 5 {
+                assert_eq!(host.halves(&next.texture)?, [[0, 128, 255, 255], [255, 0, 0, 255]]);
+                assert_refused(host.renderer.import_texture(&next.texture, Sampler::default()), "from a surface");
+            }
+            next.present();
+        }
         Ok(())
     })
 }
@@ -180,7 +206,7 @@ fn a_render_texture_shows_in_a_later_frame() -> Result {
 
 #[test]
 fn unfit_textures_are_refused_and_lose_no_upload() -> Result {
-    validated(|adapter| {
+    validated(|_, adapter| {
         let (mut host, other) = (Host::new(adapter)?, Host::new(adapter)?);
         let pixels = embrasure::TextureData::new(Extent::new(1, 1), ORANGE.to_vec());
         let waiting = host.renderer.resources().create_texture(&pixels)?;
@@ -224,7 +250,7 @@ fn memory_stays_level_while_targets_come_and_go() -> Result {
 
 #[test]
 fn resources_that_were_swapped_away_keep_their_device_alive() -> Result {
-    validated(|adapter| {
+    validated(|_, adapter| {
         let (mut first, mut second) = (Host::new(adapter)?, Host::new(adapter)?);
         first.assert_draws()?;
         std::mem::swap(first.renderer.resources(), second.renderer.resources());
@@ -238,7 +264,7 @@ fn resources_that_were_swapped_away_keep_their_device_alive() -> Result {
 
 #[test]
 fn an_unprepared_device_a_foreign_queue_and_too_much_are_refused() -> Result {
-    validated(|adapter| {
+    validated(|_, adapter| {
         let (plain, plain_queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
         assert_refused(Renderer::new(&plain, &plain_queue, &Options::default()), "request_device");
         assert_refused(Renderer::new(&Host::new(adapter)?.device, &plain_queue, &Options::default()), "another device");
