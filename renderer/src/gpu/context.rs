@@ -8,14 +8,14 @@ use embrasure_shaders::Spirv;
 use rustc_hash::FxHashMap;
 
 use super::descriptors::Descriptors;
-use super::pipeline::Pipelines;
+use super::pipeline_store::Pipelines;
 use super::shelf::OpenShelf;
 use super::stream::Stream;
 use super::timestamps::Timeline;
 use super::upload::Uploads;
 use super::{
     Binding, Code, Encoder, Gpu, Interface, Msaa, Owned, PassLayout, Pipeline, PipelineKey, RenderPass, RenderPassKey,
-    Sampler, Shelf, Slice,
+    Sampler, Shelf, Slice, WarmUp,
 };
 use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
@@ -26,6 +26,7 @@ pub(crate) struct Context {
     pub timeline: Timeline,
     stream: Stream,
     staging: Stream,
+    scratch: Stream,
     descriptors: Descriptors,
     shelf: Option<OpenShelf>,
     pipelines: Pipelines,
@@ -48,6 +49,7 @@ impl Context {
             timeline: Timeline::default(),
             stream: Stream::for_drawing(),
             staging: Stream::for_staging(),
+            scratch: Stream::for_scratch(),
             descriptors: Descriptors::default(),
             shelf: None,
             samplers: FxHashMap::default(),
@@ -63,6 +65,10 @@ impl Context {
     /// # Safety
     /// The device has finished every frame up to `completed`.
     pub unsafe fn begin_frame(&mut self, current: u64, mut completed: Option<u64>) -> Result<()> {
+        if self.is_rehearsing() {
+            // Only a panic leaves one unfinished.
+            drop(self.end_rehearsal());
+        }
         if current < self.frame || Some(current) <= completed {
             let (last, done) = (self.frame, completed.map_or("none".into(), |frame| frame.to_string()));
             let why = format!("is {current}, but must be at least the last ({last}) and above the completed ({done})");
@@ -78,8 +84,9 @@ impl Context {
         }
         (self.frame, self.recording) = (current, true);
         self.frames_begun += 1;
-        self.stream.begin_frame(current, completed);
-        self.staging.begin_frame(current, completed);
+        for stream in [&mut self.stream, &mut self.staging, &mut self.scratch] {
+            stream.begin_frame(current, completed);
+        }
         self.pipelines.begin_frame();
         self.descriptors.begin_frame(&self.gpu, current, completed);
         self.timeline.begin_frame(&self.gpu, current, completed);
@@ -89,10 +96,30 @@ impl Context {
     }
 
     pub fn frame_submitted(&mut self) {
+        if self.is_rehearsing() {
+            return;
+        }
         (self.recording, self.last_submitted) = (false, Some(self.frame));
         self.gpu.end_frame();
         self.uploads.frame_submitted();
         self.timeline.frame_submitted();
+    }
+
+    /// Makes the frame that has just begun one that records nothing, and only notes the pipelines that it lacks.
+    pub fn begin_rehearsal(&mut self) {
+        self.pipelines.begin_rehearsal();
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.pipelines.is_rehearsing()
+    }
+
+    /// Abandons that frame.
+    pub fn end_rehearsal(&mut self) -> WarmUp {
+        (self.recording, self.abandoned_frames) = (false, self.abandoned_frames + 1);
+        self.uploads.requeue();
+        self.gpu.end_frame();
+        self.pipelines.end_rehearsal(&self.gpu)
     }
 
     /// The current frame's number.
@@ -116,18 +143,32 @@ impl Context {
         if !self.recording {
             return Err(Error::invalid("recording", "needs a frame; call begin_frame first"));
         }
+        let commands = if self.is_rehearsing() { vk::CommandBuffer::null() } else { commands };
         // SAFETY: the caller's promise.
         Ok(unsafe { Encoder::new(self.gpu.clone(), self.timeline.clone(), commands) })
     }
 
     /// Records the waiting uploads, outside any render pass.
     pub fn flush_uploads(&mut self, encoder: &Encoder) -> Result<()> {
-        self.uploads.flush(&self.gpu, &mut self.staging, encoder)
+        let mut written = self.uploads.flush(&self.gpu, &mut self.staging, encoder)?;
+        written.retain(|image| image.weighs_by_alpha());
+        let _scope = (!written.is_empty()).then(|| encoder.scope("mipmaps"));
+        written.iter().try_for_each(|image| super::mipmaps::weigh(self, encoder, image))
     }
 
     /// Copies `data` to memory that this frame may use as vertices, indices, uniforms, storage or a copy's source.
     pub fn stream<T: Pod>(&mut self, data: &[T]) -> Result<Slice> {
         self.stream.push(&self.gpu, bytemuck::cast_slice(data))
+    }
+
+    /// As [`Self::stream`], but has `write` fill `length` bytes in place.
+    pub fn stream_with(&mut self, length: usize, write: impl FnOnce(&mut [u8])) -> Result<Slice> {
+        self.stream.push_with(&self.gpu, length, write)
+    }
+
+    /// Device memory that a shader of this frame may fill with vertices.
+    pub fn scratch(&mut self, length: usize) -> Result<Slice> {
+        self.scratch.reserve(&self.gpu, length)
     }
 
     /// A set for this frame, whose layout is the kinds of `bindings` in order.
@@ -166,11 +207,25 @@ impl Context {
     }
 
     pub fn pipeline(&mut self, key: &PipelineKey) -> Result<Pipeline> {
+        self.pipeline_or(key, [])
+    }
+
+    /// After a warm-up, one of the `stand_ins` will do in place of compiling. They draw the same, at more cost.
+    pub fn pipeline_or(
+        &mut self,
+        key: &PipelineKey,
+        stand_ins: impl IntoIterator<Item = PipelineKey>,
+    ) -> Result<Pipeline> {
         if let Some(pipeline) = self.pipelines.find(key) {
             return Ok(pipeline);
         }
+        if self.pipelines.has_stand_ins()
+            && let Some(pipeline) = stand_ins.into_iter().find_map(|key| self.pipelines.find(&key))
+        {
+            return Ok(pipeline);
+        }
         let layout = self.descriptors.pipeline_layout(&self.gpu, key.name, key.interface)?;
-        self.pipelines.create(&self.gpu, key, layout)
+        self.pipelines.graphics(&self.gpu, key, layout)
     }
 
     pub fn compute_pipeline(
@@ -180,7 +235,7 @@ impl Context {
         constants: &[u32],
     ) -> Result<Pipeline> {
         let layout = self.descriptors.pipeline_layout(&self.gpu, spirv.name, interface)?;
-        self.pipelines.compute(&self.gpu, spirv, constants, layout)
+        self.pipelines.compute(&self.gpu, (Code::Builtin(spirv), constants.to_vec()), layout)
     }
 
     pub fn forget_pipelines(&mut self, code: &Code) {
@@ -216,7 +271,11 @@ impl Context {
     /// The layout for pipelines that draw in this pass, whatever it loads, stores and resolves: with one subpass,
     /// Vulkan counts all those as compatible.
     pub fn pass_layout(&mut self, color: vk::Format, depth: Option<vk::Format>, msaa: Msaa) -> Result<PassLayout> {
-        let key = RenderPassKey::overwriting("pipeline compatibility", color, depth, msaa);
+        self.layout_of(RenderPassKey::overwriting("pipeline compatibility", color, depth, msaa))
+    }
+
+    /// The layout for pipelines that draw in such a pass.
+    pub fn layout_of(&mut self, key: RenderPassKey) -> Result<PassLayout> {
         Ok(key.layout(self.raw_pass(key)?))
     }
 

@@ -2,7 +2,9 @@
 
 use ash::vk;
 
+use super::formats::FormatTable;
 use super::memory::MemoryTypes;
+use super::pass_layout::Msaa;
 use super::quirks::Quirks;
 use crate::error::{Error, Result, check_limit};
 use crate::extent::Extent;
@@ -112,6 +114,7 @@ pub(crate) struct Facts {
     /// Zero on a queue with no timestamps.
     pub timestamp_bits: u32,
     pub max_buffer_bytes: u64,
+    pub formats: FormatTable,
     pub memory_types: MemoryTypes,
     pub quirks: Quirks,
 }
@@ -135,11 +138,10 @@ impl Facts {
                 instance.get_physical_device_queue_family_properties(physical),
             )
         };
-        let supports = |format: DepthFormat, features| {
-            // SAFETY: as above.
-            let found = unsafe { instance.get_physical_device_format_properties(physical, format.into()) };
-            found.optimal_tiling_features.contains(features)
-        };
+        // SAFETY: as above.
+        let of_format = |format| unsafe { instance.get_physical_device_format_properties(physical, format) };
+        let supports =
+            |format: DepthFormat, features| of_format(format.into()).optimal_tiling_features.contains(features);
         if properties.api_version < vk::API_VERSION_1_3 {
             return Err(Error::MissingFeature { feature: "Vulkan 1.3", needed_for: "Embrasure" });
         }
@@ -179,6 +181,7 @@ impl Facts {
             depth_is_sampled: supports(depth_format, vk::FormatFeatureFlags::SAMPLED_IMAGE),
             timestamp_bits: family.timestamp_valid_bits,
             max_buffer_bytes: newer.max_buffer_size.min(isize::MAX as u64),
+            formats: FormatTable::new(of_format),
             memory_types: MemoryTypes::of(memory.memory_types_as_slice()),
             quirks: Quirks::choose(&properties)?,
         })
@@ -193,6 +196,32 @@ impl Facts {
             .min(limits.max_framebuffer_height)
             .min(limits.max_viewport_dimensions[0])
             .min(limits.max_viewport_dimensions[1])
+    }
+
+    /// Fails unless its attachments can have this many samples.
+    pub fn check_msaa(&self, msaa: Msaa) -> Result<()> {
+        let limits = &self.limits;
+        let counts = limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts
+            & limits.framebuffer_stencil_sample_counts;
+        if counts.contains(msaa.into()) {
+            return Ok(());
+        }
+        let offered = [Msaa::X1, Msaa::X2, Msaa::X4, Msaa::X8].into_iter().filter(|&msaa| counts.contains(msaa.into()));
+        let offered = Vec::from_iter(offered.map(|msaa| msaa.samples().to_string())).join(", ");
+        Err(Error::invalid(
+            format_args!("MSAA {}x", msaa.samples()),
+            format_args!("is not supported by {}, which has {offered}", self.name),
+        ))
+    }
+
+    /// Whether shaders can read attachments of this many samples.
+    pub fn samples_attachments(&self, msaa: Msaa) -> bool {
+        let limits = &self.limits;
+        let counts = limits.sampled_image_color_sample_counts
+            & limits.sampled_image_depth_sample_counts
+            & limits.sampled_image_stencil_sample_counts;
+        counts.contains(msaa.into())
     }
 
     /// Fails unless a draw's indices can name this many vertices.

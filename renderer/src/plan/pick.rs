@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3, DVec4, Vec2, Vec3};
 
 use super::index::WorldIndex;
 use super::index::item::Item;
-use crate::assets::{Assets, MeshEntry};
+use crate::assets::Assets;
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::scene::fog::FogResponse;
@@ -57,10 +57,14 @@ pub(crate) fn pick(
     (ray, depth): (Ray, u8),
     mut wanted: impl FnMut(Picked, (FogResponse, Space, Vec3)) -> bool,
 ) -> Result<Option<Pick>> {
+    let mut travelled = 0.0;
     for (level, segment) in (0..=depth).zip(world.trace(ray, f32::INFINITY, depth)?) {
-        let Segment { ray: Ray { origin, direction, space }, length, margins, .. } = segment;
+        let Segment { ray: Ray { origin, direction, space }, length, margins, scale, .. } = segment;
         let (origin, direction, end) = (origin.as_dvec3(), direction.as_dvec3(), f64::from(length - margins[1]));
         let search = Search { origin, direction, start: margins[0].into(), end: end.into(), found: None.into() };
+        // Where the ray would have started, had it come straight.
+        let eye = origin - direction * travelled * f64::from(scale);
+        travelled += f64::from(length / scale);
         let mut test = |item: &Item, search: &Search| -> Result<()> {
             let (key, what) = (&index.keys[item.key as usize], Picked::Object(index.object_of(item)));
             let there = item.shown_in.includes(level) && item.shown_in != ShownIn::Occluder;
@@ -74,7 +78,9 @@ pub(crate) fn pick(
             {
                 let (mesh, material) = (assets.meshes.get(key.mesh)?, assets.material_or_default(key.material)?);
                 let placed = index.instances.all[item.place as usize].placed().as_daffine3();
-                search.mesh(what, mesh, placed, index.cuts(item), material.data.double_sided);
+                let placed = key.billboard.map_or(placed, |billboard| billboard.turn(placed, eye));
+                let positions = mesh.positions_with(index.deformation(item))?;
+                search.mesh(what, (&positions, &mesh.indices), placed, index.cuts(item), material.data.double_sided);
             }
             Ok(())
         };
@@ -129,11 +135,18 @@ impl Search {
         self.found.set(Some((what, normal)));
     }
 
-    fn mesh(&self, what: Picked, mesh: &MeshEntry, placed: DAffine3, cuts: &[(PortalId, DVec4)], double_sided: bool) {
+    fn mesh(
+        &self,
+        what: Picked,
+        (positions, indices): (&[Vec3], &[u32]),
+        placed: DAffine3,
+        cuts: &[(PortalId, DVec4)],
+        double_sided: bool,
+    ) {
         let handedness = placed.matrix3.determinant().signum();
-        for triangle in mesh.indices.as_chunks::<3>().0 {
+        for triangle in indices.as_chunks::<3>().0 {
             let [a, b, c] =
-                triangle.map(|index| placed.transform_point3(mesh.positions[index as usize].as_dvec3()) - self.origin);
+                triangle.map(|index| placed.transform_point3(positions[index as usize].as_dvec3()) - self.origin);
             // The ray passes on one side of all three edges, and which side tells the front from the back.
             let sides = DVec3::from_array([a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(self.direction)))
                 * handedness;

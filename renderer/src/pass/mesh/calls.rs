@@ -1,16 +1,18 @@
 //! Turns batches into draw calls, and records them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
 
+use super::deform::{DeformedShapes, WantedShapes};
 use super::features::Features;
 use super::materials::MaterialSets;
 use super::programs::{Program, Programs};
 use super::uniforms::ViewUniform;
-use crate::assets::Assets;
+use crate::assets::{Assets, Material};
 use crate::error::Result;
-use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Slice};
+use crate::gpu::{Binding, Context, DepthTest, Encoder, PassLayout, Pipeline, Slice};
 use crate::plan::Stock;
 use crate::plan::batches::{Batch, DrawList};
 use crate::plan::index::item::{BatchKey, Instance};
@@ -34,6 +36,8 @@ pub(super) struct Call {
     /// Its place among the view uniforms.
     pub uniform: u32,
     pub state: DrawState,
+    /// Its place among the deformed shapes, which then stands in for the mesh's first buffer.
+    pub deformed: Option<u32>,
 }
 
 /// What a view or a shadow map adds to its batches.
@@ -41,6 +45,8 @@ pub(super) struct Call {
 pub(super) struct Setting {
     pub features: Features,
     pub layout: PassLayout,
+    /// Tells the picture's passes apart.
+    pub pass: usize,
     pub uniform: usize,
     /// The depth of its exit's relief.
     pub relief: f64,
@@ -54,21 +60,23 @@ pub(super) struct Linker<'a, 's> {
     pub uniforms: Vec<ViewUniform>,
     assets: &'a Assets,
     materials: &'a mut MaterialSets,
-    programs: Programs,
+    programs: Programs<'a>,
     streamed: Vec<Instance>,
+    shapes: WantedShapes<'a>,
 }
 
 impl<'a, 's> Linker<'a, 's> {
     pub fn new(
         context: &'a mut Context,
         assets: &'a Assets,
-        materials: &'a mut MaterialSets,
+        (materials, lamp_stand_ins): (&'a mut MaterialSets, &'a [Features]),
         stock: &'a Stock<'s>,
         list: &'a DrawList,
     ) -> Self {
         materials.sweep(assets);
-        let ((uniforms, programs, streamed), calls) = (Default::default(), Vec::with_capacity(list.batches.len()));
-        Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed }
+        let programs = Programs::new(lamp_stand_ins);
+        let ((uniforms, streamed, shapes), calls) = (Default::default(), Vec::with_capacity(list.batches.len()));
+        Self { context, stock, list, calls, uniforms, assets, materials, programs, streamed, shapes }
     }
 
     pub fn add_uniform(&mut self, uniform: ViewUniform) -> usize {
@@ -76,17 +84,28 @@ impl<'a, 's> Linker<'a, 's> {
         self.uniforms.len() - 1
     }
 
+    pub fn program(&mut self, key: &BatchKey, setting: &Setting) -> Result<Program> {
+        let material = self.assets.material_or_default(key.material)?;
+        let bound = self.materials.bind(self.context, self.assets, key.material, material)?;
+        self.programs.find(self.context, self.assets, (key, &material.data, bound), setting)
+    }
+
+    /// The pipeline and sets of a portal's material, and whether it blends.
+    pub fn dressing(&mut self, id: Material, setting: &Setting) -> Result<(Pipeline, [vk::DescriptorSet; 2], bool)> {
+        let material = self.assets.materials.get(id)?;
+        let bound = self.materials.bind(self.context, self.assets, Some(id), material)?;
+        let pipeline = self.programs.dressing(self.context, self.assets, (&material.data, bound), setting)?;
+        Ok((pipeline, bound.sets, material.data.blends()))
+    }
+
     /// The call that draws all of a batch, as if it had this `key`.
-    pub fn call(&mut self, batch: &Batch, key: &BatchKey, setting: &Setting, state: DrawState) -> Result<Call> {
+    pub fn call(&mut self, batch: &'a Batch, key: &BatchKey, setting: &Setting, state: DrawState) -> Result<Call> {
         let (mut features, mut uniform) = (setting.features, setting.uniform);
         if let Some(cuts) = &batch.cuts {
             features |= Features::CUT.when(!cuts.planes.is_empty() || !cuts.leg_ends.is_empty());
             uniform = self.add_uniform(self.uniforms[uniform].cut(cuts, setting.relief));
         }
-        let material = self.assets.material_or_default(key.material)?;
-        let bound = self.materials.bind(self.context, self.assets, key.material, material)?;
-        let program =
-            self.programs.find(self.context, self.assets, (key, &material.data, bound), features, &setting.layout)?;
+        let program = self.program(key, &Setting { features, ..*setting })?;
         let mut instances = batch.instances.clone();
         if !program.reads_table {
             let (places, first) =
@@ -94,15 +113,21 @@ impl<'a, 's> Linker<'a, 's> {
             self.streamed.extend(places.iter().map(|&place| self.stock.index.instances.all[place as usize]));
             instances = first as u32..self.streamed.len() as u32;
         }
-        Ok(Call { program, instances, uniform: uniform as u32, state })
+        let deformed = match &batch.deformation {
+            Some(deformation) => Some(self.shapes.add(self.assets.meshes.get(key.mesh)?, deformation)),
+            None => None,
+        };
+        Ok(Call { program, instances, uniform: uniform as u32, state, deformed })
     }
 
-    pub fn finish(self) -> Result<Calls> {
+    /// Records the deformations that the calls need.
+    pub fn finish(self, encoder: &Encoder, deformed: &mut DeformedShapes) -> Result<Calls> {
         let one_view = Slice { size: size_of::<ViewUniform>() as u64, ..self.context.stream(&self.uniforms)? };
         Ok(Calls {
             views: self.context.descriptor_set("the views", &[Binding::DynamicUniform(one_view)])?,
             places: self.context.stream(&self.list.places)?,
             streamed: self.context.stream(&self.streamed)?,
+            shapes: self.shapes.record(self.context, encoder, deformed)?,
             all: self.calls,
         })
     }
@@ -113,6 +138,7 @@ pub(super) struct Calls {
     views: vk::DescriptorSet,
     places: Slice,
     streamed: Slice,
+    shapes: Vec<Slice>,
 }
 
 impl Calls {
@@ -137,20 +163,24 @@ impl Calls {
             if before.is_none_or(|before| before.sets != program.sets) {
                 encoder.bind_sets(program.pipeline, 2, &program.sets, &[]);
             }
-            if before.is_none_or(|before| before.shape != program.shape) {
-                encoder.bind_vertices(0, program.shape);
-                encoder.bind_vertices(2, program.detail);
-                encoder.bind_indices(program.indices);
+            let mesh = &program.buffers;
+            let is_another_mesh = before.is_none_or(|before| !Arc::ptr_eq(&before.buffers, mesh));
+            if is_another_mesh || last.is_some_and(|last| last.deformed != call.deformed) {
+                encoder.bind_vertices(0, call.deformed.map_or(mesh.vertices[0], |place| self.shapes[place as usize]));
+            }
+            if is_another_mesh {
+                (2..).zip(&mesh.vertices[1..]).for_each(|(binding, &slice)| encoder.bind_vertices(binding, slice));
+                encoder.bind_indices(mesh.indices, mesh.index_type);
             }
             encoder.set_culling(state.cull, state.front);
             encoder.set_biased_depth(Some(state.depth), state.bias);
             encoder.set_stencil(state.stencil);
-            encoder.draw_indexed(0..program.index_count, call.instances.clone());
+            encoder.draw_indexed(0..mesh.index_count, call.instances.clone());
             last = Some(call);
         }
     }
 
     pub fn triangles(&self) -> u64 {
-        self.all.iter().map(|call| call.instances.len() as u64 * u64::from(call.program.index_count / 3)).sum()
+        self.all.iter().map(|call| call.instances.len() as u64 * u64::from(call.program.buffers.index_count / 3)).sum()
     }
 }

@@ -1,37 +1,43 @@
 //! Finds the pipeline, sets and buffers that draw one kind of object.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk;
 use embrasure_shaders::world as spirv;
 use rustc_hash::FxHashMap;
 
+use super::calls::Setting;
+use super::dressing::DressingVertex;
 use super::features::Features;
 use super::materials::BoundMaterial;
-use super::uniforms::INTERFACE;
-use crate::assets::{AlphaMode, Assets, MaterialData, MeshEntry, Shader, ShaderEntry};
+use super::uniforms::interface;
+use super::{FIRST_VIEW_PASS, deform};
+use crate::assets::{
+    AlphaMode, Assets, MaterialData, MeshBuffers, MeshEntry, RigChannels, Shader, ShaderEntry, VertexLayout,
+};
 use crate::error::{Error, Result};
-use crate::gpu::{BlendState, Code, Context, PassLayout, Pipeline, PipelineKey, Slice, VertexStream};
+use crate::gpu::{BlendState, Code, Context, Interface, Pipeline, PipelineKey, VertexStream};
 use crate::plan::index::item::{BatchKey, Instance};
+use crate::scene::Billboard;
 use crate::stencil::ColorMask;
 
+const VEC4: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 /// The locations of a vertex's coordinates, tangent and colour, and those of its instance.
 const DETAIL_LOCATIONS: Range<u32> = 2..5;
+const TANGENT_LOCATION: u32 = 3;
 const INSTANCE_LOCATIONS: Range<u32> = 5..12;
 const FIRST_EXTRA_LOCATION: u32 = 12;
 /// The locations that Embrasure's own full vertex stage writes and its fragment stage reads.
 const BUILT_IN_VARYINGS: u32 = 0b11111;
 
 /// All that a batch binds.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Program {
     pub pipeline: Pipeline,
     /// Material and user.
     pub sets: [vk::DescriptorSet; 2],
-    pub shape: Slice,
-    pub detail: Slice,
-    pub indices: Slice,
-    pub index_count: u32,
+    pub buffers: Arc<MeshBuffers>,
     /// Whether its vertex stage finds each instance in the world's table. A custom one takes it as attributes.
     pub reads_table: bool,
 }
@@ -42,63 +48,129 @@ struct Recipe {
     features: Features,
     stages: Stages,
     shader: Option<Shader>,
-    extras: u32,
+    /// Stands for the mesh's vertex layout.
+    layout_id: u64,
+    /// Whether its tangents are deformed, and so lie with its positions.
+    deformed_tangents: bool,
     color_mask: ColorMask,
-    /// Stands for the pass, since a picture has one of each format.
-    depth_format: vk::Format,
-    has_color: bool,
+    blend: BlendState,
+    textures: usize,
+    /// Which of the picture's passes it is for.
+    pass: usize,
 }
 
 /// The pipelines that one picture has used so far.
-#[derive(Default)]
-pub(super) struct Programs(FxHashMap<Recipe, Pipeline>);
+pub(super) struct Programs<'a> {
+    found: FxHashMap<Recipe, Pipeline>,
+    /// For each world that was rehearsed, all its kinds of lamp.
+    lamp_stand_ins: &'a [Features],
+}
 
-impl Programs {
-    /// `features` are those that the view and the pass add.
+impl<'a> Programs<'a> {
+    pub fn new(lamp_stand_ins: &'a [Features]) -> Self {
+        Self { found: FxHashMap::default(), lamp_stand_ins }
+    }
+
     pub fn find(
         &mut self,
         context: &mut Context,
         assets: &Assets,
         (key, material, bound): (&BatchKey, &MaterialData, BoundMaterial),
-        features: Features,
-        pass: &PassLayout,
+        setting: &Setting,
     ) -> Result<Program> {
         let mesh = assets.meshes.get(key.mesh)?;
         let shader = material.shader.map(|shader| assets.shaders.get(shader)).transpose()?;
         let clip_distances = context.gpu.facts.enabled.shader_clip_distance;
         let own = Features::LIT.when(!key.unlit && !material.unlit)
-            | Features::ALPHA_CUT.when(matches!(material.alpha, AlphaMode::Cut(_)))
-            | Features::BLENDED.when(key.blends(material))
+            | Features::BLENDED.when(key.translucent)
             | Features::DERIVE_TANGENTS.when(material.normal_map.is_some() && !mesh.has_tangents)
             | Features::DOUBLE_SIDED.when(material.double_sided)
-            | Features::MATTE.when(material.is_matte())
+            | Features::FACING.when(key.billboard == Some(Billboard::Facing))
+            | Features::UPRIGHT.when(key.billboard == Some(Billboard::Upright))
             | Features::SLICED.when(key.sliced)
             | Features::DISCARD_SLICED.when(key.sliced && !clip_distances);
-        let mut features = (features | own | bound.features).pruned();
-        features.0 &= !Features::POINT_LIGHTS.when(shader.is_none()).0;
+        let features = with_material(setting.features | own, material, bound);
         let recipe = Recipe {
             features,
-            stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, features) },
+            stages: if shader.is_some() { Stages::Full } else { Stages::cheapest(mesh, key, features) },
             shader: material.shader,
-            extras: mesh.extras,
+            layout_id: mesh.buffers.layout_id,
+            deformed_tangents: key.deformed && mesh.has_tangents,
             color_mask: key.color_mask,
-            depth_format: pass.depth_stencil,
-            has_color: !pass.colors().is_empty(),
+            blend: blend_state(features, material),
+            textures: material.textures.len(),
+            pass: setting.pass,
         };
-        let pipeline = match self.0.get(&recipe) {
+        let pipeline = match self.found.get(&recipe) {
             Some(&pipeline) => pipeline,
-            None => *self.0.entry(recipe).or_insert(context.pipeline(&recipe.key(
-                mesh,
-                shader,
-                clip_distances,
-                *pass,
-            )?)?),
+            None => {
+                let key = recipe.key(mesh, shader, clip_distances, setting)?;
+                *self.found.entry(recipe).or_insert(pipeline(context, &key, self.lamp_stand_ins)?)
+            }
         };
-        let (shape, detail, indices, index_count) =
-            (mesh.shape, mesh.detail, mesh.index_slice, mesh.indices.len() as u32);
         let reads_table = shader.is_none_or(|shader| shader.vertex.is_none());
-        Ok(Program { pipeline, sets: bound.sets, shape, detail, indices, index_count, reads_table })
+        Ok(Program { pipeline, sets: bound.sets, buffers: mesh.buffers.clone(), reads_table })
     }
+
+    /// For a material on a portal's outline.
+    pub fn dressing(
+        &self,
+        context: &mut Context,
+        assets: &Assets,
+        (material, bound): (&MaterialData, BoundMaterial),
+        setting: &Setting,
+    ) -> Result<Pipeline> {
+        let shader = material.shader.map(|shader| assets.shaders.get(shader)).transpose()?;
+        let interface = interface(material.textures.len());
+        if let Some(shader) = shader {
+            if shader.vertex.is_some() {
+                return Err(Error::Shader("a portal's material cannot have a vertex stage".into()));
+            }
+            check_shader(shader, interface, 0)?;
+        }
+        let features = with_material(setting.features | Features::LIT.when(!material.unlit), material, bound);
+        let fragment = shader.and_then(|shader| shader.fragment.as_ref());
+        let fragment = fragment.map_or(Code::Builtin(&spirv::FULL_FRAG), |stage| stage.code.clone());
+        let stride = size_of::<DressingVertex>() as u32;
+        let attributes = (0..stride / 16).map(|location| (location, VEC4, 16 * location)).collect();
+        let key = PipelineKey {
+            constants: vec![features.0],
+            streams: vec![VertexStream { stride, per_instance: false, attributes }],
+            blend: blend_state(features, material),
+            ..PipelineKey::covering(
+                "portal material",
+                interface,
+                [Code::Builtin(&spirv::DRESSING_VERT), fragment],
+                setting.layout,
+            )
+        };
+        pipeline(context, &key, self.lamp_stand_ins)
+    }
+}
+
+/// Adds what a material asks for wherever it is, and drops what it has no use for.
+fn with_material(features: Features, material: &MaterialData, bound: BoundMaterial) -> Features {
+    let own = Features::ALPHA_CUT.when(matches!(material.alpha, AlphaMode::Cut(_)))
+        | Features::BLENDED.when(material.blends())
+        | Features::MATTE.when(material.is_matte());
+    Features((features | own | bound.features).pruned().0 & !Features::POINT_LIGHTS.when(material.shader.is_none()).0)
+}
+
+fn blend_state(features: Features, material: &MaterialData) -> BlendState {
+    match material.alpha {
+        _ if !features.intersects(Features::BLENDED) => BlendState::Replace,
+        AlphaMode::Add => BlendState::Add,
+        _ => BlendState::Over,
+    }
+}
+
+/// A pipeline for more kinds of lamp, or for more cuts of a traveller, draws the same.
+fn pipeline(context: &mut Context, key: &PipelineKey, lamp_stand_ins: &[Features]) -> Result<Pipeline> {
+    let features = Features(key.constants[0]);
+    let cut = features | Features::CUT.when(features.intersects(Features::SLICED));
+    let lamps = lamp_stand_ins.iter().filter(|_| features.intersects(Features::LAMPS)).map(|&lamps| cut | lamps);
+    let stand_ins = [cut].into_iter().chain(lamps).filter(|&other| other != features);
+    context.pipeline_or(key, stand_ins.map(|other| PipelineKey { constants: vec![other.0], ..key.clone() }))
 }
 
 /// The built-in stages, cheapest first.
@@ -114,10 +186,11 @@ enum Stages {
 }
 
 impl Stages {
-    fn cheapest(mesh: &MeshEntry, features: Features) -> Self {
+    fn cheapest(mesh: &MeshEntry, key: &BatchKey, features: Features) -> Self {
+        let stays_flat = || mesh.rig.as_ref().is_some_and(|rig| rig.channels == RigChannels::Positions);
+        let faceted = if key.deformed { stays_flat() } else { mesh.faceted };
         let has = |feature| features.intersects(feature);
-        let shaded_evenly =
-            !has(Features::LIT) || (mesh.faceted && has(Features::MATTE) && !has(Features::DOUBLE_SIDED));
+        let shaded_evenly = !has(Features::LIT) || (faceted && has(Features::MATTE) && !has(Features::DOUBLE_SIDED));
         let reads_colors = mesh.has_colors && (!has(Features::DEPTH_ONLY) || has(Features::ALPHA_CUT));
         if reads_colors || (has(Features::NORMAL_MAP) && mesh.has_tangents) {
             Self::Full
@@ -147,40 +220,82 @@ impl Recipe {
         mesh: &MeshEntry,
         shader: Option<&ShaderEntry>,
         clip_distances: bool,
-        pass: PassLayout,
+        setting: &Setting,
     ) -> Result<PipelineKey> {
-        let Self { features, stages, color_mask, .. } = *self;
-        // SwiftShader ignores clip distances in a pipeline with no fragment stage, so a caster that is cut keeps its own.
-        let shapes_only = features == Features::DEPTH_ONLY && shader.is_none();
+        let Self { features, stages, color_mask, blend, .. } = *self;
+        let (interface, is_shadow) = (interface(self.textures), setting.pass < FIRST_VIEW_PASS);
+        // SwiftShader ignores clip distances in a pipeline with no fragment stage, so all that may be cut keeps its own.
+        let shapes_only = is_shadow && features == Features::DEPTH_ONLY && shader.is_none();
         let [mut vertex, mut fragment] = stages.code(clip_distances && !shapes_only);
         if let Some(shader) = shader {
-            check_shader(shader, mesh)?;
+            check_shader(shader, interface, mesh.extras())?;
             vertex = shader.vertex.as_ref().map_or(vertex, |stage| stage.code.clone());
             fragment = shader.fragment.as_ref().map_or(fragment, |stage| stage.code.clone());
         }
+        let outputs = if color_mask == ColorMask::NONE { 0 } else { shader.map_or(1, ShaderEntry::outputs) };
         Ok(PipelineKey {
-            name: if features.intersects(Features::DEPTH_ONLY) { "mesh shadow" } else { "mesh" },
-            interface: INTERFACE,
+            name: match features.intersects(Features::DEPTH_ONLY) {
+                true if is_shadow => "mesh shadow",
+                true => "mesh depth",
+                false => "mesh",
+            },
+            interface,
             vertex,
             fragment: (!shapes_only).then_some(fragment),
             constants: vec![features.0],
-            streams: streams(stages, mesh.extras, shader.is_some_and(|shader| shader.vertex.is_some())),
-            blend: if features.intersects(Features::BLENDED) { BlendState::Over } else { BlendState::Replace },
-            color_mask,
-            pass,
+            streams: self.streams(mesh, shader.is_some_and(|shader| shader.vertex.is_some())),
+            blend,
+            color_mask: if outputs & 1 != 0 { color_mask } else { ColorMask::NONE },
+            further_outputs: outputs & !1,
+            pass: setting.layout,
         })
+    }
+
+    /// The mesh's first buffer, the instances, and those of its other buffers that the stages read.
+    fn streams(&self, mesh: &MeshEntry, custom: bool) -> Vec<VertexStream> {
+        let vec4s = |locations: &mut dyn Iterator<Item = u32>| -> Vec<_> {
+            locations.zip(0..).map(|(location, place)| (location, VEC4, 16 * place)).collect()
+        };
+        let per_vertex = |stride, attributes| VertexStream { stride, per_instance: false, attributes };
+        let details = match self.stages {
+            Stages::Facet | Stages::Plain => 0,
+            Stages::Mapped => 1,
+            Stages::Full => DETAIL_LOCATIONS.len() + if custom { mesh.extras() as usize } else { 0 },
+        };
+        let mut streams = match mesh.buffers.layout {
+            VertexLayout::Lent(all) => {
+                let stream = |(location, (stride, format))| per_vertex(stride, vec![(location, format, 0)]);
+                (0..).zip(all).take(DETAIL_LOCATIONS.start as usize + details).map(stream).collect()
+            }
+            VertexLayout::Own { extras } => {
+                let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
+                let mut shape = per_vertex(MeshEntry::SHAPE_STRIDE, shape);
+                let mut detail = vec4s(&mut DETAIL_LOCATIONS.chain(FIRST_EXTRA_LOCATION..).take(details));
+                if let Some(rig) = mesh.rig.as_ref().filter(|_| self.deformed_tangents) {
+                    let tangent = detail.extract_if(.., |&mut (location, ..)| location == TANGENT_LOCATION);
+                    shape.attributes.extend(tangent.map(|(location, ..)| (location, VEC4, MeshEntry::SHAPE_STRIDE)));
+                    shape.stride = deform::stride(rig);
+                }
+                let detail = (details > 0).then(|| per_vertex(MeshEntry::detail_stride(extras), detail));
+                Vec::from_iter([shape].into_iter().chain(detail))
+            }
+        };
+        let (stride, attributes) = match custom {
+            true => (size_of::<Instance>(), vec4s(&mut INSTANCE_LOCATIONS.clone())),
+            false => (size_of::<u32>(), vec![(INSTANCE_LOCATIONS.start, vk::Format::R32_UINT, 0)]),
+        };
+        streams.insert(1, VertexStream { stride: stride as u32, per_instance: true, attributes });
+        streams
     }
 }
 
-fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
-    shader.check_fits(INTERFACE, "a mesh")?;
-    let unfed =
-        shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + mesh.extras));
+fn check_shader(shader: &ShaderEntry, interface: Interface, extras: u32) -> Result<()> {
+    shader.check_fits(interface, "a mesh")?;
+    let unfed = shader.vertex.as_ref().map_or(0, |stage| stage.reflection.inputs >> (FIRST_EXTRA_LOCATION + extras));
     if unfed != 0 {
-        let location = FIRST_EXTRA_LOCATION + mesh.extras + unfed.trailing_zeros();
+        let location = FIRST_EXTRA_LOCATION + extras + unfed.trailing_zeros();
         return Err(Error::Shader(format!(
-            "its vertex stage reads location {location}, but the mesh has {} extra attributes",
-            mesh.extras
+            "its vertex stage reads location {location}, but the mesh has {extras} extra attributes"
         )));
     }
     let written = shader.vertex.as_ref().map_or(BUILT_IN_VARYINGS, |stage| stage.reflection.outputs);
@@ -192,28 +307,4 @@ fn check_shader(shader: &ShaderEntry, mesh: &MeshEntry) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-/// Shape, instance and detail.
-fn streams(stages: Stages, extras: u32, custom: bool) -> Vec<VertexStream> {
-    let vec4s = |locations: &mut dyn Iterator<Item = u32>| {
-        locations.zip(0..).map(|(location, place)| (location, vk::Format::R32G32B32A32_SFLOAT, 16 * place)).collect()
-    };
-    let shape = vec![(0, vk::Format::R32G32B32_SFLOAT, 0), (1, vk::Format::R32G32B32_SFLOAT, 12)];
-    let (stride, attributes) = match custom {
-        true => (size_of::<Instance>(), vec4s(&mut INSTANCE_LOCATIONS.clone())),
-        false => (size_of::<u32>(), vec![(INSTANCE_LOCATIONS.start, vk::Format::R32_UINT, 0)]),
-    };
-    let mut streams = vec![
-        VertexStream { stride: MeshEntry::SHAPE_STRIDE, per_instance: false, attributes: shape },
-        VertexStream { stride: stride as u32, per_instance: true, attributes },
-    ];
-    let details = match stages {
-        Stages::Facet | Stages::Plain => return streams,
-        Stages::Mapped => 1,
-        Stages::Full => DETAIL_LOCATIONS.len() + if custom { extras as usize } else { 0 },
-    };
-    let attributes = vec4s(&mut DETAIL_LOCATIONS.chain(FIRST_EXTRA_LOCATION..).take(details));
-    streams.push(VertexStream { stride: MeshEntry::detail_stride(extras), per_instance: false, attributes });
-    streams
 }

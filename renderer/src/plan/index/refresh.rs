@@ -1,6 +1,6 @@
 //! Brings one object's entry up to date.
 
-use glam::{Affine3A, Vec4};
+use glam::{Affine3A, Vec3A, Vec4};
 
 use super::item::{BatchKey, Instance, Item, NO_PLANE};
 use super::{IndexEntry, WorldIndex, ties};
@@ -8,7 +8,7 @@ use crate::assets::Assets;
 use crate::bounds::Bounds;
 use crate::error::Result;
 use crate::plan::volume::Volume;
-use crate::scene::{Object, ObjectId, Shard, ShownIn, World};
+use crate::scene::{Billboard, Object, ObjectId, Shard, ShownIn, World};
 
 /// How many of its neighbours an object is compared with for level faces, so that a heap of them costs linear time.
 const NEIGHBOURS: usize = 128;
@@ -23,7 +23,7 @@ struct Checked<'a> {
 /// None for an object with nothing to draw.
 fn check<'a>(id: ObjectId, object: &'a Object, assets: &Assets) -> Result<Option<Checked<'a>>> {
     let shader = assets.material_or_default(object.material)?.data.shader;
-    let bounds = assets.meshes.get(object.mesh)?.bounds;
+    let bounds = assets.meshes.get(object.mesh)?.bounds_with(object.deformation.as_ref())?;
     object.check(id)?;
     let replaces_depth =
         shader.and_then(|shader| assets.shaders.get(shader).ok()).is_some_and(|it| it.replaces_depth());
@@ -36,7 +36,7 @@ impl WorldIndex {
     pub(super) fn travellers_by_portals(&self, world: &World, assets: &Assets) -> Vec<ObjectId> {
         let is_near = |entry: &IndexEntry| {
             let object = world.object(entry.id).ok()?;
-            let body = object.body(assets.meshes.get(object.mesh).ok()?.bounds).transformed(object.transform);
+            let body = object.body(check(entry.id, object, assets).ok()??.bounds).transformed(object.transform);
             self.doorways
                 .near(world, object.space, body.center().as_dvec3(), f64::from(body.size().length()) / 2.0)
                 .next()
@@ -55,8 +55,8 @@ impl WorldIndex {
             return;
         };
         let entry = *self.entry_of.entry(id).or_insert_with(|| {
-            let (whole, sliced, in_tree, listed_loose, moved_in, yields) = Default::default();
-            self.entries.push(IndexEntry { id, whole, sliced, in_tree, listed_loose, moved_in, yields });
+            let (whole, sliced, deformation, in_tree, listed_loose, moved_in, yields) = Default::default();
+            self.entries.push(IndexEntry { id, whole, sliced, deformation, in_tree, listed_loose, moved_in, yields });
             self.entries.len() as u32 - 1
         });
         self.faults.remove(&entry);
@@ -92,13 +92,17 @@ impl WorldIndex {
             Some((_, shard)) => (shard.transform.as_affine3a(), shard.space, shard.cuts[0].1.as_vec4()),
             None => (object.transform, object.space, NO_PLANE),
         };
-        let (volume, instance) =
-            (Volume::new(bounds, object.place_mesh(transform)), Instance::new(object, transform, slice));
+        let (placed, instance) = (object.place_mesh(transform), Instance::new(object, transform, slice));
+        let volume = match object.billboard {
+            Some(_) => Volume::upright(placed.translation, Vec3A::splat(Billboard::reach(bounds, placed))),
+            None => Volume::new(bounds, placed),
+        };
         let still = old.filter(|old| (old.volume, old.space) == (volume, space));
         let yields = still.map_or(0, |old| self.keys[old.key as usize].yields);
         // Of a colour only the alpha can reach a shadow.
         let shape = |instance: &Instance| (instance.rows, instance.slice, instance.data, instance.color.w);
-        let reshaped = old.is_some_and(|old| shape(&self.instances.all[old.place as usize]) != shape(&instance));
+        let reshaped = old.is_some_and(|old| shape(&self.instances.all[old.place as usize]) != shape(&instance))
+            || self.entries[entry as usize].deformation != object.deformation;
         let item = Item {
             volume,
             anchor: transform.translation.into(),
@@ -109,8 +113,9 @@ impl WorldIndex {
             shard: shard.map_or(0, |(number, _)| number),
             shown_in: object.shown_in,
             fog: object.fog,
-            casts_shadow: object.casts_shadow && object.shown_in != ShownIn::Held,
+            casts_shadow: object.casts_shadow && object.shown_in != ShownIn::Held && object.billboard.is_none(),
             travels: object.travels,
+            deformed: object.deformation.is_some(),
             never_hidden,
         };
         if reshaped || old.is_none_or(|old| Item { place: item.place, ..old } != item) {
@@ -136,6 +141,7 @@ impl WorldIndex {
             self.instances.release(gone.place);
         }
         let entry = &mut self.entries[place as usize];
+        entry.deformation = checked.and_then(|checked| checked.object.deformation.clone());
         let whereabouts = |item: Item| (item.volume, item.space, item.casts_shadow, item.never_hidden);
         let moved = was_whole.map(whereabouts) != whole.map(whereabouts) || !items.is_empty();
         if let (Some(member), Some(was)) = (entry.in_tree, was_whole) {
