@@ -103,7 +103,7 @@ int main(int count, char **arguments) {
     EmbRendererDesc device = gpu_describe(gpu);
     device.samples = 1;
     EMB(emb_create_renderer(&device, &engine.renderer));
-    EMB(emb_set_profiling(engine.renderer, true));
+    EMB(emb_set_profiling(engine.renderer, EMB_PROFILING_PASSES));
     engine.scene = scene_create(engine.renderer, SIZE);
 
     for (uint64_t number = 0; number < 3; number++) {

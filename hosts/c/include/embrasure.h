@@ -5,10 +5,10 @@
 // - Zero each structure, and set its struct_size. A field that is left zero takes the default in its brackets.
 //   Structures with a struct_size may gain fields at their end; the others never change.
 // - A handle is a value. One that is null (zero) or stale is an error, never a crash.
-// - A pointer is null, which is an error unless it is said to be optional, or points to what its type and count say.
-//   None is kept after the call.
+// - A pointer points to what its type and count say, and is not kept after the call. Null is an error, unless the
+//   count is zero or a default is given.
 // - Vulkan objects must be what they are described as, and Vulkan's own rules on threads hold for them.
-// - Any function may be called from any thread, and from within an EmbDrawView.
+// - Any function may be called from any thread, and from within an EmbDrawView unless it would end that frame.
 
 #ifndef EMBRASURE_H
 #define EMBRASURE_H
@@ -92,6 +92,27 @@ enum EmbLink
 typedef enum EmbLink EmbLink;
 #else
 typedef uint32_t EmbLink;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What one of several passes through the same views is for.
+enum EmbPassRole
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // A depth prepass, a G-buffer, decals and the like. You are asked for `EMB_PHASE_OPAQUE`.
+    EMB_PASS_ROLE_OPAQUE = 0,
+    // The one pass in which the lit picture gets the portals' rims and faces. You are asked for that and the sky.
+    EMB_PASS_ROLE_FORWARD = 1,
+    // A later one, in which you are asked for `EMB_PHASE_BLENDED`. It closes the portals.
+    EMB_PASS_ROLE_BLENDED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum EmbPassRole EmbPassRole;
+#else
+typedef uint32_t EmbPassRole;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -203,6 +224,27 @@ enum EmbCellState
 typedef enum EmbCellState EmbCellState;
 #else
 typedef uint8_t EmbCellState;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How finely frames are timed.
+enum EmbProfiling
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Not at all, as at first.
+    EMB_PROFILING_OFF = 0,
+    // By pass. This is cheap enough to leave on.
+    EMB_PROFILING_PASSES = 1,
+    // Within the world's passes, by portal level too.
+    EMB_PROFILING_LEVELS = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum EmbProfiling EmbProfiling;
+#else
+typedef uint32_t EmbProfiling;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -423,6 +465,8 @@ typedef struct EmbPortalDesc {
     size_t point_count;
     // What it shows while it is closed, by its link or by a limit (the frame's background).
     const struct EmbColor *end_color;
+    // Multiplies all that shows through it, as coloured glass does (white).
+    const struct EmbColor *tint;
     // The width of a band around it (none).
     float rim_width;
     // That band's colour.
@@ -527,6 +571,10 @@ typedef struct EmbFrameDesc {
     struct EmbCanvas canvas;
     // The colour where nothing is drawn, inside portals too.
     struct EmbColor background;
+    // The colour of the haze that your shaders lay over the world, so that rims get it too, and tints spare it.
+    struct EmbColor haze_color;
+    // It covers a surface by `1 - exp(-haze_density * d)`, where `d` is the whole way from the eye.
+    float haze_density;
     // How many portals a ray may pass (8).
     uint8_t portal_depth;
     // Over how many of the last levels the picture fades into the end colour.
@@ -549,7 +597,7 @@ typedef struct EmbTargetDesc {
     uint32_t struct_size;
     // The image.
     VkImage image;
-    // 8-bit RGBA or BGRA, UNORM or sRGB, or RGBA16F.
+    // Any that the device can blend in.
     VkFormat format;
     // Its size.
     VkExtent2D extent;
@@ -565,7 +613,8 @@ typedef struct EmbTargetDesc {
     bool keep;
 } EmbTargetDesc;
 
-// A render pass of yours, or dynamic rendering. Embrasure writes the first colour attachment alone.
+// A render pass of yours, or dynamic rendering. Embrasure writes the first colour attachment alone. It cannot
+// be multiview, since each eye sees its own portals.
 typedef struct EmbPassDesc {
     // Its own `sizeof`.
     uint32_t struct_size;
@@ -583,6 +632,8 @@ typedef struct EmbPassDesc {
     uint32_t subpass;
     // The part of the attachments to draw in.
     VkRect2D area;
+    // What it is for, in `emb_prepare_passes`.
+    EmbPassRole role;
 } EmbPassDesc;
 
 // Fades, blurs and draws a grid of unexplored, explored and visible cells.
@@ -612,6 +663,8 @@ typedef struct EmbView {
     uint32_t parent;
     // How many portals deep it is.
     uint32_t level;
+    // What the stencil holds inside it: its level, or after `emb_prepare_passes` its place among the view records.
+    uint32_t id;
     // The portal that it is seen through, or null.
     struct EmbPortal portal;
     // The space that it shows.
@@ -638,7 +691,7 @@ typedef struct EmbView {
     VkFrontFace front_face;
     // The stencil state, for both faces, that keeps a draw inside it.
     VkStencilOpState stencil;
-    // The depth test that nearer fragments pass.
+    // The depth test that nearer fragments pass. In a later opaque pass, those at the same depth do too.
     VkCompareOp depth_compare;
 } EmbView;
 
@@ -1040,6 +1093,19 @@ EmbResult emb_prepare(struct EmbRenderer renderer,
                       const struct EmbPassDesc *pass,
                       struct EmbPrepared *prepared);
 
+// As `emb_prepare`, for an engine that goes through the same views in several passes, such as a deferred one. They
+// share one area and one depth-stencil attachment, and each is recorded with `emb_draw_pass`.
+//
+// The first opens the portals, and they stay open until a blended one. Meanwhile the depth goes on through them, and
+// the stencil holds the `id` of the view that owns each sample, so there are at most 256 views. The frame's canvas is
+// prepared for the last pass.
+EmbResult emb_prepare_passes(struct EmbRenderer renderer,
+                             VkCommandBuffer commands,
+                             const struct EmbFrameDesc *frame,
+                             const struct EmbPassDesc *passes,
+                             size_t pass_count,
+                             struct EmbPrepared *prepared);
+
 // As `emb_prepare`, for fog over whatever you drew through `camera`, with no change to your shaders. It is drawn in a
 // later pass, which does not write that depth. `depth` is a view of the depth aspect alone, with as many samples as
 // the pass, and is then in `depth_layout`. A portal is fogged as the surface that it is.
@@ -1058,9 +1124,20 @@ EmbResult emb_count_views(struct EmbPrepared prepared, uint32_t *count);
 // Gives one of them.
 EmbResult emb_get_view(struct EmbPrepared prepared, uint32_t index, struct EmbView *view);
 
+// Gives the storage buffer with which `embrasure/v1/views.glsl` rebuilds what a pixel shows while the portals are
+// open. Only a world from `emb_prepare_passes` has one.
+EmbResult emb_get_view_records(struct EmbPrepared prepared, VkDescriptorBufferInfo *records);
+
 // Draws the portals, and calls `draw_view` for each view and phase, so that your scene shows through them. `commands`
 // is recording inside the pass that this was prepared for.
 EmbResult emb_draw_world(struct EmbPrepared prepared, VkCommandBuffer commands, EmbDrawView draw_view, void *user_data);
+
+// As `emb_draw_world`, inside the `pass` at this place among those given to `emb_prepare_passes`.
+EmbResult emb_draw_pass(struct EmbPrepared prepared,
+                        VkCommandBuffer commands,
+                        size_t pass,
+                        EmbDrawView draw_view,
+                        void *user_data);
 
 // Draws the frame's canvas, inside the pass that this was prepared for.
 EmbResult emb_draw_canvas(struct EmbPrepared prepared, VkCommandBuffer commands);
@@ -1202,8 +1279,8 @@ EmbResult emb_save_sight(struct EmbSight sight, void *bytes, size_t capacity, si
 // Makes a sight from what `emb_save_sight` gave. A damaged save is refused.
 EmbResult emb_load_sight(const void *bytes, size_t size, struct EmbSight *sight);
 
-// Switches the profiler on or off, from the next frame. It starts off.
-EmbResult emb_set_profiling(struct EmbRenderer renderer, bool on);
+// Sets how finely frames are timed, from the next frame.
+EmbResult emb_set_profiling(struct EmbRenderer renderer, EmbProfiling profiling);
 
 // Gives the oldest frame that `emb_begin_frame` has heard is finished and that was not taken yet, and says whether
 // one was `found`. It never waits.

@@ -73,8 +73,10 @@ unsafe impl Growing for EmbRendererDesc {}
 pub(crate) fn msaa(samples: u32) -> Result<Msaa> {
     match samples {
         1 => Ok(Msaa::X1),
+        2 => Ok(Msaa::X2),
         4 => Ok(Msaa::X4),
-        _ => Err(Failure(EmbResult::Unsupported, format!("samples is {samples}, but must be 1 or 4"))),
+        8 => Ok(Msaa::X8),
+        _ => Err(Failure(EmbResult::Unsupported, format!("samples is {samples}, but must be 1, 2, 4 or 8"))),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Describing a frame, and drawing it whole.
 
 use embrasure::host::Target;
-use embrasure::{Camera, DepthOrder, Frame, LightLimits, PortalLimits, Space};
+use embrasure::{Camera, DepthOrder, Frame, Haze, LightLimits, PortalLimits, Space};
 
 use crate::canvas::EmbCanvas;
 use crate::device::{EmbRenderer, present};
@@ -58,6 +58,10 @@ pub struct EmbFrameDesc {
     pub canvas: EmbCanvas,
     /// The colour where nothing is drawn, inside portals too.
     pub background: EmbColor,
+    /// The colour of the haze that your shaders lay over the world, so that rims get it too, and tints spare it.
+    pub haze_color: EmbColor,
+    /// It covers a surface by `1 - exp(-haze_density * d)`, where `d` is the whole way from the eye.
+    pub haze_density: f32,
     /// How many portals a ray may pass (8).
     pub portal_depth: u8,
     /// Over how many of the last levels the picture fades into the end colour.
@@ -99,6 +103,7 @@ impl EmbFrameDesc {
                 };
                 let frame = frame
                     .background(self.background.into())
+                    .haze((self.haze_density != 0.0).then(|| Haze::new(self.haze_color.into(), self.haze_density)))
                     .portal_limits(portals)
                     .light_limits(lights)
                     .reserve_stencil_bits(self.reserved_stencil_bits)
@@ -117,7 +122,7 @@ pub struct EmbTargetDesc {
     pub struct_size: u32,
     /// The image.
     pub image: VkImage,
-    /// 8-bit RGBA or BGRA, UNORM or sRGB, or RGBA16F.
+    /// Any that the device can blend in.
     pub format: VkFormat,
     /// Its size.
     pub extent: VkExtent2D,

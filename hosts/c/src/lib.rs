@@ -23,6 +23,7 @@ pub mod portals;
 pub mod travel;
 
 pub mod frame;
+pub mod passes;
 pub mod prepared;
 pub mod views;
 

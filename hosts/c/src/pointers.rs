@@ -58,6 +58,12 @@ pub(crate) unsafe fn read_if_given<T: Growing>(pointer: *const T) -> Result<Opti
     (!pointer.is_null()).then(|| unsafe { read(pointer) }).transpose()
 }
 
+/// Copies an array in, whose elements are as far apart as the first says.
+pub(crate) unsafe fn read_all<T: Growing>(first: *const T, count: usize) -> Result<Vec<T>> {
+    // SAFETY: the caller's promise.
+    (0..count).map(|index| unsafe { read(first.byte_add(index * known_size(first)?)) }).collect()
+}
+
 /// Fills as much of a structure as the caller has, but for its size. `make` runs only if that can be done.
 pub(crate) unsafe fn fill<T: Growing>(pointer: *mut T, make: impl FnOnce() -> Result<T>) -> Result {
     // SAFETY: the caller's promise.

@@ -72,6 +72,8 @@ pub struct EmbPortalDesc {
     pub point_count: usize,
     /// What it shows while it is closed, by its link or by a limit (the frame's background).
     pub end_color: *const EmbColor,
+    /// Multiplies all that shows through it, as coloured glass does (white).
+    pub tint: *const EmbColor,
     /// The width of a band around it (none).
     pub rim_width: f32,
     /// That band's colour.
@@ -95,6 +97,7 @@ unsafe fn described(desc: *const EmbPortalDesc) -> Result<Portal> {
         };
         let mut portal = Portal::new(desc.pose, outline).in_space(Space(desc.space)).two_sided(desc.two_sided);
         portal.end_color = desc.end_color.as_ref().map(|&color| color.into());
+        portal.tint = desc.tint.as_ref().map(|&color| color.into());
         portal.rim = (desc.rim_width != 0.0).then(|| (desc.rim_width, desc.rim_color.into()));
         Ok(portal)
     }

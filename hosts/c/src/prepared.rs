@@ -4,16 +4,15 @@ use std::collections::HashMap;
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
-use embrasure::host::{HostDepth, LampBinding, PassLayout, Phase, Prepared, PreparedFog};
+use embrasure::host::{LampBinding, Phase, Prepared, PreparedFog, View};
 
-use crate::device::{Adopted, EmbRenderer, msaa, present};
+use crate::device::{Adopted, EmbRenderer, present};
 use crate::error::{EmbResult, Result, guard, invalid};
-use crate::fog::{EmbFogOverlay, overlay};
-use crate::frame::{EmbCamera, EmbFrameDesc, camera};
-use crate::handles::{Exclusive, Handle, handle};
-use crate::pointers::{Growing, fill, or_default, put, read, slice};
+use crate::handles::{Handle, handle};
+use crate::pointers::{fill, put};
 use crate::views::{EmbView, NamedView};
 use crate::vulkan::*;
+use crate::world::NamedWorld;
 
 /// What is ready to be drawn inside your pass. It lasts until `emb_frame_submitted` or the next `emb_begin_frame`.
 ///
@@ -30,6 +29,7 @@ pub(crate) struct Ready {
     /// Locked while a callback runs, which is why all that a callback may ask for is kept beside it.
     drawing: Mutex<Drawing>,
     views: Vec<NamedView>,
+    view_records: Option<VkDescriptorBufferInfo>,
     pub lamps: HashMap<u32, LampBinding>,
 }
 
@@ -39,14 +39,27 @@ enum Drawing {
 }
 
 impl Ready {
+    pub fn of_frame(made: Prepared, world: Option<&NamedWorld>, with_lamps: bool) -> Self {
+        let lit = made.views().iter().filter(|_| with_lamps);
+        Self {
+            views: made.views().iter().filter_map(|view| Some(NamedView::new(view, world?))).collect(),
+            view_records: made.view_records(),
+            lamps: lit.filter_map(|view| Some((view.space.0, made.lamps(view.space)?))).collect(),
+            drawing: Mutex::new(Drawing::Frame(Box::new(made))),
+        }
+    }
+
+    pub fn of_fog(made: PreparedFog) -> Self {
+        let drawing = Mutex::new(Drawing::Fog(Box::new(made)));
+        Self { drawing, views: Vec::new(), view_records: None, lamps: HashMap::new() }
+    }
+
     fn drawing(&self) -> Result<MutexGuard<'_, Drawing>> {
         match self.drawing.try_lock() {
             Ok(drawing) => Ok(drawing),
             // Drawing changes nothing in it.
             Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => {
-                Err(invalid("an EmbPrepared is being drawn; let emb_draw_world return first"))
-            }
+            Err(TryLockError::WouldBlock) => Err(invalid("an EmbPrepared is being drawn; let that call return first")),
         }
     }
 
@@ -54,98 +67,9 @@ impl Ready {
         self.drawing().map(drop)
     }
 
-    fn issue(self, renderer: EmbRenderer, adopted: &mut Adopted) -> EmbPrepared {
+    pub fn issue(self, renderer: EmbRenderer, adopted: &mut Adopted) -> EmbPrepared {
         *adopted.prepared.push_mut(EmbPrepared::issue_under(renderer.id(), self))
     }
-}
-
-/// A render pass of yours, or dynamic rendering. Embrasure writes the first colour attachment alone.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct EmbPassDesc {
-    /// Its own `sizeof`.
-    pub struct_size: u32,
-    /// The format of each colour attachment.
-    pub color_formats: *const VkFormat,
-    /// How many there are.
-    pub color_count: usize,
-    /// The depth-stencil attachment's (none). A world needs depth, and an open portal a stencil.
-    pub depth_stencil_format: VkFormat,
-    /// The attachments' sample count (1).
-    pub samples: u32,
-    /// The render pass (dynamic rendering).
-    pub render_pass: VkRenderPass,
-    /// Its subpass.
-    pub subpass: u32,
-    /// The part of the attachments to draw in.
-    pub area: VkRect2D,
-}
-// SAFETY: it starts with its size, and any field may be zero.
-unsafe impl Growing for EmbPassDesc {}
-
-unsafe fn described(pass: *const EmbPassDesc) -> Result<(PassLayout, VkRect2D)> {
-    // SAFETY: the caller's promise.
-    let pass = unsafe { read(pass) }?;
-    // SAFETY: as above.
-    let layout = PassLayout::new(unsafe { slice("color_formats", pass.color_formats, pass.color_count) }?)
-        .depth_stencil(pass.depth_stencil_format)
-        .msaa(msaa(or_default(pass.samples, 1))?)
-        .render_pass(pass.render_pass, pass.subpass);
-    Ok((layout, pass.area))
-}
-
-/// Plans a frame for `pass`, and records its uploads, compute work and shadows. `commands` is recording, outside any
-/// pass, and runs before that one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn emb_prepare(
-    renderer: EmbRenderer,
-    commands: VkCommandBuffer,
-    frame: *const EmbFrameDesc,
-    pass: *const EmbPassDesc,
-    prepared: *mut EmbPrepared,
-) -> EmbResult {
-    // SAFETY: the caller's promise.
-    let prepare = |adopted: &mut Adopted| unsafe {
-        let (commands, desc) = (present("the VkCommandBuffer", commands)?, read(frame)?);
-        let (layout, area) = described(pass)?;
-        let ready = desc.locked(|frame, world| {
-            let made = adopted.renderer.prepare(commands, frame, layout, area)?;
-            let views = made.views().iter().filter_map(|view| Some(NamedView::new(view, world?))).collect();
-            let lit = made.views().iter().filter(|_| desc.lamps);
-            let lamps = lit.filter_map(|view| Some((view.space.0, made.lamps(view.space)?))).collect();
-            Ok(Ready { views, lamps, drawing: Mutex::new(Drawing::Frame(Box::new(made))) })
-        })?;
-        Ok(ready.issue(renderer, adopted))
-    };
-    // SAFETY: the caller's promise.
-    guard(|| unsafe { put(prepared, || renderer.with(prepare)) })
-}
-
-/// As `emb_prepare`, for fog over whatever you drew through `camera`, with no change to your shaders. It is drawn in a
-/// later pass, which does not write that depth. `depth` is a view of the depth aspect alone, with as many samples as
-/// the pass, and is then in `depth_layout`. A portal is fogged as the surface that it is.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn emb_prepare_fog(
-    renderer: EmbRenderer,
-    commands: VkCommandBuffer,
-    fog: *const EmbFogOverlay,
-    camera: *const EmbCamera,
-    depth: VkImageView,
-    depth_layout: VkImageLayout,
-    pass: *const EmbPassDesc,
-    prepared: *mut EmbPrepared,
-) -> EmbResult {
-    // SAFETY: the caller's promise.
-    let prepare = |adopted: &mut Adopted| unsafe {
-        let (commands, (_, fog)) = (present("the VkCommandBuffer", commands)?, overlay(fog)?);
-        let depth = HostDepth::new(present("the depth's VkImageView", depth)?, depth_layout);
-        let (layout, area) = described(pass)?;
-        let made = adopted.renderer.prepare_fog(commands, &fog, &self::camera(camera)?, depth, layout, area)?;
-        let drawing = Mutex::new(Drawing::Fog(Box::new(made)));
-        Ok(Ready { drawing, views: Vec::new(), lamps: HashMap::new() }.issue(renderer, adopted))
-    };
-    // SAFETY: the caller's promise.
-    guard(|| unsafe { put(prepared, || renderer.with(prepare)) })
 }
 
 /// Says how many views there are, so that you can cull for each before anything is drawn.
@@ -165,6 +89,18 @@ pub unsafe extern "C" fn emb_get_view(prepared: EmbPrepared, index: u32, view: *
     };
     // SAFETY: the caller's promise.
     guard(|| unsafe { fill(view, find) })
+}
+
+/// Gives the storage buffer with which `embrasure/v1/views.glsl` rebuilds what a pixel shows while the portals are
+/// open. Only a world from `emb_prepare_passes` has one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn emb_get_view_records(
+    prepared: EmbPrepared,
+    records: *mut VkDescriptorBufferInfo,
+) -> EmbResult {
+    let missing = || invalid("only a world that was given to emb_prepare_passes has view records");
+    // SAFETY: the caller's promise.
+    guard(|| unsafe { put(records, || prepared.get()?.view_records.ok_or_else(missing)) })
 }
 
 /// What you are asked to draw in a view. Draw nothing in a phase that you do not know.
@@ -205,6 +141,26 @@ impl Drawing {
     }
 }
 
+/// A caller's callback, as the library takes one.
+unsafe fn calling(
+    ready: &Ready,
+    commands: VkCommandBuffer,
+    draw_view: EmbDrawView,
+    user_data: *mut c_void,
+) -> Result<impl FnMut(&View, Phase)> {
+    let draw_view = draw_view.ok_or_else(|| invalid("draw_view is null"))?;
+    Ok(move |view: &View, phase| {
+        let phase = match phase {
+            Phase::Opaque => EmbPhase::Opaque,
+            Phase::Sky => EmbPhase::Sky,
+            Phase::Blended => EmbPhase::Blended,
+            _ => return,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { draw_view(user_data, commands, &ready.views[view.index].as_in_pass(view), phase) };
+    })
+}
+
 /// Draws the portals, and calls `draw_view` for each view and phase, so that your scene shows through them. `commands`
 /// is recording inside the pass that this was prepared for.
 #[unsafe(no_mangle)]
@@ -215,20 +171,24 @@ pub unsafe extern "C" fn emb_draw_world(
     user_data: *mut c_void,
 ) -> EmbResult {
     draw(prepared, commands, |ready, drawing| {
-        let draw_view = draw_view.ok_or_else(|| invalid("draw_view is null"))?;
         // SAFETY: the caller's promise.
-        unsafe {
-            drawing.frame()?.draw_world_with(commands, |view, phase| {
-                let phase = match phase {
-                    Phase::Opaque => EmbPhase::Opaque,
-                    Phase::Sky => EmbPhase::Sky,
-                    Phase::Blended => EmbPhase::Blended,
-                    _ => return,
-                };
-                draw_view(user_data, commands, &ready.views[view.index].for_c(), phase);
-            });
-        }
+        unsafe { drawing.frame()?.draw_world_with(commands, calling(ready, commands, draw_view, user_data)?) };
         Ok(())
+    })
+}
+
+/// As `emb_draw_world`, inside the `pass` at this place among those given to `emb_prepare_passes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn emb_draw_pass(
+    prepared: EmbPrepared,
+    commands: VkCommandBuffer,
+    pass: usize,
+    draw_view: EmbDrawView,
+    user_data: *mut c_void,
+) -> EmbResult {
+    // SAFETY: the caller's promise.
+    draw(prepared, commands, |ready, drawing| unsafe {
+        Ok(drawing.frame()?.draw_pass(commands, pass, calling(ready, commands, draw_view, user_data)?)?)
     })
 }
 

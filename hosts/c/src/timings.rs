@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use embrasure::profile::FrameProfile;
+use embrasure::profile::{FrameProfile, ProfileDetail};
 
 use crate::device::{Adopted, EmbRenderer};
 use crate::error::{EmbResult, guard};
 use crate::handles::Exclusive;
-use crate::pointers::{Growing, fill, put};
+use crate::pointers::{Choice, Growing, choice, fill, put};
 
 /// All the scopes of a frame that have one name under one parent. Its times include those of the passes inside it.
 #[repr(C)]
@@ -103,12 +104,32 @@ impl Timings {
     }
 }
 
-/// Switches the profiler on or off, from the next frame. It starts off.
+/// How finely frames are timed.
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum EmbProfiling {
+    /// Not at all, as at first.
+    Off = 0,
+    /// By pass. This is cheap enough to leave on.
+    Passes = 1,
+    /// Within the world's passes, by portal level too.
+    Levels = 2,
+}
+// SAFETY: its variants count from zero.
+unsafe impl Choice for EmbProfiling {
+    const COUNT: u32 = 3;
+}
+
+/// Sets how finely frames are timed, from the next frame.
 #[unsafe(no_mangle)]
-pub extern "C" fn emb_set_profiling(renderer: EmbRenderer, on: bool) -> EmbResult {
+pub unsafe extern "C" fn emb_set_profiling(renderer: EmbRenderer, profiling: MaybeUninit<EmbProfiling>) -> EmbResult {
     guard(|| {
+        // SAFETY: the caller's promise.
+        let profiling = unsafe { choice(profiling) }?;
+        let detail = if profiling == EmbProfiling::Levels { ProfileDetail::Levels } else { ProfileDetail::Coarse };
         renderer.with(|adopted| {
-            adopted.renderer.set_profiling(on);
+            adopted.renderer.set_profiling(profiling != EmbProfiling::Off);
+            adopted.renderer.set_profile_detail(detail);
             Ok(())
         })
     })

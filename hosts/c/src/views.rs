@@ -20,6 +20,8 @@ pub struct EmbView {
     pub parent: u32,
     /// How many portals deep it is.
     pub level: u32,
+    /// What the stencil holds inside it: its level, or after `emb_prepare_passes` its place among the view records.
+    pub id: u32,
     /// The portal that it is seen through, or null.
     pub portal: EmbPortal,
     /// The space that it shows.
@@ -46,7 +48,7 @@ pub struct EmbView {
     pub front_face: VkFrontFace,
     /// The stencil state, for both faces, that keeps a draw inside it.
     pub stencil: VkStencilOpState,
-    /// The depth test that nearer fragments pass.
+    /// The depth test that nearer fragments pass. In a later opaque pass, those at the same depth do too.
     pub depth_compare: VkCompareOp,
 }
 // SAFETY: it starts with its size, and any field may be zero.
@@ -61,12 +63,18 @@ impl NamedView {
     }
 
     pub fn for_c(&self) -> EmbView {
-        let Self(view, portal) = self;
+        self.as_in_pass(&self.0)
+    }
+
+    /// `view` is this one with the state of some pass.
+    pub fn as_in_pass(&self, view: &View) -> EmbView {
+        let Self(kept, portal) = self;
         EmbView {
             struct_size: size_of::<EmbView>() as u32,
             index: view.index as u32,
             parent: view.parent.map_or(0, |(parent, _)| parent as u32),
             level: view.level.into(),
+            id: view.id.into(),
             portal: *portal,
             space: view.space.0,
             view_from_world: view.view_from_world.into(),
@@ -74,8 +82,8 @@ impl NamedView {
             clip_from_world: view.clip_from_world.into(),
             clip_plane: view.clip_plane.into(),
             clip_margins: view.clip_margins.into(),
-            frustum: view.frustum.as_ptr().cast(),
-            frustum_count: view.frustum.len(),
+            frustum: kept.frustum.as_ptr().cast(),
+            frustum_count: kept.frustum.len(),
             viewport: view.viewport,
             scissor: view.scissor,
             front_face: view.front_face,

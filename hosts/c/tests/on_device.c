@@ -84,8 +84,8 @@ static void a_frame_that_is_out_of_turn_or_does_not_fit_its_pass_is_refused(void
     EmbPassDesc unfit = pass;
     unfit.depth_stencil_format = VK_FORMAT_D32_SFLOAT;
     REFUSED(emb_prepare(renderer, gpu.commands, frame, &unfit, &prepared), INVALID, "stencil");
-    unfit.color_formats = &(VkFormat){VK_FORMAT_R8_UNORM};
-    REFUSED(emb_prepare(renderer, gpu.commands, frame, &unfit, &prepared), UNSUPPORTED, "R8_UNORM");
+    unfit.color_formats = &(VkFormat){VK_FORMAT_R8_UINT};
+    REFUSED(emb_prepare(renderer, gpu.commands, frame, &unfit, &prepared), UNSUPPORTED, "R8_UINT");
     REFUSED(emb_render(renderer, gpu.commands, frame, DESC(EmbTargetDesc, .extent = SIZE)), INVALID, "VkImage is null");
     frame->camera = DESC(EmbCamera, .space = 0);
     REFUSED(emb_prepare(renderer, gpu.commands, frame, &pass, &prepared), INVALID, "projection is not set");
@@ -113,7 +113,7 @@ static void call_back_in(void *user_data, VkCommandBuffer commands, const EmbVie
     CHECK((view->front_face == VK_FRONT_FACE_CLOCKWISE) == (view->level == 1));
     EMB(emb_get_lamp_binding(visit->prepared, view->space, DESC(EmbLampBinding, .grid = {0})));
     EMB(emb_update_portal(visit->mirror, DESC(EmbPortalDesc, .size = {1, 1})));
-    EMB(emb_set_profiling(renderer, false));
+    EMB(emb_set_profiling(renderer, EMB_PROFILING_OFF));
     // These would pull the frame from under it.
     REFUSED(emb_draw_canvas(visit->prepared, commands), INVALID, "is being drawn");
     REFUSED(emb_begin_frame(renderer, frames, frames), INVALID, "is being drawn");
@@ -130,6 +130,65 @@ static void a_callback_sees_each_view_and_phase_and_may_call_back_in(void) {
     vkCmdEndRendering(gpu.commands);
     end_frame();
     CHECK(visit.calls == 0x222);
+    EMB(emb_destroy_world(world));
+}
+
+typedef struct Asked {
+    int phases, ids;
+    VkCompareOp depth_compare;
+} Asked;
+
+static void note_what_is_asked(void *user_data, VkCommandBuffer commands, const EmbView *view, EmbPhase phase) {
+    (void)commands;
+    Asked *asked = user_data;
+    asked->phases |= 1 << phase;
+    asked->ids |= 1 << view->id;
+    asked->depth_compare = view->depth_compare;
+    CHECK(view->stencil.reference == view->id);
+}
+
+static void several_passes_go_through_the_same_tinted_and_hazy_views(void) {
+    EmbWorld world;
+    EmbPortal portal;
+    EMB(emb_create_world(&world));
+    // Two mirrors at the top, of which the first lets only green through, and a red rim at the bottom left.
+    EmbPortalDesc *desc = DESC(EmbPortalDesc, .size = {1, 1}, .pose.position = {-1, 1, 0}, .tint = &GREEN);
+    for (int at = 0; at < 2; at++, desc->pose.position.x = 1, desc->tint = NULL) {
+        EMB(emb_add_portal(world, desc, &portal));
+        EMB(emb_link_portal(portal, EMB_LINK_MIRROR, (EmbPortal){0}));
+    }
+    desc->pose.position = (EmbVec3){-1.6f, -1, 0}, desc->rim_width = 0.3f, desc->rim_color = RED;
+    EMB(emb_add_portal(world, desc, &portal));
+    EmbFrameDesc *frame = DESC(EmbFrameDesc, .camera = &CAMERA, .world = world, .background = {0, 1, 1, 1},
+                               .haze_color = GREEN, .haze_density = 100);
+
+    EmbPassDesc passes[] = {pass, pass, pass};
+    passes[1].role = EMB_PASS_ROLE_FORWARD, passes[2].role = EMB_PASS_ROLE_BLENDED;
+    EmbPrepared prepared;
+    VkDescriptorBufferInfo records;
+    begin_frame();
+    REFUSED(emb_prepare_passes(renderer, gpu.commands, frame, passes + 2, 1, &prepared), INVALID, "Forward");
+    REFUSED(emb_prepare_passes(renderer, gpu.commands, frame, NULL, 1, &prepared), INVALID, "EmbPassDesc is null");
+    passes[2].area.extent.width--;
+    REFUSED(emb_prepare_passes(renderer, gpu.commands, frame, passes, 3, &prepared), INVALID, "one area");
+    passes[2].area = pass.area;
+    REFUSED(emb_get_view_records(prepare_world(world), &records), INVALID, "emb_prepare_passes");
+    EMB(emb_prepare_passes(renderer, gpu.commands, frame, passes, 3, &prepared));
+    EMB(emb_get_view_records(prepared, &records));
+    CHECK(records.buffer != VK_NULL_HANDLE && records.range > 0);
+
+    Asked asked[3] = {{0}};
+    gpu_begin_pass(&gpu, &color, &depth, (VkClearColorValue){{0, 1, 1, 1}});
+    for (size_t at = 0; at < 3; at++) EMB(emb_draw_pass(prepared, gpu.commands, at, note_what_is_asked, &asked[at]));
+    REFUSED(emb_draw_pass(prepared, gpu.commands, 3, note_what_is_asked, NULL), INVALID, "pass");
+    vkCmdEndRendering(gpu.commands);
+    end_frame();
+    CHECK(asked[0].phases == 1 && asked[1].phases == 3 && asked[2].phases == 4);
+    CHECK(asked[0].ids == 7 && asked[1].ids == 7 && asked[2].ids == 7);
+    CHECK(asked[0].depth_compare == VK_COMPARE_OP_LESS && asked[1].depth_compare == VK_COMPARE_OP_LESS_OR_EQUAL);
+    uint32_t shown[4];
+    read_quarters(shown);
+    CHECK(shown[0] == 0x00ff00 && shown[1] == 0x00ffff && shown[2] == 0x00ff00 && shown[3] == 0x00ffff);
     EMB(emb_destroy_world(world));
 }
 
@@ -163,7 +222,7 @@ static void timings_count_the_views_that_occluders_hide_and_the_beams(void) {
     EmbPortal mirror;
     EmbWorld world = create_world(EMB_LINK_MIRROR, &mirror);
     EmbOccluder occluder;
-    EMB(emb_set_profiling(renderer, true));
+    EMB(emb_set_profiling(renderer, EMB_PROFILING_LEVELS));
     EMB(emb_add_occluder(world, DESC(EmbOccluderDesc, .mesh = mesh), &occluder));
     EmbTimings timings = time_frame(world);
     CHECK(timings.views == 1 && timings.hidden_portals == 1);
@@ -323,6 +382,7 @@ int main(void) {
     RUN(an_unfit_device_is_refused);
     RUN(a_frame_that_is_out_of_turn_or_does_not_fit_its_pass_is_refused);
     RUN(a_callback_sees_each_view_and_phase_and_may_call_back_in);
+    RUN(several_passes_go_through_the_same_tinted_and_hazy_views);
     RUN(timings_count_the_views_that_occluders_hide_and_the_beams);
     RUN(a_canvas_draws_in_the_hosts_pass_with_its_images_gradients_and_groups);
     RUN(fog_covers_the_hosts_depth_where_it_is_unexplored);

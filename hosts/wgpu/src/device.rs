@@ -7,6 +7,7 @@ use wgpu::hal::api::Vulkan;
 use wgpu::hal::vulkan::{self as hal, CreateDeviceCallbackArgs};
 
 use crate::error::{Error, Result};
+use crate::memory::DeviceHolder;
 
 fn unfit(why: impl ToString) -> Error {
     Error::Device(why.to_string())
@@ -100,7 +101,7 @@ fn enabled_features(device: &wgpu::Device, raw: &hal::Device) -> Result<DeviceFe
 }
 
 /// # Safety
-/// The device outlives the renderer and its resources, and has finished their frames before they are dropped.
+/// The device has finished the renderer's frames before that is dropped.
 pub(crate) unsafe fn adopt(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Result<Renderer> {
     // SAFETY: nothing is destroyed through either.
     let (raw, raw_queue) = unsafe { (device.as_hal::<Vulkan>(), queue.as_hal::<Vulkan>()) };
@@ -116,7 +117,9 @@ pub(crate) unsafe fn adopt(device: &wgpu::Device, queue: &wgpu::Queue, options: 
         raw.queue_family_index(),
         enabled,
     )
+    .allocator(DeviceHolder::new(device, &raw).map_err(unfit)?)
     .debug_utils(shared.extensions().contains(&ext::debug_utils::NAME));
-    // SAFETY: all of that was read from the device, both kinds of robust access are on, and the caller does the rest.
+    // SAFETY: all of that was read from the device, which the allocator keeps alive. Both kinds of robust access are
+    // on, and the caller does the rest.
     Ok(unsafe { Renderer::new(host, options) }?)
 }

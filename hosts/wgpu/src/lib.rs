@@ -22,6 +22,7 @@
 mod device;
 mod error;
 mod imports;
+mod memory;
 mod renderer;
 mod target;
 

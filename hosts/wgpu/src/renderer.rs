@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use embrasure::ash::vk;
-use embrasure::profile::{FrameProfile, FrameStats};
+use embrasure::profile::{FrameProfile, FrameStats, ProfileDetail};
 use embrasure::{Frame, Options, Resources, Sampler, Texture, host};
 use wgpu::hal::api::Vulkan;
 
@@ -36,7 +36,7 @@ impl Renderer {
     /// [`enable_features`](crate::enable_features).
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Result<Self> {
         Ok(Self {
-            // SAFETY: it holds the device, and `drop` waits for it.
+            // SAFETY: `drop` waits for the device.
             core: ManuallyDrop::new(Mutex::new(unsafe { device::adopt(device, queue, options) }?)),
             imports: Imports::default(),
             next_frame: 0,
@@ -103,6 +103,11 @@ impl Renderer {
         open(&mut self.core).set_profiling(on);
     }
 
+    /// Sets how finely the profiler divides the world's passes.
+    pub fn set_profile_detail(&mut self, detail: ProfileDetail) {
+        open(&mut self.core).set_profile_detail(detail);
+    }
+
     /// The profiles of the frames that had finished when the latest began, oldest first, each given once.
     pub fn take_profiles(&mut self) -> Vec<FrameProfile> {
         open(&mut self.core).take_profiles()
@@ -150,12 +155,8 @@ impl Renderer {
 impl Drop for Renderer {
     fn drop(&mut self) {
         let wait = |index| self.device.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None });
-        let idle = self.last_submission.take().is_none_or(|index| wait(index).is_ok());
-        // That fails if its resources were swapped away. They may then outlive it, so the device has to as well.
-        if !idle || self.begin_frame().is_err() {
-            std::mem::forget((self.device.clone(), self.queue.clone()));
-        }
-        if idle {
+        // If the wait fails a frame may still be running, so nothing is freed.
+        if self.last_submission.take().is_none_or(|index| wait(index).is_ok()) {
             // SAFETY: it is not used again.
             unsafe { ManuallyDrop::drop(&mut self.core) };
         }

@@ -263,6 +263,16 @@ fn resources_that_were_swapped_away_keep_their_device_alive() -> Result {
 }
 
 #[test]
+fn a_loader_that_outlives_its_renderer_keeps_the_device_alive() -> Result {
+    validated(|_, adapter| {
+        let loader = Host::new(adapter)?.renderer.resources().loader();
+        // This is large enough to be staged at once.
+        loader.texture(&embrasure::TextureData::new(Extent::new(256, 256), ORANGE.repeat(256 * 256)))?;
+        Ok(())
+    })
+}
+
+#[test]
 fn an_unprepared_device_a_foreign_queue_and_too_much_are_refused() -> Result {
     validated(|_, adapter| {
         let (plain, plain_queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
