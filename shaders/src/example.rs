@@ -12,6 +12,8 @@ pub static SKIN_VERT: Spirv = spirv!("example/skin.vert");
 pub static LAMPLIGHT_FRAG: Spirv = spirv!("example/lamplight.frag");
 /// A deferred host's vertex stage.
 pub static SOLID_VERT: Spirv = spirv!("example/solid.vert");
+/// Its depth prepass.
+pub static DEPTH_FRAG: Spirv = spirv!("example/depth.frag");
 /// Fills its G-buffer.
 pub static SURFACE_FRAG: Spirv = spirv!("example/surface.frag");
 /// Lights that.

@@ -4,7 +4,7 @@ use embrasure::ash::prelude::VkResult;
 use embrasure::ash::vk::{self, Format};
 use embrasure::host::{PassLayout, PassRole, Phase, Renderer};
 use embrasure::{Extent, Result};
-use embrasure_shaders::example::{FORWARD_FRAG, SURFACE_FRAG};
+use embrasure_shaders::example::{DEPTH_FRAG, FORWARD_FRAG, SURFACE_FRAG};
 
 use super::attachment::{Attachment, Clear, render};
 use super::level::{BACKGROUND, Level};
@@ -35,10 +35,10 @@ impl<'a> Engine<'a> {
                 picture: image(PICTURE)?,
                 g_buffer: [image(G_BUFFER[0])?, image(G_BUFFER[1])?],
                 depth: image(vulkan.depth_format)?,
-                prepass: SolidPipeline::new(vulkan, None, &[], false)?,
-                surfaces: SolidPipeline::new(vulkan, Some(SURFACE_FRAG.bytes), &G_BUFFER, false)?,
+                prepass: SolidPipeline::new(vulkan, DEPTH_FRAG.bytes, &[], false)?,
+                surfaces: SolidPipeline::new(vulkan, SURFACE_FRAG.bytes, &G_BUFFER, false)?,
                 lighting: Lighting::new(vulkan, PICTURE)?,
-                glass: SolidPipeline::new(vulkan, Some(FORWARD_FRAG.bytes), &[PICTURE], true)?,
+                glass: SolidPipeline::new(vulkan, FORWARD_FRAG.bytes, &[PICTURE], true)?,
             })
         }
     }

@@ -40,16 +40,10 @@ pub struct SolidPipeline<'a> {
 impl<'a> SolidPipeline<'a> {
     /// # Safety
     /// `fragment` is valid SPIR-V that takes what `solid.vert` gives.
-    pub unsafe fn new(
-        vulkan: &'a Vulkan,
-        fragment: Option<&[u8]>,
-        colors: &[vk::Format],
-        blends: bool,
-    ) -> VkResult<Self> {
-        let stages: Vec<_> = [SOLID_VERT.bytes].into_iter().chain(fragment).collect();
+    pub unsafe fn new(vulkan: &'a Vulkan, fragment: &[u8], colors: &[vk::Format], blends: bool) -> VkResult<Self> {
+        let stages = &[SOLID_VERT.bytes, fragment];
         // SAFETY: the caller's promise.
-        let pipeline =
-            unsafe { Pipeline::new(vulkan, Recipe { stages: &stages, colors, blends, ..Recipe::default() }) }?;
+        let pipeline = unsafe { Pipeline::new(vulkan, Recipe { stages, colors, blends, ..Recipe::default() }) }?;
         Ok(Self { pipeline, blends })
     }
 

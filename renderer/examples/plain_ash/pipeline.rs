@@ -11,7 +11,7 @@ const STAGES: vk::ShaderStageFlags =
 
 #[derive(Clone, Copy, Default)]
 pub struct Recipe<'a> {
-    /// The vertex stage, and the fragment stage if there is one.
+    /// The vertex stage, and the fragment stage.
     pub stages: &'a [&'a [u8]],
     pub sets: &'a [vk::DescriptorSetLayout],
     pub colors: &'a [vk::Format],

@@ -17,6 +17,8 @@ pub(crate) struct Quirks {
     pub deforms_on_cpu: bool,
     /// Lavapipe draws nothing of a pass until it has sorted all of it, unless timestamps come between; see `pacer`.
     pub paces_draws: bool,
+    /// Older lavapipe resolves samples into an image's first layer, whichever the attachment names.
+    pub resolves_to_any_layer: bool,
     /// A tiled GPU runs a render pass tile by tile, so a timestamp inside one means nothing.
     pub times_inside_passes: bool,
     /// Gives each large image its own memory, even where the driver does not ask for that.
@@ -29,13 +31,14 @@ impl Quirks {
         culls_specks: false,
         deforms_on_cpu: false,
         paces_draws: false,
+        resolves_to_any_layer: true,
         times_inside_passes: true,
         dedicates_images: false,
     };
     const TILED: Self = Self { times_inside_passes: false, dedicates_images: true, ..Self::HARDWARE };
     const SOFTWARE: Self =
         Self { filters_anisotropically: false, culls_specks: true, deforms_on_cpu: true, ..Self::HARDWARE };
-    const LAVAPIPE: Self = Self { paces_draws: true, ..Self::SOFTWARE };
+    const LAVAPIPE: Self = Self { paces_draws: true, resolves_to_any_layer: false, ..Self::SOFTWARE };
 
     const TABLE: [(&str, Self); 4] = [
         ("hardware", Self::HARDWARE),

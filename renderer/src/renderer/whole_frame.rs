@@ -118,6 +118,7 @@ impl<'a> WholeFrame<'a> {
         let mut views =
             single_sampled.chain(resolving.map(|(blending, _)| blending)).map(|view| self.target.format_for(view));
         let in_place = self.stand_in.is_none()
+            && (self.target.layer == 0 || resolving.is_none() || context.gpu.facts.quirks.resolves_to_any_layer)
             && self.target.usage.contains(Usage::COLOR_ATTACHMENT)
             && views.all(|format| self.target.mutable || format == self.target.format);
 

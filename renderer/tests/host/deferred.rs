@@ -27,7 +27,7 @@ fn the_deferred_example_matches_a_forward_pass_through_nested_portals_and_a_mirr
     let [color, depth] = [SRGB, vulkan.depth_format].map(|format| Attachment::new(&vulkan, SIZE, format).unwrap());
     // SAFETY: the stage was written for the solids.
     let [opaque, glass] = [false, true]
-        .map(|blends| unsafe { SolidPipeline::new(&vulkan, Some(FORWARD_FRAG.bytes), &[SRGB], blends) }.unwrap());
+        .map(|blends| unsafe { SolidPipeline::new(&vulkan, FORWARD_FRAG.bytes, &[SRGB], blends) }.unwrap());
     let cameras =
         [level.camera, camera([1.1, 1.6, -3.0], [0.8, 1.4, -9.0]), camera([-1.0, 1.6, -0.5], [-4.0, 1.4, -4.5])];
     for (place, camera) in cameras.into_iter().enumerate() {

@@ -185,7 +185,7 @@ fn glsl_that_reads_past_its_parameters_is_harmless_and_glsl_that_fits_no_pipelin
 
 #[cfg(feature = "glsl")]
 #[test]
-fn a_material_reads_its_own_textures_and_writes_a_further_attachment_through_a_mirror() {
+fn glsl_reads_its_own_textures_and_writes_a_further_attachment_through_a_mirror() {
     use embrasure::ash::vk::Format;
     use embrasure::host::PassLayout;
 

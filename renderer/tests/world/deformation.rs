@@ -1,6 +1,6 @@
 //! Skins and morph targets, judged by the same mesh deformed by the test itself.
 
-use embrasure::glam::{Affine3A, Vec2, Vec3, Vec4};
+use embrasure::glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 use embrasure::*;
 
 use crate::support::*;
@@ -21,12 +21,13 @@ fn rigged(seed: u64) -> (MeshData, Deformation, MeshData) {
         let weights = (mesh.weights[place] / mesh.weights[place].element_sum()).to_array();
         let moved = || mesh.joints[place].into_iter().map(|joint| joints[usize::from(joint)]).zip(weights);
         *position = moved().map(|(joint, weight)| joint.transform_point3(morphed) * weight).sum();
-        *normal = moved().map(|(joint, weight)| joint.transform_vector3(*normal) * weight).sum::<Vec3>().normalize();
+        let matrix: Mat3A = moved().map(|(joint, weight)| joint.matrix3 * weight).sum();
+        *normal = (matrix.inverse().transpose() * *normal).normalize();
     }
     (mesh, Deformation::new(joints, morph_weights), posed)
 }
 
-/// Software drivers deform on the CPU. `EMBRASURE_QUIRKS=none` takes this through the compute shader.
+/// Software drivers deform on the CPU. `EMBRASURE_QUIRKS=hardware` takes this through the compute shader.
 #[test]
 fn a_deformed_object_is_drawn_shadowed_mirrored_sliced_and_picked_as_its_pose_is() {
     let (mut gpu, cube) = gpu();

@@ -62,8 +62,8 @@ vec4 emb_shade(EmbSurface surface) {
     vec3 ambient = diffuse * emb_diffuse_surround(surface.normal), mirrored = reflect(-to_eye, surface.normal);
     if (!EMB_MATTE && EMB_SKY_LIT) {
         // A reflection that sweeps over much of the sky within a pixel would sparkle.
-        float roughness = max(surface.roughness, 0.4 * sqrt(length(fwidth(mirrored))));
-        ambient = emb_sky_glossy(surface.base_color.rgb, surface.metallic, min(roughness, 1.0), surface.normal, to_eye, mirrored);
+        float blur = max(surface.roughness, 0.4 * sqrt(length(fwidth(mirrored))));
+        ambient = emb_sky_glossy(surface.base_color.rgb, surface.metallic, min(surface.roughness, 1.0), blur, surface.normal, to_eye, mirrored);
     } else if (!EMB_MATTE) {
         // Smooth surfaces mirror the ambient light, most of which comes from above.
         ambient += emb_view.ambient.rgb * specular * (0.85 + 0.55 * mix(mirrored.y, surface.normal.y, alpha));

@@ -48,7 +48,7 @@ mat2x3 emb_sky_bounces(vec3 specular, vec2 fit) {
 }
 
 // What a glossy surface sends to the eye. A white one loses nothing, whatever its finish.
-vec3 emb_sky_glossy(vec3 color, float metallic, float roughness, vec3 normal, vec3 to_eye, vec3 mirrored) {
+vec3 emb_sky_glossy(vec3 color, float metallic, float roughness, float blur, vec3 normal, vec3 to_eye, vec3 mirrored) {
     // Karis's fit to the integral of GGX.
     vec4 by_roughness = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
     float grazing = min(by_roughness.x * by_roughness.x, exp2(-9.28 * abs(dot(normal, to_eye))));
@@ -56,7 +56,7 @@ vec3 emb_sky_glossy(vec3 color, float metallic, float roughness, vec3 normal, ve
     mat2x3 metal = emb_sky_bounces(color, fit), coat = emb_sky_bounces(vec3(0.04), fit);
     coat[1] += color * (1.0 - coat[0] - coat[1]);
     // A rough surface reflects what is before it, more than what a mirror would.
-    vec3 reflection = emb_sky_reflection(mix(mirrored, normal, roughness * roughness), roughness);
+    vec3 reflection = emb_sky_reflection(mix(mirrored, normal, roughness * roughness), blur);
     return mix(coat[0], metal[0], metallic) * reflection + mix(coat[1], metal[1], metallic) * emb_sky_diffuse(normal);
 }
 
