@@ -7,6 +7,7 @@ mod textures;
 use std::cell::RefCell;
 
 use anyhow::{Result, ensure};
+use embrasure::profile::ProfileDetail;
 use embrasure::Standalone;
 use embrasure_benches::{Goal, Row, Table, differing_share, interleave};
 
@@ -69,19 +70,23 @@ fn against_textures(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usiz
 
 fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, table: &mut Table) -> Result<()> {
     let (name, crowded) = (&workload.name, workload.crowded());
-    let mut profiled = || {
-        let gpu = &mut *gpu.borrow_mut();
-        gpu.renderer().set_profiling(true);
-        gpu.render_offscreen(workload.size, &workload.frame())?;
-        gpu.renderer().set_profiling(false);
-        gpu.wait_idle()?;
-        gpu.renderer().take_profiles();
-        Ok(())
+    let profiled = |detail| {
+        move || {
+            let gpu = &mut *gpu.borrow_mut();
+            gpu.renderer().set_profile_detail(detail);
+            gpu.renderer().set_profiling(true);
+            gpu.render_offscreen(workload.size, &workload.frame())?;
+            gpu.renderer().set_profiling(false);
+            gpu.wait_idle()?;
+            gpu.renderer().take_profiles();
+            Ok(())
+        }
     };
-    let [plain, with_profiler, with_crowd] =
-        interleave(rounds, [&mut || draw(gpu, workload), &mut profiled, &mut || draw(gpu, &crowded)])?;
-    let within_spread = Goal::TimesTheCost(1.0 + plain.spread + with_profiler.spread);
-    table.add(Row::new(format!("{name}, profiler on"), "profiler off", with_profiler, plain).goal(within_spread));
+    let [mut coarse, mut levels] = [ProfileDetail::Coarse, ProfileDetail::Levels].map(profiled);
+    let [plain, coarse, levels, with_crowd] =
+        interleave(rounds, [&mut || draw(gpu, workload), &mut coarse, &mut levels, &mut || draw(gpu, &crowded)])?;
+    table.add(Row::new(format!("{name}, coarse profile"), "profiler off", coarse, plain).goal(Goal::TimesTheCost(1.05)));
+    table.add(Row::new(format!("{name}, profile by level"), "profiler off", levels, plain));
     let [recording] = cpu_times(gpu, rounds, [workload])?;
     let cpu = Row::new(format!("{name}, planning and recording"), "its whole frame", recording, plain);
     table.add(cpu.goal(Goal::TimesTheCost(0.1)));
