@@ -46,6 +46,7 @@ mod gltf;
 mod gpu;
 mod handle;
 pub mod host;
+pub mod model;
 mod options;
 mod pass;
 mod plan;
@@ -72,12 +73,11 @@ pub use crate::bounds::Bounds;
 pub use crate::color::Color;
 pub use crate::error::{Error, Result};
 pub use crate::extent::Extent;
-#[cfg(feature = "gltf")]
-pub use crate::gltf::Model;
 pub use crate::gpu::{DepthFormat, Filter, Msaa, Progress, Sampler, WarmUp, Wrap};
 pub use crate::options::Options;
 pub use crate::plan::{Pick, Picked, PortalClip};
 pub use crate::resources::Resources;
+pub use crate::scene::model::{Model, ModelId, PlacedModel};
 pub use crate::scene::{
     Billboard, Camera, Crossing, DepthOrder, Frame, Haze, Lamp, LampId, LightLimits, Lighting, Link, Object, ObjectId,
     Outline, Piece, PointLight, Portal, PortalId, PortalLimits, Pose, Ray, Segment, ShownIn, Sky, Space, Split, Spot,

@@ -110,7 +110,7 @@ impl MeshData {
         Bounds { min: min - self.margin, max: max + self.margin }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let count = self.positions.len();
         check_limit("the number of vertices in a mesh", count, Self::MAX_VERTICES)?;
         check_limit("the number of triangles in a mesh", self.indices.len() / 3, Self::MAX_VERTICES)?;

@@ -1,163 +1,181 @@
-//! glTF materials and their textures.
+//! glTF materials.
 
-use glam::{Affine2, Vec2};
-use gltf::json::extensions::texture::TextureTransform;
-use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use glam::{Affine2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::files::File;
-use super::{Fault, Model};
-use crate::assets::{AlphaMode, ColorSpace, Material, MaterialData, Texture, TextureData, TextureMap};
+use super::glossiness::Glossy;
+use super::json::{JsonGlossy, JsonMap, JsonMaterial, find, label};
+use super::textures::{IsKnown, MapRole, TextureReader};
+use crate::assets::{AlphaMode, MaterialData, TextureData};
 use crate::color::Color;
-use crate::gpu::{Filter, Sampler, Wrap};
-use crate::resources::Resources;
+use crate::scene::model::{ModelMap, ModelMaterial};
 
 /// How much shows through glass that transmits everything. The rest keeps the pane visible.
 const CLEAREST_GLASS: f32 = 0.75;
 
-/// A material's reference to a texture.
-struct Reference<'a> {
-    texture: gltf::Texture<'a>,
-    coordinates: u32,
-    transform: Option<TextureTransform>,
+/// What a primitive needs to know of its material.
+#[derive(Clone, Copy)]
+pub(super) struct MaterialUse {
+    pub place: usize,
+    /// Which of the file's sets of coordinates become the mesh's two.
+    pub uv_sets: [u32; 2],
+    pub normal_map: Option<ModelMap>,
 }
 
-impl<'a> Reference<'a> {
-    /// `transform` is raw, since the gltf crate parses it for only some of the maps.
-    fn new(texture: gltf::Texture<'a>, coordinates: u32, transform: Option<&gltf::json::Value>) -> Self {
-        Self {
-            texture,
-            coordinates,
-            transform: transform.and_then(|value| gltf::json::deserialize::from_value(value.clone()).ok()),
-        }
-    }
-
-    fn of(info: gltf::texture::Info<'a>) -> Self {
-        let transform = info.texture_transform().map(|given| TextureTransform {
-            offset: gltf::json::extensions::texture::TextureTransformOffset(given.offset()),
-            rotation: gltf::json::extensions::texture::TextureTransformRotation(given.rotation()),
-            scale: gltf::json::extensions::texture::TextureTransformScale(given.scale()),
-            tex_coord: given.tex_coord(),
-            ..Default::default()
-        });
-        Self { texture: info.texture(), coordinates: info.tex_coord(), transform }
-    }
-}
-
-/// Makes each material and texture once, on first use.
-pub(super) struct Loader<'a> {
+/// Makes each material once, on first use.
+pub(super) struct MaterialReader<'a> {
     file: &'a File,
-    materials: FxHashMap<Option<usize>, Material>,
-    textures: FxHashMap<(usize, Option<usize>, ColorSpace), Texture>,
+    textures: TextureReader<'a>,
+    uses: FxHashMap<Option<usize>, MaterialUse>,
+    materials: Vec<ModelMaterial>,
 }
 
-impl<'a> Loader<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self { file, materials: FxHashMap::default(), textures: FxHashMap::default() }
+impl<'a> MaterialReader<'a> {
+    pub fn new(file: &'a File, is_known: IsKnown<'a>) -> Self {
+        Self { file, textures: TextureReader::new(file, is_known), uses: FxHashMap::default(), materials: Vec::new() }
     }
 
-    pub fn material(
-        &mut self,
-        resources: &mut Resources,
-        model: &mut Model,
-        source: &gltf::Material<'_>,
-    ) -> Result<Material, Fault> {
-        const TRANSFORM: &str = "KHR_texture_transform";
-        if let Some(&material) = self.materials.get(&source.index()) {
-            return Ok(material);
+    pub fn finish(self) -> (Vec<ModelMaterial>, Vec<TextureData>) {
+        (self.materials, self.textures.textures)
+    }
+
+    /// With no index, glTF's default material.
+    pub fn material(&mut self, index: Option<usize>) -> Result<MaterialUse, String> {
+        if let Some(&known) = self.uses.get(&index) {
+            return Ok(known);
         }
-        let (pbr, normal, occlusion) =
-            (source.pbr_metallic_roughness(), source.normal_texture(), source.occlusion_texture());
-        let mut map = |reference: Option<Reference<'_>>, space| {
-            reference.map(|reference| self.map(resources, model, &reference, space)).transpose()
-        };
-        let ([red, green, blue, mut alpha], [glow_red, glow_green, glow_blue]) =
-            (pbr.base_color_factor(), source.emissive_factor());
-        let mut mode = match source.alpha_mode() {
-            gltf::material::AlphaMode::Opaque => AlphaMode::Opaque,
-            gltf::material::AlphaMode::Mask => AlphaMode::Cut(source.alpha_cutoff().unwrap_or(0.5)),
-            gltf::material::AlphaMode::Blend => AlphaMode::Blend,
-        };
-        if let Some(transmission) =
-            source.transmission().map(|glass| glass.transmission_factor()).filter(|&factor| factor > 0.0)
-        {
-            (mode, alpha) = (AlphaMode::Blend, alpha * (1.0 - CLEAREST_GLASS * transmission.min(1.0)));
+        let (file, default) = (self.file, JsonMaterial::default());
+        let source = index.map_or(Ok(&default), |index| find(&file.root.materials, "material", index))?;
+        let (name, (uv_sets, has_more_sets)) =
+            (label("material", index.unwrap_or_default(), &source.name), uv_sets(source));
+        if has_more_sets {
+            file.warn(format!("{name} reads more than two sets of texture coordinates, and gets two"));
         }
+        let material = self.read(source, uv_sets).map_err(|why| format!("{name}: {why}"))?;
+        let made = MaterialUse { place: self.materials.len(), uv_sets, normal_map: material.normal_map };
+        self.materials.push(material);
+        Ok(*self.uses.entry(index).or_insert(made))
+    }
+
+    fn read(&mut self, source: &JsonMaterial, sets: [u32; 2]) -> Result<ModelMaterial, String> {
+        let JsonMaterial { pbr_metallic_roughness: pbr, normal_texture, occlusion_texture, extensions, .. } = source;
+        let clearness = CLEAREST_GLASS * extensions.glass.transmission_factor.clamp(0.0, 1.0);
+        if extensions.glass.transmission_texture.is_some() {
+            self.file.warn("the transmissionTexture of glass is left out");
+        }
+        let mode = match source.alpha_mode.as_deref() {
+            _ if clearness > 0.0 => AlphaMode::Blend,
+            Some("OPAQUE") | None => AlphaMode::Opaque,
+            Some("MASK") => AlphaMode::Cut(source.alpha_cutoff),
+            Some("BLEND") => AlphaMode::Blend,
+            Some(other) => return Err(format!("{other:?} is not an alpha mode")),
+        };
+        let base_role = if mode == AlphaMode::Opaque { MapRole::Color } else { MapRole::Cutout };
+        let ([red, green, blue, alpha], [glow_red, glow_green, glow_blue]) =
+            (pbr.base_color_factor, source.emissive_factor);
         let data = MaterialData {
-            base_map: map(pbr.base_color_texture().map(Reference::of), ColorSpace::Srgb)?,
-            metallic_roughness_map: map(pbr.metallic_roughness_texture().map(Reference::of), ColorSpace::Linear)?,
-            normal_map: map(
-                normal.as_ref().map(|it| Reference::new(it.texture(), it.tex_coord(), it.extension_value(TRANSFORM))),
-                ColorSpace::Linear,
-            )?,
-            occlusion_map: map(
-                occlusion
-                    .as_ref()
-                    .map(|it| Reference::new(it.texture(), it.tex_coord(), it.extension_value(TRANSFORM))),
-                ColorSpace::Linear,
-            )?,
-            emissive_map: map(source.emissive_texture().map(Reference::of), ColorSpace::Srgb)?,
-            normal_scale: normal.map_or(1.0, |normal| normal.scale()),
-            occlusion_strength: occlusion.map_or(1.0, |occlusion| occlusion.strength()),
+            normal_scale: normal_texture.as_ref().map_or(1.0, |map| map.scale),
+            occlusion_strength: occlusion_texture.as_ref().map_or(1.0, |map| map.strength),
             ..MaterialData::new(Color::linear(red, green, blue, alpha))
         };
         let data = data
-            .finish(pbr.metallic_factor(), pbr.roughness_factor())
-            .unlit(source.unlit())
+            .finish(pbr.metallic_factor, pbr.roughness_factor)
+            .emissive(Color::linear(glow_red, glow_green, glow_blue, 1.0), extensions.glow.emissive_strength)
+            .unlit(extensions.unlit.is_some())
             .alpha(mode)
-            .double_sided(source.double_sided());
-        let data = data
-            .emissive(Color::linear(glow_red, glow_green, glow_blue, 1.0), source.emissive_strength().unwrap_or(1.0));
-        let material = resources.create_material(&data)?;
-        model.materials.push(material);
-        Ok(*self.materials.entry(source.index()).or_insert(material))
+            .double_sided(source.double_sided);
+        let mut material = ModelMaterial {
+            normal_map: self.map(normal_texture, sets, MapRole::Data)?,
+            occlusion_map: self.map(occlusion_texture, sets, MapRole::Data)?,
+            emissive_map: self.map(&source.emissive_texture, sets, MapRole::Color)?,
+            ..ModelMaterial::new(&source.name, data)
+        };
+        if let Some(glossy) = &extensions.glossy {
+            self.convert(glossy, sets, base_role, &mut material)?;
+        } else {
+            material.base_map = self.map(&pbr.base_color_texture, sets, base_role)?;
+            material.metallic_roughness_map = self.map(&pbr.metallic_roughness_texture, sets, MapRole::Data)?;
+        }
+        let color = &mut material.data.base_color;
+        *color = color.with_alpha(color.alpha() * (1.0 - clearness));
+        Ok(material)
     }
 
-    fn map(
+    fn map(&mut self, map: &Option<JsonMap>, sets: [u32; 2], role: MapRole) -> Result<Option<ModelMap>, String> {
+        let Some(map) = map else { return Ok(None) };
+        let texture = self.textures.image_of(map)?.map(|image| self.textures.texture(image, role)).transpose()?;
+        Ok(texture.map(|texture| mapped(texture, map, sets)))
+    }
+
+    /// Gives `material` the base colour and the finish that look like `source`.
+    fn convert(
         &mut self,
-        resources: &mut Resources,
-        model: &mut Model,
-        reference: &Reference<'_>,
-        space: ColorSpace,
-    ) -> Result<TextureMap, Fault> {
-        let (image, sampler) = (reference.texture.source(), reference.texture.sampler());
-        let key = (image.index(), sampler.index(), space);
-        if !self.textures.contains_key(&key) {
-            let file = self.file.image_file(image.index())?;
-            let mipmaps = !matches!(sampler.min_filter(), Some(MinFilter::Nearest | MinFilter::Linear));
-            let decode = || -> Result<_, Fault> {
-                let (extent, pixels) = self.file.decode_image(image.index(), &file)?;
-                Ok(TextureData::new(extent, pixels).name(image.name().unwrap_or("glTF texture")))
-            };
-            let id = crate::assets::FileId::of(&file);
-            let known = resources.inline_loader().knows(id, space, mipmaps, true);
-            let data = if known { TextureData::known(id) } else { decode()?.file(id) };
-            let texture =
-                resources.create_texture(&data.color_space(space).mipmaps(mipmaps).sampler(sampling(&sampler)))?;
-            model.textures.push(texture);
-            self.textures.insert(key, texture);
+        source: &JsonGlossy,
+        sets: [u32; 2],
+        base_role: MapRole,
+        material: &mut ModelMaterial,
+    ) -> Result<(), String> {
+        let specular = Vec3::from(source.specular_factor).extend(source.glossiness_factor);
+        let factors = Glossy { diffuse: source.diffuse_factor.into(), specular };
+        let data = &mut material.data;
+        (data.base_color, data.metallic, data.roughness) = factors.convert();
+        let [diffuse, specular] = [&source.diffuse_texture, &source.specular_glossiness_texture].map(|map| {
+            let map = map.as_ref()?;
+            self.textures.image_of(map).transpose().map(|image| image.map(|image| (image, mapped(0, map, sets))))
+        });
+        let (diffuse, specular) = (diffuse.transpose()?, specular.transpose()?);
+        // A diffuse map then only scales the base colour.
+        let is_plain = specular.is_none() && factors.is_dielectric();
+        let Some((image, mapping)) = specular.or(diffuse).filter(|_| !is_plain) else {
+            material.base_map = self.map(&source.diffuse_texture, sets, base_role)?;
+            return Ok(());
+        };
+        let aligned = diffuse.filter(|&(_, theirs)| theirs == mapping);
+        let pixels = |map: Option<(_, ModelMap)>| map.map(|(image, _)| self.textures.pixels(image)).transpose();
+        let [base, finish] = factors.bake(pixels(aligned)?.as_ref(), pixels(specular)?.as_ref());
+        material.metallic_roughness_map =
+            Some(ModelMap { texture: self.textures.derived(finish, image, MapRole::Data), ..mapping });
+        (data.metallic, data.roughness) = (1.0, 1.0);
+        if aligned.is_none() && diffuse.is_some() {
+            self.file.warn("a specular map that is laid out unlike its diffuse map does not tint the reflections");
+            let [red, green, blue, alpha] = source.diffuse_factor;
+            data.base_color = Color::linear(red, green, blue, alpha);
+            material.base_map = self.map(&source.diffuse_texture, sets, base_role)?;
+        } else {
+            let texture = self.textures.derived(base, aligned.map_or(image, |(image, _)| image), base_role);
+            (data.base_color, material.base_map) = (Color::WHITE, Some(ModelMap { texture, ..mapping }));
         }
-        let transform = reference.transform.as_ref();
-        Ok(TextureMap {
-            texture: self.textures[&key],
-            second_uvs: transform.and_then(|transform| transform.tex_coord).unwrap_or(reference.coordinates) == 1,
-            // glTF's angle is counter-clockwise on a picture whose v runs down.
-            transform: transform.map_or(Affine2::IDENTITY, |it| {
-                Affine2::from_scale_angle_translation(Vec2::from(it.scale.0), -it.rotation.0, Vec2::from(it.offset.0))
-            }),
-        })
+        Ok(())
     }
 }
 
-fn sampling(sampler: &gltf::texture::Sampler<'_>) -> Sampler {
-    let filter = |nearest| if nearest { Filter::Nearest } else { Filter::Linear };
-    let blocky = matches!(sampler.min_filter(), Some(MinFilter::Nearest | MinFilter::NearestMipmapNearest));
-    let [across, down] = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
-        WrappingMode::Repeat => Wrap::Repeat,
-        WrappingMode::MirroredRepeat => Wrap::Mirror,
-        WrappingMode::ClampToEdge => Wrap::Clamp,
-    });
-    Sampler::default()
-        .filter(filter(sampler.mag_filter() == Some(MagFilter::Nearest)), filter(blocky))
-        .wrap(across, down)
+fn uv_set(map: &JsonMap) -> u32 {
+    map.extensions.transform.tex_coord.unwrap_or(map.tex_coord)
+}
+
+/// The two sets that a material's maps read, and whether they read more. Sets 0 and 1 stay where they are.
+fn uv_sets(material: &JsonMaterial) -> ([u32; 2], bool) {
+    let pbr = &material.pbr_metallic_roughness;
+    let [base, finish] = material
+        .extensions
+        .glossy
+        .as_ref()
+        .map_or([&pbr.base_color_texture, &pbr.metallic_roughness_texture], |glossy| {
+            [&glossy.diffuse_texture, &glossy.specular_glossiness_texture]
+        });
+    let mut used = Vec::new();
+    for map in [base, &material.normal_texture, finish, &material.emissive_texture, &material.occlusion_texture] {
+        used.extend(map.as_ref().map(uv_set).filter(|set| !used.contains(set)));
+    }
+    let kept = &used[..used.len().min(2)];
+    let mut others = kept.iter().copied().filter(|&set| set > 1);
+    ([0, 1].map(|slot| if kept.contains(&slot) { slot } else { others.next().unwrap_or(slot) }), used.len() > 2)
+}
+
+fn mapped(texture: usize, map: &JsonMap, sets: [u32; 2]) -> ModelMap {
+    let given = &map.extensions.transform;
+    // glTF's angle is counter-clockwise on a picture whose v runs down.
+    let transform = Affine2::from_scale_angle_translation(given.scale.into(), -given.rotation, given.offset.into());
+    ModelMap { texture, second_uvs: uv_set(map) == sets[1], transform }
 }

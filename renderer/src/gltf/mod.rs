@@ -1,159 +1,112 @@
 //! glTF 2.0 and GLB models.
 
 mod accessor;
+mod clips;
+mod container;
+mod draco;
 mod files;
+mod fittings;
+mod glossiness;
+mod json;
 mod materials;
+mod meshopt;
+mod nodes;
 mod primitive;
+mod tangents;
+mod textures;
 
 use std::path::Path;
 
-use glam::{Affine3A, Mat4};
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Material, Mesh, Texture};
-use crate::bounds::Bounds;
+use self::files::File;
+use self::json::{find, label};
+use self::materials::MaterialReader;
+use self::textures::IsKnown;
 use crate::error::{Error, Result};
 use crate::resources::Resources;
-use crate::scene::{Object, World};
+use crate::scene::model::{Model, ModelData, ModelMesh, Node};
 
-/// Why a file cannot be loaded: a fault of its own, or of the device.
-enum Fault {
-    File(String),
-    Device(Error),
-}
-
-impl From<String> for Fault {
-    fn from(why: String) -> Self {
-        Self::File(why)
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        if matches!(error, Error::Invalid { .. } | Error::Limit { .. }) {
-            Self::File(error.to_string())
-        } else {
-            Self::Device(error)
-        }
-    }
-}
-
-/// The default scene of a glTF file, on the device.
-#[derive(Debug, Default)]
-pub struct Model {
-    parts: Vec<(Mesh, Material, Affine3A)>,
-    bounds: Option<Bounds>,
-    meshes: Vec<Mesh>,
-    materials: Vec<Material>,
-    textures: Vec<Texture>,
-}
-
-impl Model {
-    /// An object for each of its parts. Give them all the same transform and add them to a world; if they travel, they
-    /// pass a portal as one body.
-    pub fn objects(&self) -> impl Iterator<Item = Object> {
-        let part = |&(mesh, material, placed)| Object {
-            part: Some(Box::new((placed, self.bounds()))),
-            ..Object::new(mesh).material(material)
-        };
-        self.parts.iter().map(part)
-    }
-
-    /// The box around it.
-    pub fn bounds(&self) -> Bounds {
-        self.bounds.unwrap_or(Bounds::EMPTY)
+impl ModelData {
+    /// Reads the default scene of a `.gltf` or `.glb` file, and decodes its pictures. This needs no device, and may be
+    /// done on any thread. Whatever is left out is named in [`Self::warnings`].
+    pub fn read_gltf(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let data = read(path, &|_, _, _, _| false)?;
+        data.check().map_err(|error| blame(path, error))?;
+        Ok(data)
     }
 }
 
 impl Resources {
-    /// Loads a `.gltf` or `.glb` file, with PNG and JPEG textures.
-    ///
-    /// Skinned and morphed meshes are drawn undeformed, and points and lines are left out; one warning through `log`
-    /// says so. Glass with `KHR_materials_transmission` is drawn blended.
+    /// Loads the default scene of a `.gltf` or `.glb` file. Whatever is left out is named in one warning through `log`.
     pub fn load_gltf(&mut self, path: impl AsRef<Path>) -> Result<Model> {
-        let (path, mut model) = (path.as_ref(), Model::default());
-        let Err(fault) = load(self, path, &mut model) else { return Ok(model) };
-        self.destroy_model(model)?;
-        Err(match fault {
-            Fault::File(why) => Error::File { path: path.into(), why },
-            Fault::Device(error) => error,
-        })
-    }
-
-    /// Frees a model's meshes, materials and textures once the frames that use them are complete.
-    pub fn destroy_model(&mut self, model: Model) -> Result<()> {
-        model.meshes.into_iter().try_for_each(|mesh| self.destroy_mesh(mesh))?;
-        model.materials.into_iter().try_for_each(|material| self.destroy_material(material))?;
-        model.textures.into_iter().try_for_each(|texture| self.destroy_texture(texture))
+        let (path, loader) = (path.as_ref(), self.inline_loader());
+        let data = read(path, &|file, space, mipmaps, coverage| loader.knows(file, space, mipmaps, coverage))?;
+        let model = self.create_model(&data).map_err(|error| blame(path, error))?;
+        if !data.warnings.is_empty() {
+            log::warn!("{}: {}", path.display(), data.warnings.join("; "));
+        }
+        Ok(model)
     }
 }
 
-fn load(resources: &mut Resources, path: &Path, model: &mut Model) -> Result<(), Fault> {
-    let file = files::File::open(path)?;
-    let mut materials = materials::Loader::new(&file);
-    let (mut loaded, mut left_out) = (FxHashMap::default(), [false; 3]);
-    for (node, placed) in place_nodes(&file.document)? {
-        let Some(mesh) = node.mesh() else { continue };
-        for primitive in mesh.primitives() {
-            let key = (mesh.index(), primitive.index());
-            if let std::collections::hash_map::Entry::Vacant(slot) = loaded.entry(key) {
-                let data =
-                    primitive::read(&file, &mesh, &primitive).map_err(|why| format!("mesh {}: {why}", mesh.index()))?;
-                let created = data.map(|data| resources.create_mesh(&data)).transpose()?;
-                model.meshes.extend(*slot.insert(created));
+/// Names the file, unless the fault is the device's.
+fn blame(path: &Path, error: Error) -> Error {
+    match error {
+        Error::Invalid { .. } | Error::Limit { .. } => Error::File { path: path.into(), why: error.to_string() },
+        _ => error,
+    }
+}
+
+fn read(path: &Path, is_known: IsKnown<'_>) -> Result<ModelData> {
+    File::open(path).and_then(|file| assemble(&file, is_known)).map_err(|why| Error::File { path: path.into(), why })
+}
+
+/// The model takes the meshes, skins and materials that its scene uses, in the order in which they are first used.
+fn assemble(file: &File, is_known: IsKnown<'_>) -> Result<ModelData, String> {
+    let (tree, mut materials) = (nodes::NodeTree::new(&file.root)?, MaterialReader::new(file, is_known));
+    let (mut data, mut meshes, mut skins) = (ModelData::default(), FxHashMap::default(), FxHashMap::default());
+    for &index in &tree.order {
+        let source = &file.root.nodes[index];
+        let mut node = tree.node(index, source)?;
+        let mut furnish = |node: &mut Node| {
+            if let Some(index) = source.mesh {
+                let mesh = find(&file.root.meshes, "mesh", index)?;
+                node.mesh = Some(once(&mut meshes, index, &mut data.meshes, || {
+                    let primitives = mesh.primitives.iter().map(|it| primitive::read(file, mesh, it, &mut materials));
+                    let primitives = primitives.filter_map(Result::transpose).collect::<Result<_, _>>();
+                    let name = label("mesh", index, &mesh.name);
+                    Ok(ModelMesh::new(&mesh.name, primitives.map_err(|why| format!("{name}: {why}"))?))
+                })?);
+                let weights = source.weights.as_ref().unwrap_or(&mesh.weights);
+                file.spend(weights.len(), size_of::<f32>())?;
+                (node.morph_weights, node.instances) = (weights.clone(), nodes::instances(file, source)?);
+                let skin = |index| once(&mut skins, index, &mut data.skins, || nodes::skin(file, &tree, index));
+                node.skin = source.skin.map(skin).transpose()?;
             }
-            let findings = [node.skin().is_some(), primitive.morph_targets().len() > 0, loaded[&key].is_none()];
-            left_out = [0, 1, 2].map(|kind| left_out[kind] || findings[kind]);
-            let Some(mesh) = loaded[&key] else { continue };
-            crate::error::check_limit("the number of parts in a model", model.parts.len() + 1, World::MAX_OBJECTS)?;
-            let material = materials.material(resources, model, &primitive.material())?;
-            model.bounds = Some(model.bounds().union(resources.mesh_bounds(mesh)?.transformed(placed)));
-            model.parts.push((mesh, material, placed));
+            fittings::fit(file, source, node)
+        };
+        if tree.is_shown[index] {
+            furnish(&mut node).map_err(|why| format!("{}: {why}", label("node", index, &source.name)))?;
         }
+        data.nodes.push(node);
     }
-    let notes = ["skinned meshes are drawn undeformed", "morph targets are ignored", "points and lines are left out"];
-    let notes: Vec<_> = notes.into_iter().zip(left_out).filter_map(|(note, applies)| applies.then_some(note)).collect();
-    if !notes.is_empty() {
-        log::warn!("{}: {}", path.display(), notes.join("; "));
-    }
-    Ok(())
+    data.clips = clips::read(file, &tree, &data)?;
+    (data.materials, data.textures) = materials.finish();
+    data.warnings = file.take_warnings();
+    Ok(data)
 }
 
-/// Every node of the default scene, with its transform to the model's coordinates.
-fn place_nodes(document: &gltf::Document) -> Result<Vec<(gltf::Node<'_>, Affine3A)>, String> {
-    let mut has_parent = vec![false; document.nodes().len()];
-    for child in document.nodes().flat_map(|node| node.children()) {
-        if std::mem::replace(&mut has_parent[child.index()], true) {
-            return Err(format!("node {} has two parents, so the node tree is cyclic or shared", child.index()));
-        }
+/// The place in `list` of what the file calls `index`, which is made on first use.
+fn once<T>(
+    places: &mut FxHashMap<usize, usize>,
+    index: usize,
+    list: &mut Vec<T>,
+    make: impl FnOnce() -> Result<T, String>,
+) -> Result<usize, String> {
+    if !places.contains_key(&index) {
+        list.push(make()?);
     }
-    // With one parent each, the nodes that no root leads to are those on or under a cycle.
-    let mut transforms = vec![None; has_parent.len()];
-    let mut waiting: Vec<_> =
-        document.nodes().filter(|node| !has_parent[node.index()]).map(|node| (node, Affine3A::IDENTITY)).collect();
-    while let Some((node, parent)) = waiting.pop() {
-        let placed = parent * Affine3A::from_mat4(Mat4::from_cols_array_2d(&node.transform().matrix()));
-        transforms[node.index()] = Some(placed);
-        waiting.extend(node.children().map(|child| (child, placed)));
-    }
-    let checked = transforms.into_iter().enumerate().map(|(index, placed)| match placed {
-        Some(placed) if placed.is_finite() => Ok(placed),
-        Some(_) => Err(format!("node {index} has a transform that is not finite")),
-        None => Err(format!("the node tree is cyclic at node {index}")),
-    });
-    let transforms = checked.collect::<Result<Vec<_>, _>>()?;
-    let mut waiting: Vec<_> = match document.default_scene().or_else(|| document.scenes().next()) {
-        Some(scene) => scene.nodes().collect(),
-        None => document.nodes().filter(|node| !has_parent[node.index()]).collect(),
-    };
-    let (mut shown, mut seen) = (Vec::new(), vec![false; transforms.len()]);
-    waiting.reverse();
-    while let Some(node) = waiting.pop() {
-        if !std::mem::replace(&mut seen[node.index()], true) {
-            waiting.extend(node.children());
-            let placed = transforms[node.index()];
-            shown.push((node, placed));
-        }
-    }
-    Ok(shown)
+    Ok(*places.entry(index).or_insert(list.len() - 1))
 }

@@ -2,10 +2,12 @@
 
 mod assets;
 mod fog;
+mod model;
 mod pick;
 
 use std::sync::Mutex;
 
+pub use self::model::LoadedModel;
 use crate::assets::Assets;
 use crate::assets::fog::Fogs;
 use crate::error::Result;

@@ -8,6 +8,7 @@ pub(crate) mod fog_bands;
 mod frame;
 mod lamp;
 mod light;
+pub(crate) mod model;
 mod object;
 mod outline;
 mod portal;

@@ -1,10 +1,13 @@
-//! The world: objects, portals, canvases and lights, kept from frame to frame.
+//! The world: objects, models, portals, canvases and lights, kept from frame to frame.
+
+mod models;
 
 use std::collections::VecDeque;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+use self::models::WorldModels;
 use super::portal::PlacedPortal;
 use super::{
     Face, Lamp, LampId, Lighting, Link, Object, ObjectId, Passage, Portal, PortalId, Pose, Space, Sun, WorldCanvas,
@@ -54,6 +57,7 @@ pub struct World {
     pub(crate) journal: Journal,
     portals: Store<PortalId, PlacedPortal>,
     lamps: Store<LampId, Lamp>,
+    models: WorldModels,
     lighting: FxHashMap<Space, Lighting>,
     default_lighting: Lighting,
 }

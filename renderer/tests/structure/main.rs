@@ -15,7 +15,7 @@ const FLOORS: [(&str, &[&str]); 8] = [
     ("plans", &["plan", "ui::plan"]),
     ("passes", &["pass", "ui::pass"]),
     ("frame", &["options", "renderer", "resources"]),
-    ("hosts", &["fog", "gltf", "host", "profile", "standalone", "svg", "ui::egui_038"]),
+    ("hosts", &["fog", "gltf", "host", "model", "profile", "standalone", "svg", "ui::egui_038"]),
 ];
 
 /// The modules that call the device.

@@ -8,9 +8,14 @@ mod culling;
 mod first_person;
 #[cfg(feature = "gltf")]
 mod gltf;
+#[cfg(feature = "gltf")]
+mod gltf_compressed;
+#[cfg(feature = "gltf")]
+mod gltf_exports;
 mod lamps;
 mod light_caster;
 mod lighting;
+mod models;
 mod occlusion;
 mod portals;
 mod profiling;
