@@ -5,6 +5,8 @@
 mod portals {}
 #[doc = include_str!("objects.md")]
 mod objects {}
+#[doc = include_str!("models.md")]
+mod models {}
 #[doc = include_str!("light.md")]
 mod light {}
 #[doc = include_str!("masks.md")]

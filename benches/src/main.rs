@@ -1,5 +1,6 @@
 //! Runs the benchmarks that need no wgpu. `scripts/bench` runs these and the peers'.
 
+mod animation;
 mod blur;
 mod levels;
 mod masks;
@@ -19,6 +20,7 @@ use embrasure_benches::Table;
 enum Suite {
     Levels,
     Portals,
+    Animation,
     Masks,
     Blur,
     Sight,
@@ -35,6 +37,9 @@ struct Settings {
     /// A MovingAI map for the sight suite, in place of the generated ones; may be repeated
     #[arg(long = "map", value_name = "FILE")]
     maps: Vec<PathBuf>,
+    /// A glTF file for the animation suite, in place of the generated figure; it plays its first clip
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     /// The seed of the generated levels
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -61,6 +66,7 @@ type Run = fn(&Settings, &mut Table) -> anyhow::Result<()>;
 const SUITES: &[(Suite, Run)] = &[
     (Suite::Levels, levels::run),
     (Suite::Portals, portals::run),
+    (Suite::Animation, animation::run),
     (Suite::Masks, masks::run),
     (Suite::Blur, blur::run),
     (Suite::Sight, sight::run),

@@ -6,6 +6,7 @@
 
 pub mod app;
 pub mod cli;
+pub mod figure;
 #[cfg(any(feature = "command", feature = "fog"))]
 mod input;
 pub mod interrupt;

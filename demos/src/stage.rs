@@ -1,14 +1,18 @@
 //! A scene, a model or an SVG, loaded and ready to draw.
 
+mod playing;
+mod studio;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use embrasure::fog::{FogMode, FogOverlay};
-use embrasure::glam::Vec3;
 use embrasure::{
-    Camera, Canvas, Color, Extent, Frame, Lighting, Material, Mesh, Model, PortalLimits, Resources, Space, Sun, World,
+    Camera, Canvas, Color, Extent, Frame, Haze, Material, Mesh, Model, Panorama, PortalLimits, Resources, ToneCurve,
+    World,
 };
 
+pub(crate) use self::playing::Playing;
 use crate::cli::DEFAULT_SIZE;
 use crate::scene::{self, SceneFile};
 
@@ -57,34 +61,42 @@ pub struct Stage {
     pub canvas: Option<Canvas>,
     /// When portals stay closed.
     pub limits: PortalLimits,
-    /// The sky.
+    /// What shows where there is no sky.
     pub background: Color,
     /// Whether what is hidden is left out.
     pub occlusion: bool,
+    pub(crate) haze: Option<Haze>,
+    pub(crate) tone_curve: ToneCurve,
+    pub(crate) exposure: f32,
     pub(crate) fogs: Vec<FogOverlay>,
     pub(crate) reserved_stencil_bits: u8,
     pub(crate) meshes: Vec<Mesh>,
     pub(crate) materials: Vec<Material>,
+    pub(crate) panoramas: Vec<Panorama>,
     pub(crate) models: Vec<Model>,
+    pub(crate) playing: Vec<Playing>,
 }
 
 impl Stage {
     /// Loads a document for a picture of `size`. On an error nothing is left on the device.
     pub fn load(document: &Document, size: Extent, fog_mode: FogMode, resources: &mut Resources) -> Result<Self> {
-        let (camera, world, canvas, limits, fogs, reserved_stencil_bits, meshes, materials, models) =
-            Default::default();
         let mut stage = Self {
-            camera,
-            world,
-            canvas,
-            limits,
+            camera: None,
+            world: World::new(),
+            canvas: None,
+            limits: PortalLimits::default(),
             background: Color::WHITE,
             occlusion: true,
-            fogs,
-            reserved_stencil_bits,
-            meshes,
-            materials,
-            models,
+            haze: None,
+            tone_curve: ToneCurve::Clip,
+            exposure: 0.0,
+            fogs: Vec::new(),
+            reserved_stencil_bits: 0,
+            meshes: Vec::new(),
+            materials: Vec::new(),
+            panoramas: Vec::new(),
+            models: Vec::new(),
+            playing: Vec::new(),
         };
         let loaded = match document {
             Document::Scene(scene) => scene::build(scene, &mut stage, resources),
@@ -98,38 +110,17 @@ impl Stage {
         }
     }
 
-    /// Frames a model from its +Z side, a little from above and from the right so that its depth shows.
-    fn show_model(&mut self, path: &Path, size: Extent, resources: &mut Resources) -> Result<()> {
-        const FOV_Y: f32 = 0.6;
-        const MARGIN: f32 = 1.1;
-        let model = resources.load_gltf(path)?;
-        model.objects().for_each(|object| _ = self.world.add(object));
-        let bounds = Some(model.bounds()).filter(|bounds| bounds.size().max_element() > 0.0);
-        self.models.push(model);
-        let (center, half) = bounds.map_or((Vec3::ZERO, Vec3::ONE), |bounds| (bounds.center(), bounds.size() / 2.0));
-        let camera = Camera::perspective(FOV_Y).look_at(Vec3::new(0.35, 0.33, 1.0), Vec3::ZERO, Vec3::Y);
-        let turn = camera.pose().rotation;
-        let slopes = size.as_vec2() / size.height as f32 * (FOV_Y / 2.0).tan() / MARGIN;
-        let corners = (0..8).map(|corner| {
-            turn.inverse() * (half * Vec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })))
-        });
-        let distance =
-            corners.map(|corner| corner.z + (corner.truncate().abs() / slopes).max_element()).fold(0.0, f32::max);
-        self.camera = Some(camera.look_at(center + turn * Vec3::Z * distance, center, Vec3::Y).near(distance / 100.0));
-        self.background = Color::hex(0x3a4350);
-        let sun = Sun::new(Vec3::new(0.35, -0.55, -0.75)).color(Color::WHITE, 0.65);
-        Ok(self.world.set_lighting(Space::default(), Lighting::default().ambient(Color::WHITE, 0.55).sun(sun))?)
-    }
-
     /// The frame, without the canvas.
     pub fn world_frame(&self) -> Frame<'_> {
         let frame = self.camera.map_or_else(Frame::default, |camera| Frame::new(camera).world(&self.world));
         let frame = frame
             .background(self.background)
+            .tone_curve(self.tone_curve)
+            .exposure(self.exposure)
             .occlusion(self.occlusion)
             .portal_limits(self.limits)
             .reserve_stencil_bits(self.reserved_stencil_bits);
-        frame.fogs(&self.fogs)
+        self.haze.map_or(frame, |haze| frame.haze(haze)).fogs(&self.fogs)
     }
 
     /// The whole frame.
@@ -141,6 +132,7 @@ impl Stage {
     pub fn destroy(self, resources: &mut Resources) -> Result<()> {
         self.meshes.into_iter().try_for_each(|mesh| resources.destroy_mesh(mesh))?;
         self.materials.into_iter().try_for_each(|material| resources.destroy_material(material))?;
+        self.panoramas.into_iter().try_for_each(|panorama| resources.destroy_panorama(panorama))?;
         self.models.into_iter().try_for_each(|model| resources.destroy_model(model))?;
         Ok(self.fogs.into_iter().try_for_each(|fog| resources.destroy_fog(fog.fog()))?)
     }

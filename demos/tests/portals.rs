@@ -2,6 +2,8 @@
 
 use std::process::{Command, Output};
 
+use embrasure::Color;
+use embrasure::glam::Vec3;
 use image::RgbImage;
 
 const ORANGE_RIM: [u8; 3] = [0xff, 0x8a, 0x1e];
@@ -21,8 +23,19 @@ fn screenshot(flags: &[&str]) -> RgbImage {
     picture.unwrap()
 }
 
+/// How the demo's exposure and tone curve, Khronos PBR Neutral, show an unlit colour.
+fn toned([red, green, blue]: [u8; 3]) -> [u8; 4] {
+    let light = Color::rgba8(red, green, blue, 255).to_linear().truncate() * 0.4f32.exp2();
+    let least = light.min_element().min(0.08);
+    let light = light - (least - 6.25 * least * least);
+    let peak = light.max_element();
+    let new_peak = if peak < 0.76 { peak } else { 1.0 - 0.24 * 0.24 / (peak - 0.52) };
+    let shown = (light * new_peak / peak).lerp(Vec3::splat(new_peak), 1.0 - 1.0 / (0.15 * (peak - new_peak) + 1.0));
+    Color::linear(shown.x, shown.y, shown.z, 1.0).to_rgba8()
+}
+
 fn is_near(color: [u8; 3], wanted: [u8; 3]) -> bool {
-    color.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 12)
+    color.iter().zip(toned(wanted)).all(|(a, b)| a.abs_diff(b) <= 12)
 }
 
 /// How many separate stretches of one colour lie along a line of pixels.
@@ -89,8 +102,18 @@ fn the_sun_reaches_the_vaults_floor_only_through_a_portal() {
 }
 
 #[test]
-fn fog_over_the_screen_is_refused_while_a_portal_is_open() {
-    let (Output { status, stderr, .. }, picture) = run(&["--fog-mode", "screen"]);
-    let message = String::from_utf8_lossy(&stderr);
-    assert!(status.code() == Some(1) && message.contains("portal") && picture.is_none(), "{message}");
+fn a_figure_walks_into_the_tunnel_and_dwindles_there() {
+    let coat = |frames| {
+        let picture = screenshot(&["--place", "tunnel", "--frames", frames]);
+        let doorway = image::imageops::crop_imm(&picture, 500, 280, 110, 100).to_image();
+        doorway.pixels().filter(|&&image::Rgb([red, green, blue])| red < 60 && green > 70 && green >= blue).count()
+    };
+    let [near, far] = ["1", "90"].map(coat);
+    assert!(near > 1000 && far > 100 && far < near * 3 / 4, "{near} pixels became {far}");
+}
+
+#[test]
+fn fog_over_the_screen_leaves_the_portals_open() {
+    let picture = screenshot(&["--fog-mode", "screen", "--depth", "2"]);
+    assert_eq!(stretches(&picture, (0..250).map(|y| (465, y)), ORANGE_RIM), 3);
 }

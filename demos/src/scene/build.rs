@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use embrasure::glam::{Affine3A, Vec2};
 use embrasure::{
-    Camera, Color, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, Portal, PortalLimits, Pose,
-    Resources, ShownIn, Space, World,
+    AlphaMode, Billboard, Camera, Color, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, Panorama,
+    PlacedModel, Portal, PortalLimits, Pose, Resources, ShownIn, Sky, Space, World,
 };
 
-use super::{CameraEntry, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui};
-use crate::stage::Stage;
+use super::air::{SkyEntry, read_panorama};
+use super::{
+    BillboardEntry, CameraEntry, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui,
+};
+use crate::stage::{Playing, Stage};
 
 /// The sides of a sphere or a cylinder.
 const SEGMENTS: u32 = 48;
@@ -22,8 +25,9 @@ struct Builder<'a> {
     resources: &'a mut Resources,
     spaces: HashMap<Option<&'a str>, Space>,
     shapes: HashMap<ObjectShape, Mesh>,
-    /// By the bits of metallic and roughness, and the emissive colour.
-    finishes: HashMap<([u32; 2], [u8; 4]), Material>,
+    /// By the bits of metallic and roughness, the emissive colour, and whether it is additive.
+    finishes: HashMap<([u32; 2], [u8; 4], bool), Material>,
+    panoramas: HashMap<&'a Path, Panorama>,
     /// Places in the stage's models.
     models: HashMap<&'a Path, usize>,
 }
@@ -38,12 +42,13 @@ pub(crate) fn build(scene: &SceneFile, stage: &mut Stage, resources: &mut Resour
         .min_pixels(limits.min_pixels)
         .fade(byte(limits.fade));
     stage.background = scene.background.0;
+    (stage.haze, stage.tone_curve, stage.exposure) =
+        (scene.haze.map(Into::into), scene.tone_curve.into(), scene.exposure);
     stage.canvas = (!scene.ui.is_empty()).then(|| ui::build_canvas(&scene.ui, &scene.source)).transpose()?;
     stage.reserved_stencil_bits = ui::reserved_stencil_bits(&scene.ui);
 
-    let (spaces, shapes, finishes, models) =
-        ([(None, Space::default())].into(), HashMap::new(), HashMap::new(), HashMap::new());
-    let mut builder = Builder { scene, stage, resources, spaces, shapes, finishes, models };
+    let (spaces, (shapes, finishes, panoramas, models)) = ([(None, Space::default())].into(), Default::default());
+    let mut builder = Builder { scene, stage, resources, spaces, shapes, finishes, panoramas, models };
     builder.stage.camera = scene.camera.as_ref().map(|entry| builder.camera(entry));
     builder.portals()?;
     builder.fog()?;
@@ -88,44 +93,64 @@ impl<'a> Builder<'a> {
 
     fn object(&mut self, place: usize, entry: &'a ObjectEntry) -> Result<()> {
         let source = &self.scene.source;
-        let parts: Vec<_> = match &entry.model {
-            Some(path) => self.model(path).map_err(|error| source.error(&format!("objects[{place}].model"), error))?,
+        let blame = |key: &str, error: anyhow::Error| source.error(&format!("objects[{place}]{key}"), error);
+        let model = entry.model.as_ref().map(|path| self.model(path)).transpose().map_err(|it| blame(".model", it))?;
+        let parts = match model {
+            Some(model) => self.stage.models[model].objects().collect(),
             None => {
-                vec![Object::new(self.shape(entry.shape.unwrap_or(ObjectShape::Box))?).material(self.finish(entry)?)]
+                let shape = self.shape(entry.shape.unwrap_or(ObjectShape::Box))?;
+                let object = Object::new(shape).material(self.finish(entry)?);
+                vec![match entry.billboard {
+                    Some(BillboardEntry::Facing) => object.billboard(Billboard::Facing),
+                    Some(BillboardEntry::Upright) => object.billboard(Billboard::Upright),
+                    None => object,
+                }]
             }
         };
         if self.stage.world.objects().size_hint().0 + parts.len() > World::MAX_OBJECTS {
-            let why = format!("with its models' parts, the scene passes the limit of {} objects", World::MAX_OBJECTS);
-            return Err(source.error(&format!("objects[{place}]"), why));
+            let limit = World::MAX_OBJECTS;
+            return Err(blame("", anyhow!("with its models' parts, the scene passes the limit of {limit} objects")));
         }
-        let (transform, space) = (Affine3A::from(pose(entry.position, entry.rotation)), self.space(&entry.space));
+        let transform = Affine3A::from(pose(entry.position, entry.rotation)) * Affine3A::from_scale(entry.scale.into());
+        let space = self.space(&entry.space);
         let shown_in = match entry.shown_in {
             ShownInEntry::All => ShownIn::All,
             ShownInEntry::Main => ShownIn::Main,
             ShownInEntry::Nested => ShownIn::Nested,
             ShownInEntry::Held => ShownIn::Held,
         };
-        for part in parts {
-            let object = part
-                .at(transform)
-                .stretched(entry.scale.into())
-                .in_space(space)
-                .color(entry.color.0)
-                .pivot(entry.pivot.into())
-                .unlit(entry.unlit);
-            self.stage.world.add(
-                object.travels(entry.travels).shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow),
-            );
+        // Objects and placed models have these builders in common.
+        macro_rules! dressed {
+            ($thing:expr) => {{
+                let placed = $thing.at(transform).in_space(space).pivot(entry.pivot.into()).travels(entry.travels);
+                let colored = placed.color(entry.color.0).unlit(entry.unlit);
+                colored.shown_in(shown_in).fog(entry.fog.into()).casts_shadow(entry.casts_shadow)
+            }};
         }
+        let Stage { models, world, playing, .. } = &mut *self.stage;
+        let Some(model) = model.filter(|_| entry.animation.is_some() || entry.lamps > 0.0) else {
+            parts.into_iter().for_each(|part| _ = world.add(dressed!(part)));
+            return Ok(());
+        };
+        let (mut placed, mut moment) = (dressed!(PlacedModel::new(&models[model])).lamps(entry.lamps), None);
+        if let Some(animation) = &entry.animation {
+            let clip = animation.clip.find(&models[model]).map_err(|error| blame(".animation.clip", error))?;
+            let played = &models[model].clips()[clip];
+            placed.posture.sample(played, animation.time)?;
+            moment = Some((clip, animation.time.clamp(0.0, played.duration()).into()));
+        }
+        let id = world.add_model(placed).map_err(|error| blame("", error.into()))?;
+        playing.extend(moment.map(|(clip, seconds)| Playing { id, model, clip, seconds }));
         Ok(())
     }
 
-    fn model(&mut self, path: &'a Path) -> embrasure::Result<Vec<Object>> {
+    /// Its place in the stage's models.
+    fn model(&mut self, path: &'a Path) -> Result<usize> {
         if !self.models.contains_key(path) {
             self.stage.models.push(self.resources.load_gltf(self.scene.source.resolve(path))?);
             self.models.insert(path, self.stage.models.len() - 1);
         }
-        Ok(self.stage.models[self.models[path]].objects().collect())
+        Ok(self.models[path])
     }
 
     fn shape(&mut self, shape: ObjectShape) -> Result<Mesh> {
@@ -135,6 +160,11 @@ impl<'a> Builder<'a> {
                 ObjectShape::Sphere => MeshData::sphere(SEGMENTS),
                 ObjectShape::Cylinder => MeshData::cylinder(SEGMENTS),
                 ObjectShape::Plane => MeshData::plane(),
+                ObjectShape::Quad => {
+                    let mut quad = MeshData::default();
+                    quad.append(&MeshData::plane(), Affine3A::from_rotation_x(std::f32::consts::FRAC_PI_2));
+                    quad
+                }
             })?;
             self.stage.meshes.push(mesh);
             self.shapes.insert(shape, mesh);
@@ -144,20 +174,36 @@ impl<'a> Builder<'a> {
 
     fn finish(&mut self, entry: &ObjectEntry) -> Result<Material> {
         let emissive = entry.emissive.map_or(Color::BLACK, |color| color.0);
-        let key = ([entry.metallic, entry.roughness].map(f32::to_bits), emissive.to_rgba8());
+        let key = ([entry.metallic, entry.roughness].map(f32::to_bits), emissive.to_rgba8(), entry.additive);
         if !self.finishes.contains_key(&key) {
-            let material = self.resources.create_material(
-                &MaterialData::default().finish(entry.metallic, entry.roughness).emissive(emissive, 1.0),
-            )?;
+            let data = MaterialData::default().finish(entry.metallic, entry.roughness).emissive(emissive, 1.0);
+            let alpha = if entry.additive { AlphaMode::Add } else { AlphaMode::Opaque };
+            let material = self.resources.create_material(&data.alpha(alpha))?;
             self.stage.materials.push(material);
             self.finishes.insert(key, material);
         }
         Ok(self.finishes[&key])
     }
 
-    /// Every space has the scene's sun and ambient light, and its own lamps.
+    fn sky(&mut self, key: &str, entry: &'a SkyEntry) -> Result<Sky> {
+        let (source, path) = (&self.scene.source, entry.panorama.as_deref());
+        if let Some(&known) = path.and_then(|path| self.panoramas.get(path)) {
+            return Ok(entry.sky(known));
+        }
+        let data = match entry.gradient {
+            Some(gradient) => Ok(gradient.into()),
+            None => read_panorama(&source.resolve(path.unwrap_or(Path::new("")))),
+        };
+        let panorama = data.and_then(|data| Ok(self.resources.create_panorama(&data)?));
+        let panorama = panorama.map_err(|error| source.error(&format!("{key}.panorama"), format_args!("{error:#}")))?;
+        self.stage.panoramas.push(panorama);
+        self.panoramas.extend(path.map(|path| (path, panorama)));
+        Ok(entry.sky(panorama))
+    }
+
+    /// Every space has the scene's sun and ambient light, and its own lamps and sky.
     fn lights(&mut self) -> Result<()> {
-        let SceneFile { lights, source, .. } = self.scene;
+        let SceneFile { lights, source, sky, skies, .. } = self.scene;
         for (key, entries, are_spots) in [("points", &lights.points, false), ("spots", &lights.spots, true)] {
             for (place, entry) in entries.iter().enumerate() {
                 let lamp = entry.lamp(self.space(&entry.space), are_spots);
@@ -167,10 +213,19 @@ impl<'a> Builder<'a> {
                     .map_err(|error| source.error(&format!("lights.{key}[{place}]"), error))?;
             }
         }
-        let mut spaces = self.spaces.values();
-        spaces
-            .try_for_each(|&space| self.stage.world.set_lighting(space, lights.lighting()))
-            .map_err(|error| source.error("lights", error))
+        if let Some(name) = skies.keys().find(|name| !self.spaces.contains_key(&Some(name.as_str()))) {
+            return Err(source.error(&format!("skies.{name}"), format_args!("nothing is in a space called {name:?}")));
+        }
+        let common = sky.as_ref().map(|entry| self.sky("sky", entry)).transpose()?;
+        for (name, space) in self.spaces.clone() {
+            let mut lighting = lights.lighting();
+            lighting.sky = match name.and_then(|name| skies.get_key_value(name)) {
+                Some((name, own)) => own.as_ref().map(|entry| self.sky(&format!("skies.{name}"), entry)).transpose()?,
+                None => common,
+            };
+            self.stage.world.set_lighting(space, lighting).map_err(|error| source.error("lights", error))?;
+        }
+        Ok(())
     }
 }
 
@@ -205,5 +260,5 @@ fn portal(entry: &PortalEntry) -> Portal {
     portal.fog = entry.fog.map_or(portal.fog, Into::into);
     portal.end_color = entry.end_color.map(|color| color.0);
     portal.rim = entry.rim.filter(|rim| rim.width > 0.0).map(|rim| (rim.width, rim.color.0));
-    portal
+    if let Some(tint) = entry.tint { portal.tint(tint.0) } else { portal }
 }

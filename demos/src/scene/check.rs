@@ -10,6 +10,7 @@ use embrasure::{Extent, PortalLimits};
 use super::{CameraEntry, ObjectEntry, PortalEntry, PortalLimitsEntry, SceneFile};
 
 const MAX_DEPTH: u32 = 255;
+const MAX_STOPS: f32 = 64.0;
 
 /// A broken rule, with its key relative to the entry being checked.
 pub(super) struct Fault {
@@ -61,6 +62,9 @@ fn check_all(scene: &SceneFile) -> Verdict {
     between("version", scene.version, super::VERSION, super::VERSION)?;
     scene.size.iter().try_for_each(|&side| between("size", side, 1, Extent::MAX_SIDE))?;
     inside("camera", scene.camera.as_ref().map_or(Ok(()), camera))?;
+    scene.skies().try_for_each(|(key, sky)| inside(key, sky.check()))?;
+    not_negative("haze.density", scene.haze.map(|haze| haze.density))?;
+    between("exposure", scene.exposure, -MAX_STOPS, MAX_STOPS)?;
     each("objects", &scene.objects, object)?;
     inside("lights", scene.lights.check())?;
     each("portals", &scene.portals, portal)?;
@@ -87,6 +91,12 @@ fn object(object: &ObjectEntry) -> Verdict {
     require(object.shape.is_some() || object.model.is_some(), "", "needs a shape or a model")?;
     require(object.shape.is_none() || object.model.is_none(), "model", "cannot be given with shape")?;
     require(!object.scale.contains(&0.0), "scale", "must not be 0")?;
+    let for_models = [("animation", object.animation.is_some()), ("lamps", object.lamps != 0.0)];
+    let for_shapes = [("additive", object.additive), ("billboard", object.billboard.is_some())];
+    let (misplaced, why) =
+        if object.model.is_some() { (for_shapes, "is for a shape") } else { (for_models, "is for a model") };
+    misplaced.into_iter().try_for_each(|(key, given)| require(!given, key, why))?;
+    not_negative("lamps", object.lamps)?;
     between("metallic", object.metallic, 0.0, 1.0)?;
     between("roughness", object.roughness, 0.0, 1.0)
 }

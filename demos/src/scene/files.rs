@@ -12,8 +12,9 @@ impl SceneFile {
     /// Its own file, and those that it and its models name.
     pub fn files(&self) -> Vec<PathBuf> {
         let models: BTreeSet<_> = self.objects.iter().filter_map(|object| object.model.as_deref()).collect();
-        let others: BTreeSet<_> =
-            ui::files(&self.ui).into_iter().chain(self.fog.iter().flat_map(|fog| fog.files())).collect();
+        let panoramas = self.skies().filter_map(|(_, sky)| sky.panorama.as_deref());
+        let maps = self.fog.iter().flat_map(|fog| fog.files());
+        let others: BTreeSet<_> = ui::files(&self.ui).into_iter().chain(maps).chain(panoramas).collect();
         let models = models.into_iter().flat_map(|path| model_files(&self.source.resolve(path)));
         let others = others.into_iter().map(|path| self.source.resolve(path));
         [self.source.path().into()].into_iter().chain(models).chain(others).collect()

@@ -1,11 +1,14 @@
 //! The scene file's keys, as plain data. These comments become the descriptions in the JSON Schema.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use embrasure::Color;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::air::{HazeEntry, SkyEntry, ToneCurveEntry};
+use super::animation::AnimationEntry;
 use super::fog::FogEntry;
 use super::lights::LightsEntry;
 use super::ui::UiNode;
@@ -26,9 +29,22 @@ pub struct SceneFile {
     /// The picture's width and height in pixels.
     #[serde(default = "default_size", deserialize_with = "whole_pair")]
     pub size: [u32; 2],
-    /// The sky, also inside portals; black by default. It is never fogged.
+    /// What shows where there is no sky, also inside portals; black by default. It is never fogged.
     #[serde(default = "black")]
     pub background: HexColor,
+    /// The sky of every space that `skies` does not name.
+    pub sky: Option<SkyEntry>,
+    /// By the name of a space: its own sky, or null for none.
+    #[serde(default)]
+    pub skies: BTreeMap<String, Option<SkyEntry>>,
+    /// Haze by distance.
+    pub haze: Option<HazeEntry>,
+    /// How light that is brighter than white is brought into the picture; `clip` by default.
+    #[serde(default)]
+    pub tone_curve: ToneCurveEntry,
+    /// In stops: each doubles the light before the tone curve.
+    #[serde(default)]
+    pub exposure: f32,
     /// Without a camera only the UI is drawn.
     pub camera: Option<CameraEntry>,
     /// The shapes and models in the world.
@@ -51,6 +67,14 @@ pub struct SceneFile {
     /// The file that this was read from.
     #[serde(skip)]
     pub source: Source,
+}
+
+impl SceneFile {
+    /// Every sky, with its key.
+    pub(super) fn skies(&self) -> impl Iterator<Item = (String, &SkyEntry)> {
+        let named = self.skies.iter().filter_map(|(space, sky)| Some((format!("skies.{space}"), sky.as_ref()?)));
+        self.sky.iter().map(|sky| ("sky".into(), sky)).chain(named)
+    }
 }
 
 /// Where the picture is taken from.
@@ -90,6 +114,11 @@ pub struct ObjectEntry {
     pub shape: Option<ObjectShape>,
     /// Instead of `shape`: a glTF or GLB file, relative to the scene file.
     pub model: Option<PathBuf>,
+    /// Poses a model by one of its clips.
+    pub animation: Option<AnimationEntry>,
+    /// Multiplies the strength of a model's own lamps; at 0, the default, it has none.
+    #[serde(default)]
+    pub lamps: f32,
     /// Where its origin is.
     #[serde(default)]
     pub position: [f32; 3],
@@ -114,6 +143,11 @@ pub struct ObjectEntry {
     pub roughness: f32,
     /// The light that a shape gives off.
     pub emissive: Option<HexColor>,
+    /// Whether a shape adds its light to what is behind it, as a flame does.
+    #[serde(default)]
+    pub additive: bool,
+    /// Turns a shape's +Z to the eye of each view.
+    pub billboard: Option<BillboardEntry>,
     /// Whether it is sliced by a portal and shown at both ends.
     #[serde(default)]
     pub travels: bool,
@@ -145,6 +179,18 @@ pub enum ObjectShape {
     Cylinder,
     /// A square that faces +Y.
     Plane,
+    /// A square that faces +Z.
+    Quad,
+}
+
+/// How an object turns to the eye.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BillboardEntry {
+    /// Squarely, as a spark does.
+    Facing,
+    /// Only about its own Y, as a flame does.
+    Upright,
 }
 
 /// The views that draw an object.
@@ -202,6 +248,8 @@ pub struct PortalEntry {
     pub rim: Option<RimEntry>,
     /// What it shows when a limit closes it; the background by default.
     pub end_color: Option<HexColor>,
+    /// Multiplies all that shows through it.
+    pub tint: Option<HexColor>,
     /// The name of the portal that it leads to.
     pub to: Option<String>,
     /// Instead of `to`: whether it reflects.

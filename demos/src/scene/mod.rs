@@ -2,6 +2,8 @@
 //!
 //! Every error starts with `file:line: key`.
 
+mod air;
+mod animation;
 mod build;
 mod check;
 mod files;

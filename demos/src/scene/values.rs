@@ -45,7 +45,7 @@ pub(super) fn whole_pair<'de, D: Deserializer<'de>, T: TryFrom<i64>>(deserialize
     Ok([to_whole(first)?, to_whole(second)?])
 }
 
-fn to_whole<T: TryFrom<i64>, E: Error>(number: f64) -> Result<T, E> {
+pub(super) fn to_whole<T: TryFrom<i64>, E: Error>(number: f64) -> Result<T, E> {
     match T::try_from(number as i64) {
         _ if number.fract() != 0.0 => Err(E::custom(format_args!("{number} is not a whole number"))),
         Ok(whole) => Ok(whole),

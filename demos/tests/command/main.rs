@@ -2,6 +2,7 @@
 
 mod failures;
 mod files;
+mod looks;
 mod profile;
 mod render;
 #[cfg(target_os = "linux")]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use embrasure::fog::{FogMode, FogOverlay};
 use embrasure::glam::{Vec3, vec3};
-use embrasure::{Camera, Color, Frame, ObjectId, PortalLimits, Pose, Resources, Space, Traveller, World};
+use embrasure::{Camera, Color, Frame, ObjectId, PortalLimits, Pose, Resources, Space, ToneCurve, Traveller, World};
 use embrasure_demos::app::{Demo, KeyCode, MouseButton, Tick};
 
 use crate::cubes::Cubes;
@@ -14,9 +14,12 @@ use crate::gun::{End, Gun};
 use crate::level::{self, Level, Place};
 use crate::minimap::Minimap;
 use crate::physics::{self, Cube, Player, Surroundings, Wish};
+use crate::walkers::Walkers;
 use crate::{hud, look};
 
 const FIELD_OF_VIEW: f32 = 1.12;
+/// In stops. It makes up for what the tone curve takes from the shadows.
+const EXPOSURE: f32 = 0.4;
 /// The depths that - and + step through.
 const DEPTHS: [u8; 13] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 255];
 const UNEXPLORED: Color = Color::rgba8(0x0c, 0x10, 0x20, 0xf0);
@@ -48,6 +51,7 @@ pub struct Game {
     gun: Gun,
     flashlight: Flashlight,
     cubes: Cubes,
+    walkers: Walkers,
     exploration: Exploration,
     minimap: Minimap,
     /// For how many more seconds to say that a shot found no room.
@@ -59,6 +63,7 @@ impl Game {
     pub fn new(place: Place, settings: Settings, resources: &mut Resources) -> Result<Self> {
         let mut level = Level::new()?;
         look::add_scenery(&mut level, resources)?;
+        look::add_sky(&mut level.world, resources)?;
         look::add_signs(&mut level);
         let exploration = Exploration::new(&level, resources)?;
         let mut game = Self {
@@ -69,6 +74,7 @@ impl Game {
             gun: Gun::default(),
             flashlight: Flashlight::new(resources)?,
             cubes: Cubes::new(resources)?,
+            walkers: Walkers::new(&mut level.world, resources)?,
             minimap: Minimap::new(&level, exploration.fog, resources)?,
             miss_seconds: 0.0,
             random: fastrand::Rng::with_seed(1),
@@ -163,6 +169,7 @@ impl Game {
         for (part, pose) in self.robot.into_iter().zip([self.player.eye.pose, self.player.shoulders()]) {
             place(&mut self.level.world, part, self.player.eye.space, pose)?;
         }
+        self.walkers.advance(seconds, &mut self.level.world)?;
         self.flashlight.follow(&self.player.eye, &mut self.level.world)?;
         Ok(self.cubes.show(&mut self.level.world)?)
     }
@@ -210,6 +217,8 @@ impl Demo for Game {
         let frame = Frame::new(camera)
             .world(&self.level.world)
             .portal_limits(PortalLimits::default().depth(depth).views(64 + u32::from(depth)).fade(depth / 2))
+            .tone_curve(ToneCurve::PbrNeutral)
+            .exposure(EXPOSURE)
             .tint_levels(if levels { 0.6 } else { 0.0 });
         // Mirrors show what is out of the field of view, so only the minimap dims it.
         let overlay = FogOverlay::new(self.exploration.fog).unexplored(UNEXPLORED).explored(Color::TRANSPARENT);

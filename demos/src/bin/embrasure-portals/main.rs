@@ -10,6 +10,7 @@ mod level;
 mod look;
 mod minimap;
 mod physics;
+mod walkers;
 
 use std::process::ExitCode;
 

@@ -46,6 +46,7 @@ impl View {
                 error,
                 home,
                 pilot,
+                paused: false,
                 show_stencil,
                 show_help,
             })
@@ -102,6 +103,7 @@ struct Viewer {
     /// The camera as the file gives it.
     home: Option<Camera>,
     pilot: Pilot,
+    paused: bool,
     show_stencil: bool,
     show_help: bool,
 }
@@ -142,6 +144,13 @@ impl Demo for Viewer {
             self.stage.camera = self.home;
             self.pilot = Pilot::new(&self.stage, &self.document);
         }
+        if tick.input.pressed(KeyCode::KeyN) {
+            self.stage.next_clip();
+        }
+        self.paused ^= tick.input.pressed(KeyCode::Space);
+        if let Err(error) = self.stage.play(if self.paused { 0.0 } else { tick.seconds }) {
+            self.error = Some(format!("{error:#}"));
+        }
         self.pilot.fly(&self.stage, tick)?;
         self.stage.camera =
             self.stage.camera.map(|camera| camera.at(self.pilot.body.pose).in_space(self.pilot.body.space));
@@ -155,7 +164,9 @@ impl Demo for Viewer {
             banner(tick.canvas, error, size, 0.0, Color::hex(0xa01c1c));
         }
         if self.show_help && self.stage.camera.is_some() {
-            banner(tick.canvas, HELP, size, 1.0, Color::BLACK.with_alpha(0.55));
+            let clip = |(number, name)| format!("    N: next clip    space: pause    clip {number} {name}");
+            let help = HELP.to_owned() + &self.stage.clip_playing().map(clip).unwrap_or_default();
+            banner(tick.canvas, &help, size, 1.0, Color::BLACK.with_alpha(0.55));
         }
         Ok(())
     }

@@ -87,6 +87,32 @@ impl Place {
     }
 }
 
+/// A straight way that a figure walks up and down.
+#[derive(Clone, Copy)]
+pub struct Beat {
+    pub space: Space,
+    /// It leads along this pose's +Z.
+    pub start: Pose,
+    /// In the figure's own units.
+    pub length: f32,
+    /// How far it has gone when the demo starts.
+    pub head_start: f32,
+}
+
+/// Into the house, through the shrinking tunnel, and round the endless corridor.
+pub fn beats() -> [Beat; 3] {
+    let beat = |space, from: Vec3, toward: Vec3, length, head_start| {
+        let start = Pose::at(from).turned((toward.x - from.x).atan2(toward.z - from.z), 0.0, 0.0);
+        Beat { space, start, length, head_start }
+    };
+    let (mouth, lane) = (courtyard::TUNNEL_MOUTH + Vec3::X * 0.4, rooms::CORRIDOR_AT - Vec3::X * 0.9);
+    [
+        beat(COURTYARD, courtyard::COTTAGE + vec3(-5.0, 0.0, 6.5), courtyard::COTTAGE + Vec3::Z * 1.8, 10.5, 0.4),
+        beat(COURTYARD, mouth + Vec3::Z * 2.5, mouth, 11.5, 2.5),
+        beat(CORRIDOR, lane - Vec3::Z * 3.0, lane, 40.0, 1.0),
+    ]
+}
+
 /// The texture on a surface.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pattern {

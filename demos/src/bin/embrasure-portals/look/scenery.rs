@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use embrasure::fog::FogResponse;
 use embrasure::glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, vec2};
-use embrasure::{Color, Material, MaterialData, MeshData, Object, Resources, Result, Space};
+use embrasure::{Material, MaterialData, MeshData, Object, Resources, Result, Space};
 
 use super::{light, textures};
 use crate::level::{COURTYARD, Finish, Level, Pattern, is_baked, is_skyline};
@@ -53,7 +53,6 @@ pub fn add_scenery(level: &mut Level, resources: &mut Resources) -> Result<()> {
         let fog = if is_skyline { FogResponse::Exempt } else { FogResponse::Fogged };
         level.world.add(object.unlit(is_baked(space) || pattern == Pattern::Glow).fog(fog).casts_shadow(!is_skyline));
     }
-    level.world.add(sky(resources)?);
     Ok(())
 }
 
@@ -104,14 +103,4 @@ fn is_unseen(point: Vec3, space: Space, level: &Level) -> bool {
     let over_floor = |solid: &Solid| solid.space == space && solid.distance(point.with_y(-0.5)) < 0.0;
     let top = level.solids.iter().filter(|solid| solid.space == space).map(|solid| solid.center.y).fold(0.0, f32::max);
     point.y < 0.0 || (space != COURTYARD && (point.y > top || !level.solids.iter().any(over_floor)))
-}
-
-/// A dome that pales towards the horizon.
-fn sky(resources: &mut Resources) -> Result<Object> {
-    let (horizon, zenith) = (Color::hex(0xdcecf8).to_linear(), Color::hex(0x2f74d0).to_linear());
-    let mut dome = MeshData::sphere(24);
-    dome.indices.reverse();
-    dome.colors = dome.normals.iter().map(|up| horizon.lerp(zenith, 1.0 - (1.0 - up.y.max(0.0)).powi(4))).collect();
-    let dome = Object::new(resources.create_mesh(&dome)?).stretched(Vec3::splat(160.0));
-    Ok(dome.unlit(true).casts_shadow(false).fog(FogResponse::Exempt))
 }

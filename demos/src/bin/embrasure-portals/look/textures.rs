@@ -32,7 +32,7 @@ fn noise(uv: Vec2, cells: IVec2) -> f32 {
 }
 
 /// Noise at three sizes, from -0.5 to 0.5.
-fn mottle(uv: Vec2, cells: IVec2) -> f32 {
+pub fn mottle(uv: Vec2, cells: IVec2) -> f32 {
     (4.0 * noise(uv, cells) + 2.0 * noise(uv, cells * 3) + noise(uv, cells * 8)) / 7.0 - 0.5
 }
 
