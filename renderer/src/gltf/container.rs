@@ -18,7 +18,8 @@ fn check_version(version: &str) -> Result<(), String> {
     if version.starts_with(['0', '1']) { Err(format!("is glTF {version}; export it again as glTF 2")) } else { Ok(()) }
 }
 
-/// Takes what scripts write, such as `3.0` for an index and `null` for a key that is left out, and names the key at fault.
+/// Takes what scripts write, such as `3.0` for an index and `null` for a key that is left out, and names any
+/// key at fault.
 fn parse_slowly(text: &[u8]) -> Result<JsonRoot, String> {
     fn tidy(value: &mut Value) {
         match value {

@@ -207,7 +207,9 @@ fn lights_and_cameras_look_along_their_nodes() {
     ]);
     let lit = |light: u8| json!({"extensions": {"KHR_lights_punctual": {"light": light}}});
     let facing_down = [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2];
-    let rig = json!({"translation": [0, 3, 0], "rotation": facing_down, "scale": [2, 2, 2], "children": [1, 2, 3], "camera": 0});
+    let rig = json!({
+        "translation": [0, 3, 0], "rotation": facing_down, "scale": [2, 2, 2], "children": [1, 2, 3], "camera": 0,
+    });
     export
         .set("/extensions", json!({"KHR_lights_punctual": {"lights": lights}}))
         .set("/cameras", json!([{"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.2}}]))
@@ -276,7 +278,8 @@ fn specular_and_glossiness_become_the_metal_or_plastic_that_they_describe() {
     let [gold, red, faint] = [gold, red, [0.04; 3]].map(|[r, g, b]| Color::linear(r, g, b, 0.4).to_rgba8());
     let mut halves = |left, right| json!({"index": export.texture(&[left, left, right, right])});
     let glossy = json!({"diffuseTexture": halves([0; 4], red), "specularGlossinessTexture": halves(gold, faint)});
-    let metallic = json!({"baseColorTexture": halves(gold, red), "metallicRoughnessTexture": halves([0, 153, 255, 255], [0, 153, 0, 255])});
+    let finish = halves([0, 153, 255, 255], [0, 153, 0, 255]);
+    let metallic = json!({"baseColorTexture": halves(gold, red), "metallicRoughnessTexture": finish});
     export.attribute("TEXCOORD_0", &[[0.0, 0.0], [1.0, 0.0], [0.0, 0.0], [1.0, 0.0]]);
     let [got, wanted] = [
         json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}}),
@@ -303,6 +306,24 @@ fn a_normal_map_gets_tangents_that_part_at_a_mirrored_seam() {
         let side = if triangle.iter().any(|&vertex| mesh.positions[vertex as usize].x < 0.5) { 1.0 } else { -1.0 };
         let wanted = Vec4::new(side, 0.0, 0.0, side);
         assert!(triangle.iter().all(|&vertex| mesh.tangents[vertex as usize].abs_diff_eq(wanted, 1e-5)), "{mesh:?}");
+    }
+}
+
+#[test]
+fn tangents_are_finite_whatever_numbers_a_mesh_holds() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let numbers = [0.0, 0.0, 1.0, -1.0, 0.5, 1e-42, 1e-20, 1e20, f32::MAX, f32::MIN, f32::NAN];
+    for round in 0..300 {
+        let mut export = Export::new();
+        // The first is all in one place, where welding could take quadratic time.
+        let (count, kinds) = if round == 0 { (30_000, 1) } else { (rng.usize(3..40), rng.usize(3..=numbers.len())) };
+        let mut rows = |kinds| (0..count).map(|_| [(); 3].map(|()| numbers[rng.usize(..kinds)])).collect::<Vec<_>>();
+        export.attribute("POSITION", &rows(kinds.min(numbers.len() - 1)));
+        export.attribute("NORMAL", &rows(kinds));
+        export.attribute("TEXCOORD_0", &rows(kinds).into_iter().map(|[u, v, _]| [u, v]).collect::<Vec<_>>());
+        let flat = export.texture(&[[128, 128, 255, 255]]);
+        let data = export.set("/materials/0/normalTexture", json!({"index": flat})).read().unwrap();
+        assert!(data.meshes[0].primitives[0].data.tangents.iter().all(|tangent| tangent.is_finite()), "{round}");
     }
 }
 

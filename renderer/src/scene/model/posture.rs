@@ -109,7 +109,7 @@ impl Posture {
         *self.state.bounds.get_or_init(|| self.blueprint.bounds(self.stance()))
     }
 
-    /// The model's lamps, in its coordinates. As in glTF, a node's scale changes neither their strength nor their range.
+    /// The model's lamps, in its coordinates. As in glTF, a node's scale changes neither strength nor range.
     pub fn lamps(&self) -> impl Iterator<Item = Lamp> {
         let layout = &self.blueprint.layout;
         layout.lamps.iter().filter_map(|&node| Some(carry_lamp(layout.nodes[node].lamp?, self.stance().nodes[node])))

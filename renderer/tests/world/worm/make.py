@@ -51,7 +51,11 @@ primitive = {
     "material": 0,
 }
 times = accessor([(0,), (1,)])
-keys = {"rotation": [(0, 0, 0, 1), (0, 0, 0.6, 0.8)], "translation": [(0, 1, 0), (0.2, 1.2, 0)], "weights": [(0,), (1,)]}
+keys = {
+    "rotation": [(0, 0, 0, 1), (0, 0, 0.6, 0.8)],
+    "translation": [(0, 1, 0), (0.2, 1.2, 0)],
+    "weights": [(0,), (1,)],
+}
 document = {
     "asset": {"version": "2.0"},
     "scene": 0,
@@ -66,7 +70,8 @@ document = {
         "name": "nod",
         "samplers": [{"input": times, "output": accessor(values)} for values in keys.values()],
         "channels": [
-            {"sampler": at, "target": {"node": 2 if path == "weights" else 1, "path": path}} for at, path in enumerate(keys)
+            {"sampler": at, "target": {"node": 2 if path == "weights" else 1, "path": path}}
+            for at, path in enumerate(keys)
         ],
     }],
     "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}, "metallicFactor": 0}}],
