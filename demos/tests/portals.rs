@@ -24,23 +24,24 @@ fn screenshot(flags: &[&str]) -> RgbImage {
 }
 
 /// How the demo's exposure and tone curve, Khronos PBR Neutral, show an unlit colour.
-fn toned([red, green, blue]: [u8; 3]) -> [u8; 4] {
+fn toned([red, green, blue]: [u8; 3]) -> [u8; 3] {
     let light = Color::rgba8(red, green, blue, 255).to_linear().truncate() * 0.4f32.exp2();
     let least = light.min_element().min(0.08);
     let light = light - (least - 6.25 * least * least);
     let peak = light.max_element();
     let new_peak = if peak < 0.76 { peak } else { 1.0 - 0.24 * 0.24 / (peak - 0.52) };
     let shown = (light * new_peak / peak).lerp(Vec3::splat(new_peak), 1.0 - 1.0 / (0.15 * (peak - new_peak) + 1.0));
-    Color::linear(shown.x, shown.y, shown.z, 1.0).to_rgba8()
+    let [red, green, blue, _] = Color::linear(shown.x, shown.y, shown.z, 1.0).to_rgba8();
+    [red, green, blue]
 }
 
 fn is_near(color: [u8; 3], wanted: [u8; 3]) -> bool {
-    color.iter().zip(toned(wanted)).all(|(a, b)| a.abs_diff(b) <= 12)
+    color.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 12)
 }
 
 /// How many separate stretches of one colour lie along a line of pixels.
 fn stretches(picture: &RgbImage, line: impl Iterator<Item = (u32, u32)>, color: [u8; 3]) -> usize {
-    let hits: Vec<_> = line.map(|pixel| is_near(picture[pixel].0, color)).collect();
+    let hits: Vec<_> = line.map(|pixel| is_near(picture[pixel].0, toned(color))).collect();
     hits.array_windows().filter(|[before, here]| *here && !before).count()
 }
 
@@ -77,7 +78,7 @@ fn the_player_shows_in_the_mirrors() {
 
 #[test]
 fn the_tunnel_and_the_house_have_insides_only_through_their_doors() {
-    let violet_ring: fn([u8; 3]) -> bool = |color| is_near(color, [0x9b, 0x6b, 0xff]);
+    let violet_ring: fn([u8; 3]) -> bool = |color| is_near(color, toned([0x9b, 0x6b, 0xff]));
     let red_carpet: fn([u8; 3]) -> bool = |[red, green, blue]| red > 100 && green < 40 && blue > green;
     for (place, inside) in [("tunnel", violet_ring), ("house", red_carpet)] {
         let [shut, open] = ["0", "4"].map(|depth| count(&screenshot(&["--place", place, "--depth", depth]), inside));
@@ -88,7 +89,7 @@ fn the_tunnel_and_the_house_have_insides_only_through_their_doors() {
 #[test]
 fn after_a_second_of_falling_there_are_still_portals_below() {
     let picture = screenshot(&["--place", "fall", "--frames", "60"]);
-    assert!(count(&picture, |color| is_near(color, BLUE_RIM)) > 1000);
+    assert!(count(&picture, |color| is_near(color, toned(BLUE_RIM))) > 1000);
 }
 
 #[test]
@@ -113,7 +114,8 @@ fn a_figure_walks_into_the_tunnel_and_dwindles_there() {
 }
 
 #[test]
-fn fog_over_the_screen_leaves_the_portals_open() {
-    let picture = screenshot(&["--fog-mode", "screen", "--depth", "2"]);
-    assert_eq!(stretches(&picture, (0..250).map(|y| (465, y)), ORANGE_RIM), 3);
+fn fog_over_the_screen_goes_through_portals_as_fog_on_surfaces_does() {
+    let [surface, screen] = ["surface", "screen"].map(|mode| screenshot(&["--fog-mode", mode]));
+    let differing = surface.pixels().zip(screen.pixels()).filter(|(a, b)| !is_near(a.0, b.0)).count();
+    assert!(differing < 960 * 540 / 5000, "{differing} pixels differ");
 }
