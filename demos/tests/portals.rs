@@ -2,6 +2,8 @@
 
 use std::process::{Command, Output};
 
+use embrasure::Color;
+use embrasure::glam::Vec3;
 use image::RgbImage;
 
 const ORANGE_RIM: [u8; 3] = [0xff, 0x8a, 0x1e];
@@ -21,13 +23,25 @@ fn screenshot(flags: &[&str]) -> RgbImage {
     picture.unwrap()
 }
 
+/// How the demo's exposure and tone curve, Khronos PBR Neutral, show an unlit colour.
+fn toned([red, green, blue]: [u8; 3]) -> [u8; 3] {
+    let light = Color::rgba8(red, green, blue, 255).to_linear().truncate() * 0.4f32.exp2();
+    let least = light.min_element().min(0.08);
+    let light = light - (least - 6.25 * least * least);
+    let peak = light.max_element();
+    let new_peak = if peak < 0.76 { peak } else { 1.0 - 0.24 * 0.24 / (peak - 0.52) };
+    let shown = (light * new_peak / peak).lerp(Vec3::splat(new_peak), 1.0 - 1.0 / (0.15 * (peak - new_peak) + 1.0));
+    let [red, green, blue, _] = Color::linear(shown.x, shown.y, shown.z, 1.0).to_rgba8();
+    [red, green, blue]
+}
+
 fn is_near(color: [u8; 3], wanted: [u8; 3]) -> bool {
     color.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 12)
 }
 
 /// How many separate stretches of one colour lie along a line of pixels.
 fn stretches(picture: &RgbImage, line: impl Iterator<Item = (u32, u32)>, color: [u8; 3]) -> usize {
-    let hits: Vec<_> = line.map(|pixel| is_near(picture[pixel].0, color)).collect();
+    let hits: Vec<_> = line.map(|pixel| is_near(picture[pixel].0, toned(color))).collect();
     hits.array_windows().filter(|[before, here]| *here && !before).count()
 }
 
@@ -64,7 +78,7 @@ fn the_player_shows_in_the_mirrors() {
 
 #[test]
 fn the_tunnel_and_the_house_have_insides_only_through_their_doors() {
-    let violet_ring: fn([u8; 3]) -> bool = |color| is_near(color, [0x9b, 0x6b, 0xff]);
+    let violet_ring: fn([u8; 3]) -> bool = |color| is_near(color, toned([0x9b, 0x6b, 0xff]));
     let red_carpet: fn([u8; 3]) -> bool = |[red, green, blue]| red > 100 && green < 40 && blue > green;
     for (place, inside) in [("tunnel", violet_ring), ("house", red_carpet)] {
         let [shut, open] = ["0", "4"].map(|depth| count(&screenshot(&["--place", place, "--depth", depth]), inside));
@@ -75,7 +89,7 @@ fn the_tunnel_and_the_house_have_insides_only_through_their_doors() {
 #[test]
 fn after_a_second_of_falling_there_are_still_portals_below() {
     let picture = screenshot(&["--place", "fall", "--frames", "60"]);
-    assert!(count(&picture, |color| is_near(color, BLUE_RIM)) > 1000);
+    assert!(count(&picture, |color| is_near(color, toned(BLUE_RIM))) > 1000);
 }
 
 #[test]
@@ -86,6 +100,17 @@ fn the_sun_reaches_the_vaults_floor_only_through_a_portal() {
     let [sunlit, dark] =
         [110..=255, 0..=70].map(|reds| floor.pixels().filter(|pixel| reds.contains(&pixel[0])).count());
     assert!(sunlit > 3000 && dark > 3 * sunlit, "{sunlit} pixels in the sun, {dark} in the dark");
+}
+
+#[test]
+fn a_figure_walks_into_the_tunnel_and_dwindles_there() {
+    let coat = |frames| {
+        let picture = screenshot(&["--place", "tunnel", "--frames", frames]);
+        let doorway = image::imageops::crop_imm(&picture, 500, 280, 110, 100).to_image();
+        doorway.pixels().filter(|&&image::Rgb([red, green, blue])| red < 60 && green > 70 && green >= blue).count()
+    };
+    let [near, far] = ["1", "90"].map(coat);
+    assert!(near > 1000 && far > 100 && far < near * 3 / 4, "{near} pixels became {far}");
 }
 
 #[test]
