@@ -9,6 +9,8 @@ mod objects {}
 mod models {}
 #[doc = include_str!("light.md")]
 mod light {}
+#[doc = include_str!("picture.md")]
+mod picture {}
 #[doc = include_str!("masks.md")]
 mod masks {}
 #[doc = include_str!("svg.md")]
@@ -17,6 +19,8 @@ mod svg {}
 mod fog {}
 #[doc = include_str!("embedding.md")]
 mod embedding {}
+#[doc = include_str!("passes.md")]
+mod passes {}
 #[doc = include_str!("profiling.md")]
 mod profiling {}
 #[cfg(feature = "egui-038")]

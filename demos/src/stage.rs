@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use embrasure::fog::{FogMode, FogOverlay};
 use embrasure::{
-    Camera, Canvas, Color, Extent, Frame, Haze, Material, Mesh, Model, Panorama, PortalLimits, Resources, ToneCurve,
-    World,
+    Camera, Canvas, Color, Extent, Frame, Haze, Material, Mesh, Model, Panorama, PortalId, PortalLimits, Resources,
+    ToneCurve, World,
 };
 
 pub(crate) use self::playing::Playing;
@@ -65,6 +65,8 @@ pub struct Stage {
     pub background: Color,
     /// Whether what is hidden is left out.
     pub occlusion: bool,
+    /// In the file's order. One with no name goes by its place there.
+    pub portal_names: Vec<(PortalId, String)>,
     pub(crate) haze: Option<Haze>,
     pub(crate) tone_curve: ToneCurve,
     pub(crate) exposure: f32,
@@ -87,6 +89,7 @@ impl Stage {
             limits: PortalLimits::default(),
             background: Color::WHITE,
             occlusion: true,
+            portal_names: Vec::new(),
             haze: None,
             tone_curve: ToneCurve::Clip,
             exposure: 0.0,

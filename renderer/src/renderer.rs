@@ -54,7 +54,7 @@ pub struct Renderer {
     /// That of the resources which it was made with. Safe code can swap them for another renderer's.
     gpu: Gpu,
     /// Whether a [`Standalone`](crate::Standalone) submits its frames, and so alone may say that it has.
-    standalone: bool,
+    pub(crate) standalone: bool,
     worlds: WorldMemory,
     attachments: Attachments,
     profiler: Profiler,
@@ -76,14 +76,13 @@ impl Renderer {
                 format_args!("must be from 64 to 8192, not {}", options.shadow_map_side),
             ));
         }
-        let standalone = host.is_owned();
         // SAFETY: the caller's promise.
         let mut context = unsafe { host.into_context(options.depth_format) }?;
         context.gpu.facts.check_msaa(options.msaa)?;
         let portal_clip = PortalClip::choose(options.portal_clip, context.gpu.facts.enabled.shader_clip_distance)?;
         Ok(Self {
             gpu: context.gpu.clone(),
-            standalone,
+            standalone: false,
             worlds: WorldMemory::new(&mut context, options.shadow_map_side)?,
             resources: Resources::new(context)?,
             attachments: Attachments::default(),

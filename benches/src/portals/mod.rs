@@ -7,8 +7,8 @@ mod textures;
 use std::cell::RefCell;
 
 use anyhow::{Result, ensure};
-use embrasure::profile::ProfileDetail;
 use embrasure::Standalone;
+use embrasure::profile::ProfileDetail;
 use embrasure_benches::{Goal, Row, Table, differing_share, interleave};
 
 use self::textures::{Culling, RenderTextures};
@@ -85,7 +85,8 @@ fn overheads(gpu: &RefCell<Standalone>, workload: &Workload, rounds: usize, tabl
     let [mut coarse, mut levels] = [ProfileDetail::Coarse, ProfileDetail::Levels].map(profiled);
     let [plain, coarse, levels, with_crowd] =
         interleave(rounds, [&mut || draw(gpu, workload), &mut coarse, &mut levels, &mut || draw(gpu, &crowded)])?;
-    table.add(Row::new(format!("{name}, coarse profile"), "profiler off", coarse, plain).goal(Goal::TimesTheCost(1.05)));
+    table
+        .add(Row::new(format!("{name}, coarse profile"), "profiler off", coarse, plain).goal(Goal::TimesTheCost(1.05)));
     table.add(Row::new(format!("{name}, profile by level"), "profiler off", levels, plain));
     let [recording] = cpu_times(gpu, rounds, [workload])?;
     let cpu = Row::new(format!("{name}, planning and recording"), "its whole frame", recording, plain);

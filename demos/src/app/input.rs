@@ -112,6 +112,11 @@ impl Input {
         }
     }
 
+    /// Presses a key for the next frame alone.
+    pub(super) fn tap(&mut self, key: KeyCode) {
+        self.keys.pressed.insert(key);
+    }
+
     pub(super) fn end_frame(&mut self) {
         self.keys.pressed.clear();
         self.buttons.pressed.clear();

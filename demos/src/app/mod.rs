@@ -1,6 +1,7 @@
 //! The shell that runs a demo in a window, or with none for a screenshot.
 
 mod input;
+mod warm_up;
 mod window;
 
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use embrasure::glam::Vec2;
 use embrasure::profile::{FrameStats, Overlay, Trace};
 use embrasure::{Canvas, Extent, Frame, Options, Resources, Standalone};
 pub use input::Input;
+use warm_up::Compiling;
 pub use winit::event::MouseButton;
 pub use winit::keyboard::KeyCode;
 
@@ -73,6 +75,10 @@ pub struct Tick<'a> {
 
 /// A program that the shell runs.
 pub trait Demo {
+    /// Keys that take it through each of its looks and back to the first. The shell presses them unseen, with no time
+    /// passing, to learn which pipelines it will need.
+    const TOUR: &[KeyCode] = &[];
+
     /// Advances by one frame, and draws the UI.
     fn update(&mut self, tick: &mut Tick<'_>) -> Result<()>;
 
@@ -106,6 +112,25 @@ pub fn run<D: Demo>(title: &str, flags: &AppFlags, create: impl FnOnce(&mut Reso
     out.finish()
 }
 
+/// For tests: warms a demo up with no window, draws a frame a tenth of a second after each of the `keys`, and returns
+/// how many pipelines those frames had to wait for.
+pub fn pipelines_missed<D: Demo>(
+    flags: &AppFlags,
+    keys: &[KeyCode],
+    create: impl FnOnce(&mut Resources) -> Result<D>,
+) -> Result<u64> {
+    let size = flags.draw.size.unwrap_or(DEFAULT_SIZE);
+    let mut session = Session::new(Standalone::headless(flags.draw.options())?, flags, create)?;
+    session.warm_up(size, 1.0)?;
+    session.compiling.take().map_or(Ok(()), Compiling::wait)?;
+    for &key in keys {
+        session.input.tap(key);
+        session.step(size, 1.0, 0.1, |gpu, frame| gpu.render_offscreen(size, frame).map(Some))?;
+    }
+    let missed = session.stats.pipelines_made;
+    session.finish().map(|()| missed)
+}
+
 fn options(flags: &AppFlags) -> Result<Options> {
     let mut options = flags.draw.options();
     // A CPU rasteriser spends a good part of each frame on a shadow map of the default size.
@@ -127,6 +152,7 @@ struct Session<D> {
     show_overlay: bool,
     occlusion: bool,
     trace: Option<Trace<Output>>,
+    compiling: Option<Compiling>,
     stats: FrameStats,
     frames_drawn: u64,
     last_collected: Instant,
@@ -146,10 +172,25 @@ impl<D: Demo> Session<D> {
             show_overlay,
             occlusion: !flags.draw.no_occlusion,
             trace,
+            compiling: None,
             stats,
             frames_drawn,
             last_collected: Instant::now(),
         })
+    }
+
+    /// Starts to compile all that the demo will need, with the overlay and without.
+    fn warm_up(&mut self, extent: Extent, scale: f32) -> Result<()> {
+        let mut warm_ups = Vec::new();
+        for &key in D::TOUR.iter().chain(&[KeyCode::F3; 2]) {
+            self.input.tap(key);
+            self.step(extent, scale, 0.0, |gpu, frame| {
+                warm_ups.push(gpu.rehearse(extent, &[*frame])?);
+                Ok(None)
+            })?;
+        }
+        self.compiling = Some(Compiling::start(warm_ups));
+        Ok(())
     }
 
     /// Updates the demo, and has `draw` draw it. Returns whether it did.
@@ -181,6 +222,7 @@ impl<D: Demo> Session<D> {
         if self.show_overlay {
             self.overlay.draw(&mut canvas);
         }
+        self.compiling.iter_mut().try_for_each(|compiling| compiling.show(&mut canvas, size))?;
         let drawn = match draw(&mut self.gpu, &self.demo.frame().occlusion(self.occlusion).ui(&canvas)) {
             Ok(drawn) => drawn,
             Err(error) => self.demo.failed(error).map(|()| None)?,
@@ -197,6 +239,7 @@ impl<D: Demo> Session<D> {
     }
 
     fn finish(mut self) -> Result<()> {
+        self.compiling = None;
         self.gpu.wait_idle()?;
         self.collect_profiles()?;
         self.gpu.close()?;

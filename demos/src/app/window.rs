@@ -65,8 +65,10 @@ impl<D: Demo, F: FnOnce(&mut Resources) -> Result<D>> Shell<'_, D, F> {
         );
         let window =
             Arc::new(events.create_window(Window::default_attributes().with_title(self.title).with_inner_size(size))?);
-        let session =
+        let mut session =
             Session::new(Standalone::windowed(window.clone(), super::options(self.flags)?)?, self.flags, create)?;
+        let PhysicalSize { width, height } = window.inner_size();
+        session.warm_up(Extent::new(width.max(1), height.max(1)), window.scale_factor() as f32)?;
         window.request_redraw();
         self.open = Some(Open { window, session, last_frame: Instant::now(), pointer_captured: false });
         Ok(())

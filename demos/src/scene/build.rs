@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use embrasure::glam::{Affine3A, Vec2};
 use embrasure::{
     AlphaMode, Billboard, Camera, Color, Link, Material, MaterialData, Mesh, MeshData, Object, Outline, Panorama,
-    PlacedModel, Portal, PortalLimits, Pose, Resources, ShownIn, Sky, Space, World,
+    PlacedModel, Portal, PortalId, PortalLimits, Pose, Resources, ShownIn, Sky, Space, World,
 };
 
 use super::air::{SkyEntry, read_panorama};
@@ -88,7 +88,11 @@ impl<'a> Builder<'a> {
 
     fn portals(&mut self) -> Result<()> {
         let spaces: Vec<Space> = self.scene.portals.iter().map(|entry| self.space(&entry.space)).collect();
-        add_portals(self.scene, &spaces, &mut self.stage.world)
+        let ids = add_portals(self.scene, &spaces, &mut self.stage.world)?;
+        let name =
+            |(place, entry): (usize, &PortalEntry)| entry.name.clone().unwrap_or_else(|| format!("portals[{place}]"));
+        self.stage.portal_names = ids.into_iter().zip(self.scene.portals.iter().enumerate().map(name)).collect();
+        Ok(())
     }
 
     fn object(&mut self, place: usize, entry: &'a ObjectEntry) -> Result<()> {
@@ -230,7 +234,7 @@ impl<'a> Builder<'a> {
 }
 
 /// `spaces` has each portal's space.
-pub(super) fn add_portals(scene: &SceneFile, spaces: &[Space], world: &mut World) -> Result<()> {
+pub(super) fn add_portals(scene: &SceneFile, spaces: &[Space], world: &mut World) -> Result<Vec<PortalId>> {
     let mut ids = Vec::new();
     for (place, (entry, &space)) in scene.portals.iter().zip(spaces).enumerate() {
         let added = world.add_portal(portal(entry).in_space(space));
@@ -243,7 +247,7 @@ pub(super) fn add_portals(scene: &SceneFile, spaces: &[Space], world: &mut World
             world.set_link(id, Link::To(exit))?;
         }
     }
-    Ok(())
+    Ok(ids)
 }
 
 fn portal(entry: &PortalEntry) -> Portal {

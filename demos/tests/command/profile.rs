@@ -38,3 +38,21 @@ fn a_baseline_adds_each_rows_change_and_may_be_the_file_that_is_written() {
     assert!(table.lines().any(|line| line.starts_with("frame") && line.ends_with("-100.0%")), "{table}");
     assert!(desk.json("a.json")["gpu_ms"]["p50"].as_f64() < Some(1e6));
 }
+
+#[test]
+fn by_portal_names_those_that_are_seen_directly_and_leaves_the_passes_as_they_were() {
+    let desk = Desk::new();
+    let scene = serde_json::json!({"version": 1, "size": [160, 90], "camera": {"position": [0, 0, 0]}, "portals": [
+        {"name": "left \"one\"", "position": [-1, 0, -3], "to": "behind"},
+        {"position": [1, 0, -3], "mirror": true},
+        {"name": "behind", "position": [0, 0, 3], "rotation": [180, 0, 0], "size": [9, 9], "to": "left \"one\""},
+    ]});
+    desk.write("three.json", &scene.to_string());
+    desk.run("profile three.json --frames 3 --json plain.json");
+    let table = desk.run("profile three.json --frames 3 --by-portal --json by.json --validate");
+    let (plain, by_portal) = (desk.json("plain.json"), desk.json("by.json"));
+    let names = |list: &Value| Vec::from_iter(list.as_array().unwrap().iter().map(|row| row["name"].clone()));
+    assert_eq!(names(&by_portal["portals"]), ["left \"one\"", "portals[1]"]);
+    assert!(by_portal["portals"][0]["gpu_ms"]["p50"].as_f64() > Some(0.0) && table.contains("portals[1]"));
+    assert!(plain.get("portals").is_none() && names(&plain["passes"]) == names(&by_portal["passes"]));
+}

@@ -7,7 +7,6 @@ use wgpu::hal::api::Vulkan;
 use wgpu::hal::vulkan::{self as hal, CreateDeviceCallbackArgs};
 
 use crate::error::{Error, Result};
-use crate::memory::DeviceHolder;
 
 fn unfit(why: impl ToString) -> Error {
     Error::Device(why.to_string())
@@ -117,9 +116,9 @@ pub(crate) unsafe fn adopt(device: &wgpu::Device, queue: &wgpu::Queue, options: 
         raw.queue_family_index(),
         enabled,
     )
-    .allocator(DeviceHolder::new(device, &raw).map_err(unfit)?)
+    .keep_alive(device.clone())
     .debug_utils(shared.extensions().contains(&ext::debug_utils::NAME));
-    // SAFETY: all of that was read from the device, which the allocator keeps alive. Both kinds of robust access are
+    // SAFETY: all of that was read from the device, which is kept alive. Both kinds of robust access are
     // on, and the caller does the rest.
     Ok(unsafe { Renderer::new(host, options) }?)
 }

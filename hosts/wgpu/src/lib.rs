@@ -22,7 +22,6 @@
 mod device;
 mod error;
 mod imports;
-mod memory;
 mod renderer;
 mod target;
 

@@ -1,6 +1,6 @@
 //! Pipelines, made on first use or by a warm-up, and kept while they may be wanted again.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, PoisonError, Weak};
 
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,6 +32,8 @@ pub(super) struct Pipelines {
     compute: FxHashMap<ComputeKey, Owned<vk::Pipeline>>,
     /// During a rehearsal, what it has found missing, in order and as a set.
     orders: Option<(Vec<PipelineOrder>, FxHashSet<AnyPipelineKey>)>,
+    /// What each warm-up that is still alive was given, which a later one leaves to it.
+    promised: Vec<Weak<FxHashSet<AnyPipelineKey>>>,
     /// None until there has been a rehearsal.
     delivery: Option<Delivery>,
     frames: u64,
@@ -45,8 +47,8 @@ impl Pipelines {
         let info = vk::PipelineCacheCreateInfo::default().initial_data(saved);
         // SAFETY: a driver checks the data's header and ignores what another driver saved.
         let cache = gpu.own("pipeline cache", unsafe { gpu.device.create_pipeline_cache(&info, None) })?;
-        let (graphics, compute, orders, delivery) = Default::default();
-        Ok(Self { cache: Arc::new(cache), graphics, compute, orders, delivery, frames: 0, made: 0 })
+        let (graphics, compute, orders, promised, delivery) = Default::default();
+        Ok(Self { cache: Arc::new(cache), graphics, compute, orders, promised, delivery, frames: 0, made: 0 })
     }
 
     pub fn save(&self, gpu: &Gpu) -> Result<Vec<u8>> {
@@ -107,12 +109,15 @@ impl Pipelines {
     }
 
     pub fn end_rehearsal(&mut self, gpu: &Gpu) -> WarmUp {
-        let (orders, delivery) =
-            (self.orders.take().unwrap_or_default().0, self.delivery.get_or_insert_default().clone());
+        let (orders, keys) = self.orders.take().unwrap_or_default();
+        let (promise, delivery) = (Arc::new(keys), self.delivery.get_or_insert_default().clone());
+        self.promised.retain(|promise| promise.strong_count() > 0);
+        self.promised.push(Arc::downgrade(&promise));
         WarmUp {
             gpu: gpu.clone(),
             cache: self.cache.clone(),
             delivery,
+            _promise: promise,
             total: orders.len(),
             orders: orders.into_iter(),
         }
@@ -160,7 +165,8 @@ impl Pipelines {
 
     fn make(&mut self, gpu: &Gpu, order: PipelineOrder) -> Result<vk::Pipeline> {
         if let Some((orders, known)) = &mut self.orders {
-            orders.extend(known.insert(order.0.clone()).then_some(order));
+            let is_promised = self.promised.iter().filter_map(Weak::upgrade).any(|keys| keys.contains(&order.0));
+            orders.extend((!is_promised && known.insert(order.0.clone())).then_some(order));
             return Ok(vk::Pipeline::null());
         }
         let pipeline = order.0.compile(gpu, self.cache.raw(), order.1)?;

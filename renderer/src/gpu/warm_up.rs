@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::vk;
+use rustc_hash::FxHashSet;
 
 use super::pipeline::AnyPipelineKey;
 use super::{Gpu, Owned};
@@ -25,7 +26,8 @@ pub struct Progress {
 }
 
 /// The pipelines that a rehearsal found missing. Each step of this iterator compiles one, on whichever thread takes it,
-/// and the renderer uses that at once. Frames may be drawn meanwhile, and it may be dropped part way.
+/// and the renderer uses that at once. Frames may be drawn meanwhile, and it may be dropped part way. It leaves out what an
+/// earlier one that is still alive was given.
 ///
 /// It uses the device, so a host drops it before that.
 #[must_use = "nothing is compiled until it is iterated"]
@@ -33,6 +35,7 @@ pub struct WarmUp {
     pub(super) gpu: Gpu,
     pub(super) cache: Arc<Owned<vk::PipelineCache>>,
     pub(super) delivery: Delivery,
+    pub(super) _promise: Arc<FxHashSet<AnyPipelineKey>>,
     pub(super) total: usize,
     /// In the order in which they were first wanted, so what is in view comes first.
     pub(super) orders: std::vec::IntoIter<PipelineOrder>,

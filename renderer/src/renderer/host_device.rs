@@ -61,13 +61,11 @@ impl<'a> HostDevice<'a> {
         Self { pipeline_cache, ..self }
     }
 
-    /// Has all that is made on the device keep its `owner` alive.
-    pub(crate) fn owned_by(self, owner: DeviceOwner) -> Self {
-        Self { owner: Some(owner), ..self }
-    }
-
-    pub(super) fn is_owned(&self) -> bool {
-        self.owner.is_some()
+    /// Holds whatever owns the device until the last thing that Embrasure has made on it is gone. A safe wrapper needs
+    /// this, since a program can keep a `Loader`, or the `Resources`, for longer than the renderer.
+    #[must_use]
+    pub fn keep_alive(self, owner: impl Send + Sync + 'static) -> Self {
+        Self { owner: Some(std::sync::Arc::new(owner)), ..self }
     }
 
     /// # Safety

@@ -63,10 +63,11 @@ impl Standalone {
         let Device { instance, adapter, .. } = &*device;
         let saved = options.pipeline_cache.as_deref().map(cache_file::load).unwrap_or_default();
         let host = HostDevice::new(&instance.raw, adapter.raw, &device.raw, adapter.queue_family, adapter.features);
-        let host = host.debug_utils(instance.has_debug_utils).owned_by(device.clone());
+        let host = host.debug_utils(instance.has_debug_utils).keep_alive(device.clone());
         // SAFETY: the device was made with these features, robust access among them. All that is made on it keeps it
         // alive, and it is waited for before the frames are dropped, which nothing that was in flight can precede.
         let mut renderer = unsafe { Renderer::new(host.pipeline_cache(&saved), options) }?;
+        renderer.standalone = true;
         Ok(Self {
             #[cfg(feature = "window")]
             window: None,

@@ -64,6 +64,7 @@ fn after_a_warm_up_on_another_thread_a_walk_makes_no_pipeline_and_shows_the_same
     // From here nothing shows.
     let outside = Frame::new(Camera::perspective(1.0).at(Vec3::NEG_Z * 900.0)).world(&warm_world);
     let warm_up = warm.rehearse(SIZE, &[outside]).unwrap();
+    assert_eq!(warm.rehearse(SIZE, &[outside]).unwrap().len(), 0);
     let progress: Vec<_> = thread::spawn(|| warm_up.map(Result::unwrap).collect()).join().unwrap();
     assert!(
         progress.len() > 4

@@ -73,3 +73,14 @@ fn new_game(flags: &Flags) -> Result<Game> {
     };
     Game::new(Arc::new(land))
 }
+
+#[test]
+fn after_its_warm_up_a_walk_makes_no_pipeline() {
+    use app::KeyCode::*;
+    let flags = Flags::parse_from(["fog", "--size=320x180", "--msaa=1", "--validate"]);
+    let session = Session::local(new_game(&flags).unwrap());
+    let keys = [KeyW, KeyD, KeyB, KeyD, KeyE, KeyW, F3].repeat(4);
+    let missed =
+        app::pipelines_missed(&flags.app, &keys, |resources| View::new(session, flags.app.draw.fog_mode(), resources));
+    assert_eq!(missed.unwrap(), 0);
+}

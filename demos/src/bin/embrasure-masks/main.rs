@@ -101,6 +101,11 @@ impl Masks {
 }
 
 impl Demo for Masks {
+    const TOUR: &[KeyCode] = {
+        use KeyCode::{KeyM, Tab};
+        &[Tab, Tab, Tab, KeyM, Tab, Tab, Tab, KeyM]
+    };
+
     fn update(&mut self, Tick { canvas, input, size, seconds, overlay, .. }: &mut Tick<'_>) -> anyhow::Result<()> {
         self.time += *seconds;
         self.show_masks ^= input.pressed(KeyCode::KeyM);
@@ -139,4 +144,12 @@ impl Demo for Masks {
 fn main() -> ExitCode {
     let Arguments { app, page } = Arguments::parse();
     embrasure_demos::cli::run(|| app::run("Embrasure masks", &app, |_| Ok(Masks::new(page)?)))
+}
+
+#[test]
+fn after_its_warm_up_a_walk_makes_no_pipeline() {
+    let Arguments { app, page } = Arguments::parse_from(["masks", "--size=320x180", "--validate"]);
+    let keys =
+        [&[KeyCode::Space; 12][..], &[KeyCode::KeyM, KeyCode::F3, KeyCode::KeyM, KeyCode::Tab]].concat().repeat(3);
+    assert_eq!(app::pipelines_missed(&app, &keys, |_| Ok(Masks::new(page)?)).unwrap(), 0);
 }

@@ -200,6 +200,12 @@ impl Game {
 }
 
 impl Demo for Game {
+    /// Each mix of the flashlight, the fog and the tint of levels.
+    const TOUR: &[KeyCode] = {
+        use KeyCode::{KeyG, KeyL, KeyT};
+        &[KeyT, KeyG, KeyT, KeyL, KeyT, KeyG, KeyT, KeyL]
+    };
+
     fn update(&mut self, tick: &mut Tick<'_>) -> Result<()> {
         self.follow_switches(tick)?;
         self.follow_hands(tick)?;

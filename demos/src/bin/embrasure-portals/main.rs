@@ -43,3 +43,17 @@ fn main() -> ExitCode {
     let settings = Settings { depth, levels, fog: Some(app.draw.fog_mode()), help: true };
     cli::run(|| app::run("Embrasure: portals", &app, |resources| Game::new(place, settings, resources)))
 }
+
+#[test]
+fn after_its_warm_up_a_walk_makes_no_pipeline() {
+    use app::KeyCode::*;
+    let Flags { place, depth, levels, app } =
+        Flags::parse_from(["portals", "--size=320x180", "--msaa=1", "--validate"]);
+    let settings = Settings { depth, levels, fog: Some(app.draw.fog_mode()), help: true };
+    let stroll = [KeyW, KeyF, KeyW, KeyQ, ArrowLeft, KeyT, KeyW, KeyE, KeyW, KeyG, KeyR, KeyL];
+    let keys = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7].map(|place| [&[place][..], &stroll].concat());
+    assert_eq!(
+        app::pipelines_missed(&app, &keys.concat(), |resources| Game::new(place, settings, resources)).unwrap(),
+        0
+    );
+}

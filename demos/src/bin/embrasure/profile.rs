@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use embrasure::profile::Trace;
+use embrasure::profile::{ProfileDetail, Trace};
 use embrasure_demos::cli::DrawFlags;
 use embrasure_demos::interrupt;
 use embrasure_demos::output::Output;
@@ -37,6 +37,9 @@ pub struct Profile {
     /// Keep the shadows that still hold, as a game would; otherwise all are drawn in every frame
     #[arg(long)]
     keep_shadows: bool,
+    /// Time each portal that the camera sees directly, with all that shows through it
+    #[arg(long)]
+    by_portal: bool,
     #[command(flatten)]
     draw: DrawFlags,
 }
@@ -52,6 +55,10 @@ impl Profile {
             self.csv.as_deref().map(Output::create).transpose()?,
         ];
         let mut trace = self.trace.as_deref().map(|path| Output::trace(path, &device)).transpose()?;
+
+        if self.by_portal {
+            gpu.renderer().set_profile_detail(ProfileDetail::Portals);
+        }
 
         let total = self.warm_up + self.frames;
         let progress = ProgressBar::new(total)
@@ -85,7 +92,7 @@ impl Profile {
         progress.finish_and_clear();
         gpu.close()?;
 
-        let report = samples.report(device, size);
+        let report = samples.report(device, size, self.by_portal.then_some(&stage.portal_names));
         json.iter_mut().try_for_each(|out| writeln!(out, "{:#}", serde_json::json!(report)))?;
         csv.iter_mut().try_for_each(|out| samples.write_csv(out))?;
         [json, csv, trace.map(Trace::finish).transpose()?].into_iter().flatten().try_for_each(Output::finish)?;

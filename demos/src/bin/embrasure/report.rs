@@ -1,12 +1,13 @@
 //! Percentiles of many frames' profiles, as a table, JSON and CSV.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use embrasure::Extent;
 use embrasure::profile::{FrameProfile, FrameStats};
+use embrasure::{Extent, PortalId};
 use serde::{Deserialize, Serialize};
 
 /// Portal levels nest 255 deep, and past this their rows are indented no further.
@@ -48,12 +49,33 @@ pub struct Samples {
     passes: Vec<(String, u32)>,
     /// The whole frame's times, and each pass's.
     frames: Vec<(FrameStats, Times, Vec<Times>)>,
+    /// The GPU time, in each frame, of each portal that the camera sees directly.
+    portals: HashMap<PortalId, Vec<Option<Duration>>>,
 }
 
 impl Samples {
     pub fn add(&mut self, profile: &FrameProfile) {
-        let mut times = Vec::new();
-        for pass in profile.passes() {
+        let (mut times, mut direct) = (Vec::new(), HashMap::new());
+        let mut without_portals = profile.clone();
+        without_portals.scopes.clear();
+        // The depths of the portals' scopes that the next scope may be inside.
+        let mut within = Vec::new();
+        for scope in &profile.scopes {
+            within.retain(|&depth| depth < scope.depth);
+            let Some(portal) = scope.portal else {
+                let mut scope = scope.clone();
+                scope.depth -= within.len() as u32;
+                without_portals.scopes.push(scope);
+                continue;
+            };
+            if within.is_empty() {
+                let sum = direct.entry(portal).or_insert(Some(Duration::ZERO));
+                *sum = sum.zip(scope.gpu).map(|(sum, span)| sum + span.duration);
+            }
+            within.push(scope.depth);
+        }
+        direct.into_iter().for_each(|(portal, time)| self.portals.entry(portal).or_default().push(time));
+        for pass in without_portals.passes() {
             let (key, time) = ((pass.name, pass.depth), Times { cpu: Some(pass.cpu), gpu: pass.gpu });
             let place = self.passes.iter().position(|known| *known == key).unwrap_or_else(|| {
                 self.passes.push(key);
@@ -65,7 +87,10 @@ impl Samples {
         self.frames.push((profile.stats, Times { cpu: Some(profile.cpu_time()), gpu: profile.gpu_time() }, times));
     }
 
-    pub fn report(&self, device: String, size: Extent) -> Report {
+    pub fn report(&self, device: String, size: Extent, portal_names: Option<&[(PortalId, String)]>) -> Report {
+        let portal = |(id, name): &(PortalId, String)| {
+            Some(PortalReport { name: name.clone(), gpu_ms: Percentiles::of(self.portals.get(id)?.iter().copied()) })
+        };
         let pass = |(place, (name, depth)): (usize, &(String, u32))| {
             let times = || self.frames.iter().filter_map(|(_, _, passes)| passes.get(place));
             let (cpu_ms, gpu_ms) =
@@ -79,6 +104,7 @@ impl Samples {
             cpu_ms: Percentiles::of(self.frames.iter().map(|(_, whole, _)| whole.cpu)),
             gpu_ms: Percentiles::of(self.frames.iter().map(|(_, whole, _)| whole.gpu)),
             passes: self.passes.iter().enumerate().map(pass).collect(),
+            portals: portal_names.map(|names| names.iter().filter_map(portal).collect()),
             size: [size.width, size.height],
             views: stats.views,
             draw_calls: stats.draw_calls,
@@ -119,6 +145,12 @@ struct PassReport {
     gpu_ms: Option<Percentiles>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct PortalReport {
+    name: String,
+    gpu_ms: Option<Percentiles>,
+}
+
 /// What `--json` writes and `--baseline` reads.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
@@ -127,6 +159,8 @@ pub struct Report {
     cpu_ms: Option<Percentiles>,
     gpu_ms: Option<Percentiles>,
     passes: Vec<PassReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    portals: Option<Vec<PortalReport>>,
     #[serde(default)]
     size: [u32; 2],
     #[serde(default)]
@@ -151,6 +185,13 @@ pub struct Report {
     shadow_bytes: u64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Table {
+    Gpu,
+    Cpu,
+    Portals,
+}
+
 impl Report {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -158,12 +199,17 @@ impl Report {
             .with_context(|| format!("{} is not what `embrasure profile --json` writes", path.display()))
     }
 
-    /// The whole frame and then each pass, with its indent, on the GPU or the CPU.
-    fn rows(&self, gpu: bool) -> impl Iterator<Item = (usize, &str, Option<Percentiles>)> {
-        let passes = self.passes.iter().map(move |pass| {
-            (1 + pass.depth as usize, pass.name.as_str(), if gpu { pass.gpu_ms } else { pass.cpu_ms })
-        });
-        [(0, "frame", if gpu { self.gpu_ms } else { self.cpu_ms })].into_iter().chain(passes)
+    /// The rows of one table, each with its indent.
+    fn rows(&self, table: Table) -> Vec<(usize, &str, Option<Percentiles>)> {
+        if table == Table::Portals {
+            return self.portals.iter().flatten().map(|portal| (0, portal.name.as_str(), portal.gpu_ms)).collect();
+        }
+        let choose = |gpu_ms, cpu_ms| if table == Table::Gpu { gpu_ms } else { cpu_ms };
+        let passes = self
+            .passes
+            .iter()
+            .map(|pass| (1 + pass.depth as usize, pass.name.as_str(), choose(pass.gpu_ms, pass.cpu_ms)));
+        [(0, "frame", choose(self.gpu_ms, self.cpu_ms))].into_iter().chain(passes).collect()
     }
 
     pub fn print(&self, out: &mut impl Write, baseline: Option<&Self>) -> io::Result<()> {
@@ -180,11 +226,13 @@ impl Report {
         if let Some(other) = baseline.filter(|other| (&other.device, other.size) != (device, self.size)) {
             log::warn!("the baseline was drawn at {}x{} on {}", other.size[0], other.size[1], other.device);
         }
-        for (title, gpu) in [("GPU ms", true), ("CPU ms", false)] {
+        let by_portal = self.portals.is_some().then_some(("GPU ms through each portal", Table::Portals));
+        for (title, table) in [("GPU ms", Table::Gpu), ("CPU ms", Table::Cpu)].into_iter().chain(by_portal) {
             let comparison = if baseline.is_some() { "  baseline p50   change" } else { "" };
             writeln!(out, "\n{title:<28}{:>10}{:>10}{:>10}{:>10}{comparison}", "p50", "p95", "p99", "max")?;
-            for (depth, name, times) in self.rows(gpu) {
-                let label = format!("{}{name}", "  ".repeat(depth.min(DEEPEST_INDENT)));
+            for (depth, name, times) in self.rows(table) {
+                let label =
+                    format!("{}{}", "  ".repeat(depth.min(DEEPEST_INDENT)), name.replace(char::is_control, " "));
                 let Some(Percentiles { p50, p95, p99, max }) = times else {
                     // Planning has no GPU time to miss, but a frame or a level that could not be timed has.
                     if depth != 1 {
@@ -194,7 +242,7 @@ impl Report {
                 };
                 write!(out, "{label:<28}{p50:>10.3}{p95:>10.3}{p99:>10.3}{max:>10.3}")?;
                 let before = baseline
-                    .and_then(|other| other.rows(gpu).find(|row| row.1 == name)?.2)
+                    .and_then(|other| other.rows(table).into_iter().find(|row| row.1 == name)?.2)
                     .filter(|before| before.p50 > 0.0);
                 if let Some(before) = before {
                     write!(out, "{:>14.3}{:>+8.1}%", before.p50, (p50 / before.p50 - 1.0) * 100.0)?;
