@@ -32,11 +32,9 @@ fn assert_shows_a_game(picture: &RgbImage) {
 fn both_fog_modes_show_the_same_game() {
     let [surface, screen] = ["surface", "screen"].map(|mode| screenshot(&["--fog-mode", mode]));
     assert_shows_a_game(&surface);
-    // Screen-space fog cannot be drawn with an open portal, so there the gates show their end colour.
-    let is_gate = |pixel: &image::Rgb<u8>| pixel.0 == [0x58, 0xe6, 0xd9];
-    let [rims, gates] = [&surface, &screen].map(|picture| picture.pixels().filter(|pixel| is_gate(pixel)).count());
-    assert!(rims > 50 && (rims + 500..5000).contains(&gates), "{rims} and {gates} pixels of gate");
-    let compared = surface.pixels().zip(screen.pixels()).filter(|(_, screen)| !is_gate(screen));
+    let rims = surface.pixels().filter(|pixel| pixel.0 == [0x58, 0xe6, 0xd9]).count();
+    assert!((50..500).contains(&rims), "{rims} pixels of the gates' rims");
+    let compared = surface.pixels().zip(screen.pixels());
     let differing = compared.flat_map(|(a, b)| a.0.into_iter().zip(b.0)).filter(|(a, b)| a.abs_diff(*b) > 2).count();
     assert!(differing < surface.len() / 1000, "{differing} channels differ");
 }

@@ -66,7 +66,7 @@ impl View {
             rig: Rig { focus: rallying_point(&land, selected_squad) - Vec2::Y * 3.0, distance: 58.0 },
             scenery: Scenery::new(),
             landmarks: Landmarks::new(&land, resources, &mut world)?,
-            gateway: Gateway::new(&land, mode, resources, &mut world)?,
+            gateway: Gateway::new(&land, resources, &mut world)?,
             troops: Troops::new(session.team, resources)?,
             minimap: Minimap::new(&land, fog, resources)?,
             selected_squad,
@@ -138,6 +138,8 @@ impl View {
 }
 
 impl Demo for View {
+    const TOUR: &[KeyCode] = &[KeyCode::KeyB; BLURS.len()];
+
     fn update(&mut self, tick: &mut Tick<'_>) -> Result<()> {
         self.follow_pointer(tick)?;
         self.follow_keys(tick)?;
