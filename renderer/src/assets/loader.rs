@@ -1,4 +1,4 @@
-//! Makes meshes and textures on any thread.
+//! Makes meshes, textures, panoramas and models on any thread.
 
 use std::borrow::Cow;
 
@@ -6,8 +6,8 @@ use super::sharing::SharedImages;
 use crate::error::Result;
 use crate::gpu::{Gpu, Payload};
 
-/// Does all the work of making a mesh or a texture on the thread that calls it: checks, conversion, allocation and
-/// staging. What is left for the renderer's thread takes microseconds, whatever the size.
+/// Does all the work of making a mesh, a texture, a panorama or a model on the thread that calls it: checks,
+/// conversion, allocation and staging. What is left for the renderer's thread does not grow with their bytes.
 ///
 /// It comes from [`Resources::loader`](crate::Resources::loader). It and what it has made use the device, so a host
 /// drops them before that.

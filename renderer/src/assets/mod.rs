@@ -1,4 +1,4 @@
-//! The stores of meshes, materials, textures and shaders.
+//! The stores of meshes, materials, textures, panoramas and shaders.
 
 pub(crate) mod fog;
 mod host_mesh;

@@ -169,7 +169,7 @@ impl Prepared {
     /// Draws the canvas.
     ///
     /// # Safety
-    /// As for [`Self::draw_world`].
+    /// As for [`Self::draw_world`]. Of several passes, it was prepared for the last.
     pub unsafe fn draw_ui(&self, commands: vk::CommandBuffer) {
         let Some(ui) = &self.ui else { return };
         // SAFETY: the caller's promise.

@@ -1,4 +1,4 @@
-//! Meshes, materials, textures and shaders.
+//! Meshes, materials, textures, panoramas and shaders.
 
 use glam::UVec2;
 
@@ -13,7 +13,7 @@ use crate::extent::Extent;
 use crate::scene::Object;
 
 impl Resources {
-    /// What makes meshes and textures on other threads.
+    /// What makes meshes, textures, panoramas and models on other threads.
     pub fn loader(&self) -> Loader {
         self.assets.loader(&self.context, true)
     }
