@@ -5,8 +5,9 @@ mod studio;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use embrasure::fog::{FogMode, FogOverlay};
+use embrasure::model::ModelData;
 use embrasure::{
     Camera, Canvas, Color, Extent, Frame, Haze, Material, Mesh, Model, Panorama, PortalId, PortalLimits, Resources,
     ToneCurve, World,
@@ -139,4 +140,13 @@ impl Stage {
         self.models.into_iter().try_for_each(|model| resources.destroy_model(model))?;
         Ok(self.fogs.into_iter().try_for_each(|fog| resources.destroy_fog(fog.fog()))?)
     }
+}
+
+/// For a model that will move. Unlike scenery, it is refused if a skin or a clip is broken.
+pub(crate) fn load_whole_model(path: &Path, resources: &mut Resources) -> Result<Model> {
+    let data = ModelData::read_gltf(path)?;
+    if !data.warnings.is_empty() {
+        log::warn!("{}: {}", path.display(), data.warnings.join("; "));
+    }
+    resources.create_model(&data).with_context(|| path.display().to_string())
 }

@@ -1,7 +1,7 @@
 # Builds the C library through Cargo. Install it for find_package and pkg-config, or add_subdirectory this folder.
 # Either way the targets are Embrasure::static and Embrasure::shared.
 cmake_minimum_required(VERSION 3.21)
-project(Embrasure VERSION 0.1.0 LANGUAGES C)
+project(Embrasure VERSION 0.1.1 LANGUAGES C)
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 

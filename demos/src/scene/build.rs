@@ -14,7 +14,7 @@ use super::air::{SkyEntry, read_panorama};
 use super::{
     BillboardEntry, CameraEntry, ObjectEntry, ObjectShape, PortalEntry, PortalShape, SceneFile, ShownInEntry, ui,
 };
-use crate::stage::{Playing, Stage};
+use crate::stage::{Playing, Stage, load_whole_model};
 
 /// The sides of a sphere or a cylinder.
 const SEGMENTS: u32 = 48;
@@ -151,7 +151,12 @@ impl<'a> Builder<'a> {
     /// Its place in the stage's models.
     fn model(&mut self, path: &'a Path) -> Result<usize> {
         if !self.models.contains_key(path) {
-            self.stage.models.push(self.resources.load_gltf(self.scene.source.resolve(path))?);
+            let is_posed = |entry: &ObjectEntry| entry.animation.is_some() && entry.model.as_deref() == Some(path);
+            let (file, resources) = (self.scene.source.resolve(path), &mut *self.resources);
+            self.stage.models.push(match self.scene.objects.iter().any(is_posed) {
+                true => load_whole_model(&file, resources)?,
+                false => resources.load_gltf(file)?,
+            });
             self.models.insert(path, self.stage.models.len() - 1);
         }
         Ok(self.models[path])

@@ -19,7 +19,7 @@ const OWN_LIGHT: f32 = 0.6;
 
 impl Stage {
     pub(super) fn show_model(&mut self, path: &Path, size: Extent, resources: &mut Resources) -> Result<()> {
-        self.models.push(resources.load_gltf(path)?);
+        self.models.push(super::load_whole_model(path, resources)?);
         let model = &self.models[0];
         let (posture, unit) = (model.posture(), Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE });
         let bounds = Some(model.bounds()).filter(|bounds| bounds.size().max_element() > 0.0).unwrap_or(unit);

@@ -7,7 +7,7 @@
 #define RELEASED(Type, size, last, offset) \
     static_assert(sizeof(void *) != 8 || (sizeof(Type) >= size && offsetof(Type, last) == offset), #Type " has changed")
 
-// 0.1.0
+// 0.1.1
 RELEASED(EmbCamera, 140, flipped_viewport, 137);
 RELEASED(EmbFogBinding, 88, parameters, 24);
 RELEASED(EmbFogDesc, 40, contain, 36);

@@ -53,7 +53,7 @@ impl TextureData {
             pixels,
             color_space: ColorSpace::Srgb,
             mipmaps: true,
-            alpha_is_coverage: true,
+            alpha_is_coverage: false,
             sampler: Sampler::default(),
             file: None,
         }
@@ -94,7 +94,7 @@ impl TextureData {
         Self { mipmaps, ..self }
     }
 
-    /// Says whether a colour texture's alpha is how much of it is there (it is), rather than other data. Each texel
+    /// Says whether a colour texture's alpha is how much of it is there, rather than other data (no). Each texel
     /// then counts in the mipmaps by its alpha, so that a cut-out does not darken far away.
     #[must_use]
     pub fn alpha_is_coverage(self, alpha_is_coverage: bool) -> Self {

@@ -2,8 +2,9 @@
 
 use super::accessor;
 use super::files::File;
-use super::json::{JsonAnimation, JsonChannel, JsonTarget, find, label};
+use super::json::{JsonAnimation, JsonChannel, JsonTarget, find};
 use super::nodes::NodeTree;
+use crate::scene::model::entry;
 use crate::scene::model::{Channel, Clip, Interpolation, ModelData, Property};
 
 /// One for each animation, so that their numbers are the file's.
@@ -13,7 +14,7 @@ pub(super) fn read(file: &File, tree: &NodeTree, model: &ModelData) -> Result<Ve
     let clip = |(index, animation): (usize, &JsonAnimation)| {
         let mut channels = Vec::new();
         for (number, source) in animation.channels.iter().enumerate() {
-            let blame = |why| format!("{}: channel {number}: {why}", label("clip", index, &animation.name));
+            let blame = |why| format!("{}: channel {number}: {why}", entry("clip", index, &animation.name));
             let Some((node, property)) = target(file, &source.target) else { continue };
             let node = tree.place(node).map_err(blame)?;
             // Its mesh may be in another scene, or be points or lines.

@@ -190,7 +190,18 @@ pub(super) fn find<'a, T>(list: &'a [T], kind: &str, index: impl Into<Option<usi
     list.get(index).ok_or_else(|| format!("{kind} {index} is out of range: there are {}", list.len()))
 }
 
-/// An entry as errors call it: `skin 2 ("Armature")`.
-pub(super) fn label(kind: &str, index: usize, name: &str) -> String {
-    if name.is_empty() { format!("{kind} {index}") } else { format!("{kind} {index} ({name:?})") }
+impl JsonRoot {
+    pub fn keep_only_scenery(&mut self) {
+        self.animations.clear();
+        for node in &mut self.nodes {
+            (node.skin, node.camera, node.weights, node.extensions.light.light) = Default::default();
+        }
+        for mesh in &mut self.meshes {
+            mesh.weights.clear();
+            for primitive in &mut mesh.primitives {
+                primitive.targets.clear();
+                primitive.attributes.retain(|name, _| !name.starts_with("JOINTS_") && !name.starts_with("WEIGHTS_"));
+            }
+        }
+    }
 }

@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::files::File;
 use super::glossiness::Glossy;
-use super::json::{JsonGlossy, JsonMap, JsonMaterial, find, label};
+use super::json::{JsonGlossy, JsonMap, JsonMaterial, find};
 use super::textures::{IsKnown, MapRole, TextureReader};
 use crate::assets::{AlphaMode, MaterialData, TextureData};
 use crate::color::Color;
+use crate::scene::model::entry;
 use crate::scene::model::{ModelMap, ModelMaterial};
 
 /// How much shows through glass that transmits everything. The rest keeps the pane visible.
@@ -48,7 +49,7 @@ impl<'a> MaterialReader<'a> {
         let (file, default) = (self.file, JsonMaterial::default());
         let source = index.map_or(Ok(&default), |index| find(&file.root.materials, "material", index))?;
         let (name, (uv_sets, has_more_sets)) =
-            (label("material", index.unwrap_or_default(), &source.name), uv_sets(source));
+            (entry("material", index.unwrap_or_default(), &source.name), uv_sets(source));
         if has_more_sets {
             file.warn(format!("{name} reads more than two sets of texture coordinates, and gets two"));
         }

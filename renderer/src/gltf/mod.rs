@@ -20,11 +20,12 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use self::files::File;
-use self::json::{find, label};
+use self::json::find;
 use self::materials::MaterialReader;
 use self::textures::IsKnown;
 use crate::error::{Error, Result};
 use crate::resources::Resources;
+use crate::scene::model::entry;
 use crate::scene::model::{Model, ModelData, ModelMesh, Node};
 
 impl ModelData {
@@ -32,23 +33,45 @@ impl ModelData {
     /// done on any thread. Whatever is left out is named in [`Self::warnings`].
     pub fn read_gltf(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let data = read(path, &|_, _, _, _| false)?;
+        let data = read(path, Parts::All, &|_, _, _, _| false)?;
         data.check().map_err(|error| blame(path, error))?;
         Ok(data)
     }
 }
 
 impl Resources {
-    /// Loads the default scene of a `.gltf` or `.glb` file. Whatever is left out is named in one warning through `log`.
+    /// Loads the default scene of a `.gltf` or `.glb` file. Whatever is left out is named in a warning through `log`.
+    ///
+    /// A file whose skins, morph targets, clips, lamps or cameras are broken loads without any of those, as scenery.
+    /// [`ModelData::read_gltf`] refuses it.
     pub fn load_gltf(&mut self, path: impl AsRef<Path>) -> Result<Model> {
-        let (path, loader) = (path.as_ref(), self.inline_loader());
-        let data = read(path, &|file, space, mipmaps, coverage| loader.knows(file, space, mipmaps, coverage))?;
+        let path = path.as_ref();
+        match self.load_parts(path, Parts::All) {
+            Err(fault @ Error::File { .. }) => {
+                let scenery = self.load_parts(path, Parts::Scenery)?;
+                log::warn!("{fault}; it is loaded as rigid scenery");
+                Ok(scenery)
+            }
+            loaded => loaded,
+        }
+    }
+
+    fn load_parts(&mut self, path: &Path, parts: Parts) -> Result<Model> {
+        let loader = self.inline_loader();
+        let data = read(path, parts, &|file, space, mipmaps, coverage| loader.knows(file, space, mipmaps, coverage))?;
         let model = self.create_model(&data).map_err(|error| blame(path, error))?;
         if !data.warnings.is_empty() {
             log::warn!("{}: {}", path.display(), data.warnings.join("; "));
         }
         Ok(model)
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Parts {
+    All,
+    /// The meshes, undeformed, and their materials.
+    Scenery,
 }
 
 /// Names the file, unless the fault is the device's.
@@ -59,8 +82,14 @@ fn blame(path: &Path, error: Error) -> Error {
     }
 }
 
-fn read(path: &Path, is_known: IsKnown<'_>) -> Result<ModelData> {
-    File::open(path).and_then(|file| assemble(&file, is_known)).map_err(|why| Error::File { path: path.into(), why })
+fn read(path: &Path, parts: Parts, is_known: IsKnown<'_>) -> Result<ModelData> {
+    let data = File::open(path).and_then(|mut file| {
+        if parts == Parts::Scenery {
+            file.root.keep_only_scenery();
+        }
+        assemble(&file, is_known)
+    });
+    data.map_err(|why| Error::File { path: path.into(), why })
 }
 
 /// The model takes the meshes, skins and materials that its scene uses, in the order in which they are first used.
@@ -76,7 +105,7 @@ fn assemble(file: &File, is_known: IsKnown<'_>) -> Result<ModelData, String> {
                 node.mesh = Some(once(&mut meshes, index, &mut data.meshes, || {
                     let primitives = mesh.primitives.iter().map(|it| primitive::read(file, mesh, it, &mut materials));
                     let primitives = primitives.filter_map(Result::transpose).collect::<Result<_, _>>();
-                    let name = label("mesh", index, &mesh.name);
+                    let name = entry("mesh", index, &mesh.name);
                     Ok(ModelMesh::new(&mesh.name, primitives.map_err(|why| format!("{name}: {why}"))?))
                 })?);
                 let weights = source.weights.as_ref().unwrap_or(&mesh.weights);
@@ -88,7 +117,7 @@ fn assemble(file: &File, is_known: IsKnown<'_>) -> Result<ModelData, String> {
             fittings::fit(file, source, node)
         };
         if tree.is_shown[index] {
-            furnish(&mut node).map_err(|why| format!("{}: {why}", label("node", index, &source.name)))?;
+            furnish(&mut node).map_err(|why| format!("{}: {why}", entry("node", index, &source.name)))?;
         }
         data.nodes.push(node);
     }

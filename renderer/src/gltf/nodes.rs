@@ -4,8 +4,9 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::accessor;
 use super::files::File;
-use super::json::{JsonNode, JsonRoot, find, label};
+use super::json::{JsonNode, JsonRoot, find};
 use crate::scene::World;
+use crate::scene::model::entry;
 use crate::scene::model::{Node, NodePose, Skin};
 
 /// A file's nodes in the order that a model needs. All are kept, since joints may lie outside the scene.
@@ -71,7 +72,7 @@ impl NodeTree {
             NodePose { translation: translation.into(), rotation: Quat::from_array(rotation), scale: scale.into() };
         let (pose, matrix) = source.matrix.map_or((given, None), |matrix| decompose(affine(matrix)));
         if !Affine3A::from(pose).is_finite() || matrix.is_some_and(|matrix| !matrix.is_finite()) {
-            return Err(format!("{} has a transform that is not finite", label("node", index, &source.name)));
+            return Err(format!("{} has a transform that is not finite", entry("node", index, &source.name)));
         }
         let parent = self.parents[index].map(|parent| self.places[parent]);
         Ok(Node { parent, pose, matrix, ..Node::new(&source.name) })
@@ -107,7 +108,7 @@ pub(super) fn skin(file: &File, tree: &NodeTree, index: usize) -> Result<Skin, S
         }
         skin.joints.iter().zip(binds).map(|(&node, bind)| Ok((tree.place(node)?, bind))).collect()
     };
-    Ok(Skin::new(&skin.name, joints().map_err(|why| format!("{}: {why}", label("skin", index, &skin.name)))?))
+    Ok(Skin::new(&skin.name, joints().map_err(|why| format!("{}: {why}", entry("skin", index, &skin.name)))?))
 }
 
 /// Those of `EXT_mesh_gpu_instancing`.

@@ -58,6 +58,7 @@ impl Pipelines {
 
     /// Retires the pipelines made from `code`.
     pub fn forget(&mut self, code: &Code) {
+        self.take_delivery();
         self.graphics.retain(|key, _| key.vertex != *code && key.fragment.as_ref() != Some(code));
     }
 

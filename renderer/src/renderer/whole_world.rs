@@ -122,9 +122,9 @@ impl PreparedWorld {
     /// The stencil is read only where there are several views.
     pub fn screen_fog(&self, context: &mut Context, input: &mut ScreenFogInput) -> Result<screen::PreparedScreenFog> {
         let owners = input.owners;
-        // A rehearsal wants the pipelines of every space, alone in view or not.
-        for (fog, owners) in self.fog.values().flat_map(|fog| [(fog, None), (fog, owners)]) {
-            if context.is_rehearsing() {
+        if context.is_rehearsing() {
+            // It wants the pipelines of every space, alone in view or not.
+            for (fog, owners) in self.fog.values().flat_map(|fog| [(fog, None), (fog, owners)]) {
                 input.owners = owners;
                 screen::bind(context, fog, input)?;
             }

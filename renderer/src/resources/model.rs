@@ -54,9 +54,11 @@ impl Resources {
 
     /// Frees a model's meshes, materials and textures once the frames that use them are complete.
     pub fn destroy_model(&mut self, model: Model) -> Result<()> {
-        model.meshes.into_iter().try_for_each(|mesh| self.destroy_mesh(mesh))?;
-        model.materials.into_iter().try_for_each(|material| self.destroy_material(material))?;
-        model.textures.into_iter().try_for_each(|texture| self.destroy_texture(texture))
+        // One that the program has destroyed already must not keep the others alive.
+        let mut outcomes = Vec::from_iter(model.meshes.into_iter().map(|mesh| self.destroy_mesh(mesh)));
+        outcomes.extend(model.materials.into_iter().map(|material| self.destroy_material(material)));
+        outcomes.extend(model.textures.into_iter().map(|texture| self.destroy_texture(texture)));
+        outcomes.into_iter().collect()
     }
 
     fn fill_model(&mut self, loaded: LoadedModel, model: &mut Model) -> Result<()> {

@@ -159,7 +159,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Sets how the world's light comes to fit the screen. With any curve but the default, or any exposure, the world
-    /// and its background are drawn in floats first. The screen's canvas is never tone mapped.
+    /// and its background are drawn in floats first. The screen's canvas is never tone mapped, nor is a frame with no world.
     #[must_use]
     pub fn tone_curve(self, tone_curve: ToneCurve) -> Self {
         Self { tone_curve, ..self }

@@ -182,6 +182,12 @@ fn each_response_shows_where_it_should() {
             world.add(tile.clone().fog(response).at(Pose::at(vec3(column as f32 + 0.5, 0.0, row as f32 + 0.5))));
         }
     }
+    let asked =
+        [(ShownOnceExplored, 0.5), (ShownOnceExplored, 1.5), (HiddenUnlessVisible, 1.5), (HiddenUnlessVisible, 2.5)];
+    assert_eq!(
+        asked.map(|(response, x)| gpu.resources().fog_shows(&overlay, response, vec3(x, 0.0, 0.5)).unwrap()),
+        [false, true, false, true]
+    );
     let (red, green, white, absent) = ([255, 0, 0], [0, 255, 0], [255; 3], [0; 3]);
     let camera = Camera::orthographic(4.0).look_at(vec3(1.5, 5.0, 2.0), vec3(1.5, 0.0, 2.0), Vec3::NEG_Z);
     for mode in MODES {

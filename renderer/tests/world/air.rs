@@ -45,7 +45,7 @@ fn haze_counts_the_whole_way_in_the_eyes_units_through_a_portal_that_scales_and_
     world.add(block(cube, [0.0, 0.0, 2.5], [90.0, 90.0, 1.0], 0xffffff));
     let mut sign = Canvas::new();
     sign.fill(Shape::rect(Rect::new(0.0, 0.0, 10.0, 10.0)), Color::hex(0xff0000));
-    world.add_canvas(WorldCanvas::new(sign, Extent::new(10, 10), Pose::at(Vec3::NEG_Z * 9.0).scaled(0.1)));
+    let sign = world.add_canvas(WorldCanvas::new(sign, Extent::new(10, 10), Pose::at(Vec3::NEG_Z * 9.0).scaled(0.1)));
 
     let frame = Frame::new(ahead()).world(&world).background(Color::hex(0x000040));
     let shown = draw(&mut gpu, ahead(), frame.haze(Haze::new(HAZE, 0.1)));
@@ -56,6 +56,14 @@ fn haze_counts_the_whole_way_in_the_eyes_units_through_a_portal_that_scales_and_
     assert_close(shown([2.0, 0.0, -4.0]), rgb(hazed(hazed(Vec4::ONE, to_portal * 1.5) * linear(0x80ffc0), to_portal)));
     assert_close(shown([0.0, 0.0, -9.0]), rgb(hazed(linear(0xff0000), 9.0)));
     assert_eq!(shown([0.0, 2.0, -4.0]), 0x000040);
+
+    world.canvas_mut(sign).unwrap().pose.position.z = -5.0;
+    let on_sign = |gpu: &mut _, world: &_| {
+        draw(gpu, ahead(), Frame::new(ahead()).world(world).haze(Haze::new(HAZE, 0.1)))([0.0, 0.0, -1.0])
+    };
+    assert_close(on_sign(&mut gpu, &world), rgb(hazed(linear(0xff0000), 5.0)));
+    world.remove_canvas(sign).unwrap();
+    assert_eq!(on_sign(&mut gpu, &world), 0);
 }
 
 #[test]

@@ -72,11 +72,15 @@ impl Export {
     }
 
     fn read(&self) -> Result<ModelData> {
+        self.saved(ModelData::read_gltf)
+    }
+
+    fn saved<T>(&self, read: impl FnOnce(std::path::PathBuf) -> T) -> T {
         let (folder, mut document) = (tempfile::tempdir().unwrap(), self.document.clone());
         document["buffers"] = json!([{"uri": "data.bin", "byteLength": self.buffer.len()}]);
         std::fs::write(folder.path().join("data.bin"), &self.buffer).unwrap();
         std::fs::write(folder.path().join("export.gltf"), document.to_string()).unwrap();
-        ModelData::read_gltf(folder.path().join("export.gltf"))
+        read(folder.path().join("export.gltf"))
     }
 
     fn load(&self, gpu: &mut Standalone) -> Model {
@@ -132,8 +136,8 @@ fn valid_files_with_little_in_them_load_and_say_what_is_left_out() {
 }
 
 #[test]
-fn a_broken_skin_or_clip_is_refused_by_name() {
-    let mut sound = rigged();
+fn a_broken_skin_or_clip_is_refused_by_name_and_its_meshes_still_load_as_scenery() {
+    let (mut sound, (mut gpu, _)) = (rigged(), gpu());
     let [falling, endless] = [[[1.0], [0.0]], [[0.0], [f32::NAN]]].map(|times| sound.accessor(&times));
     let negative = sound.accessor(&[[2.0, -1.0, 0.0, 0.0]; 4]);
     let (skin, clip) = ("skin 0 (\"bones\")", "clip 0 (\"rise\"): channel 0");
@@ -155,7 +159,12 @@ fn a_broken_skin_or_clip_is_refused_by_name() {
         ("/extensionsRequired", json!(["KHR_texture_basisu"]), "requires", "KHR_texture_basisu"),
     ];
     for (pointer, value, name, cause) in cases {
-        let message = sound.clone().set(pointer, value).read().map(drop).unwrap_err().to_string();
+        let broken = sound.clone().set(pointer, value).clone();
+        if name == skin || name == clip {
+            let scenery = broken.saved(|path| gpu.resources().load_gltf(path)).unwrap();
+            assert_eq!((scenery.objects().count(), scenery.clips().len()), (1, 0));
+        }
+        let message = broken.read().map(drop).unwrap_err().to_string();
         assert!(["export.gltf", name, cause].iter().all(|words| message.contains(words)), "{pointer}: {message}");
     }
 }

@@ -13,7 +13,7 @@ use crate::error::{Error, Result, check_finite, check_limit};
 pub(crate) const MAX_PARTS: usize = 1_000_000;
 
 /// An entry of a list as errors call it: `skin 2 ("Armature")`.
-pub(super) fn entry(kind: &str, place: usize, name: &str) -> impl Display {
+pub(crate) fn entry(kind: &str, place: usize, name: &str) -> impl Display {
     fmt::from_fn(move |out| match name {
         "" => write!(out, "{kind} {place}"),
         _ => write!(out, "{kind} {place} ({name:.60?})"),
