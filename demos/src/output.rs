@@ -126,10 +126,15 @@ impl Output {
     /// Writes a picture: a PNG with straight alpha, or a JPEG, which has none and shows it over black.
     pub fn write_picture(&mut self, mut picture: Picture) -> Result<()> {
         for pixel in picture.pixels.as_chunks_mut().0.iter_mut().filter(|_| !self.is_jpeg) {
-            if let [red, green, blue, alpha @ 1..=254] = *pixel {
+            if let [red, green, blue, alpha @ ..=254] = *pixel {
                 let premultiplied = Color::rgba8(red, green, blue, alpha).to_linear();
-                let [red, green, blue] = (premultiplied.truncate() / premultiplied.w).to_array();
-                *pixel = Color::linear(red, green, blue, premultiplied.w).to_rgba8();
+                // Light that adds has no alpha of its own, and straight alpha cannot say so.
+                let brightest = premultiplied.truncate().max_element();
+                let alpha = if brightest > premultiplied.w + 0.01 { brightest } else { premultiplied.w };
+                if alpha > 0.0 {
+                    let [red, green, blue] = (premultiplied.truncate() / alpha).to_array();
+                    *pixel = Color::linear(red, green, blue, alpha).to_rgba8();
+                }
             }
         }
         self.encode(picture.extent, &picture.pixels, (png::ColorType::Rgba, jpeg_encoder::ColorType::Rgba))

@@ -96,6 +96,9 @@ fn an_additive_billboard_faces_the_eye_and_adds_its_light() {
     let seen = |keys| draw(&desk, &format!("background: '#ff0000', objects: [{{{spark}, {keys}}}]"))[MIDDLE].0;
     let colors = ["", "billboard: 'upright'", "billboard: 'facing', additive: true"].map(seen);
     assert_eq!(colors, [[255, 0, 0], [0, 255, 0], [255, 255, 0]]);
+
+    draw(&desk, &format!("background: '#00000000', objects: [{{{spark}, billboard: 'facing', additive: true}}]"));
+    assert_eq!(image::open(desk.path("a.png")).unwrap().into_rgba8()[MIDDLE].0, [0, 255, 0, 255]);
 }
 
 /// The worm as white paint or polished gold, perhaps with a lamp before it as strong as Blender exports one.

@@ -96,7 +96,8 @@ impl PortalPass {
                 .into_iter()
                 .try_for_each(|blend| self.add(context, (Some(blend), medium)))?;
         }
-        if tints { self.add(context, (Some(BlendState::Multiply), Medium::Clear)) } else { Ok(()) }
+        let mut media = [Medium::Clear, Medium::Haze].into_iter().filter(|_| tints);
+        media.try_for_each(|medium| self.add(context, (Some(BlendState::Multiply), medium)))
     }
 
     fn find(&self, variant: OutlineVariant) -> Option<Pipeline> {
@@ -117,11 +118,13 @@ impl PortalPass {
         let in_air = draw.air.filter(|_| medium != Medium::Clear);
         match (draw.paint, in_air.and_then(|air| Some((air, tree.apertures[air.aperture].placing.as_ref()?)))) {
             (OutlinePaint::None, _) => {}
-            (OutlinePaint::Multiply(color), _) => encoder.push(pipeline, &self.layout.output(color.with_alpha(1.0))),
-            (OutlinePaint::Replace(color) | OutlinePaint::Over(color), None) => {
+            (OutlinePaint::Replace(color) | OutlinePaint::Over(color) | OutlinePaint::Multiply(color), None) => {
                 encoder.push(pipeline, &self.layout.output(color))
             }
-            (OutlinePaint::Replace(color) | OutlinePaint::Over(color), Some((air, placing))) => {
+            (
+                OutlinePaint::Replace(color) | OutlinePaint::Over(color) | OutlinePaint::Multiply(color),
+                Some((air, placing)),
+            ) => {
                 let view = &tree.views[air.view];
                 if medium == Medium::Fog {
                     encoder.bind_sets(pipeline, 0, &[outlines.fog_sets[&view.space]], &[]);

@@ -307,18 +307,16 @@ impl Stepper<'_> {
     /// Tints and fades what shows through a portal, and leaves the portal's own depth.
     fn close(&mut self, Gateway { view, aperture: place, child }: Gateway, stencil: StencilFace) {
         let (aperture, paints) = (&self.tree.apertures[place], self.visit.blends && self.style.level_tint == 0.0);
-        let over = unpainted(child, &aperture.closing, IGNORE_DEPTH, self.within(child));
         if let Some(tint) = aperture.tint.filter(|_| paints) {
-            self.steps.push(WorldStep::Outline(OutlineDraw { paint: OutlinePaint::Multiply(tint), ..over.clone() }));
-            // That tinted the haze on this side of the portal too, so what it took of that is added again.
-            if let Some(haze) = self.style.haze {
-                let air = self.air(view, place, Some((haze.color.to_linear() * (1.0 - tint.to_linear())).truncate()));
-                self.steps.push(WorldStep::Outline(OutlineDraw {
-                    paint: OutlinePaint::Over(Color::TRANSPARENT),
-                    air,
-                    ..over
-                }));
-            }
+            // The haze on this side of the portal is in the picture already, so the tint fades to white within it.
+            let air =
+                self.style.haze.map(|_| OutlineAir { aperture: place, view, fogged: false, haze: Some(Vec3::ONE) });
+            let over = unpainted(child, &aperture.closing, IGNORE_DEPTH, self.within(child));
+            self.steps.push(WorldStep::Outline(OutlineDraw {
+                paint: OutlinePaint::Multiply(tint.with_alpha(1.0)),
+                air,
+                ..over
+            }));
         }
         let mut draw = unpainted(child, &aperture.closing, OVERWRITE, stencil);
         if paints && aperture.fade > 0.0 {

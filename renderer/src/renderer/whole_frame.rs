@@ -117,7 +117,10 @@ impl<'a> WholeFrame<'a> {
         let single_sampled = on_picture().filter(|pass| pass.msaa == Msaa::X1).map(|pass| pass.blending);
         let mut views =
             single_sampled.chain(resolving.map(|(blending, _)| blending)).map(|view| self.target.format_for(view));
+        // The picture then goes back into the multisampled image through a sampler.
+        let is_sampled = on_picture().skip_while(|pass| pass.msaa != Msaa::X1).any(|pass| pass.msaa != Msaa::X1);
         let in_place = self.stand_in.is_none()
+            && !is_sampled
             && (self.target.layer == 0 || resolving.is_none() || context.gpu.facts.quirks.resolves_to_any_layer)
             && self.target.usage.contains(Usage::COLOR_ATTACHMENT)
             && views.all(|format| self.target.mutable || format == self.target.format);

@@ -27,7 +27,16 @@ impl Billboard {
 
     /// How far from its origin a mesh can reach, however it is turned.
     pub(crate) fn reach(mesh: Bounds, placed: Affine3A) -> f32 {
-        let sizes = Vec3::from_array([0, 1, 2].map(|axis| placed.matrix3.col(axis).length()));
-        (mesh.min.abs().max(mesh.max.abs()) * sizes).length()
+        (mesh.min.abs().max(mesh.max.abs()) * sizes(placed)).length()
     }
+
+    /// The box around that reach, in the mesh's coordinates.
+    pub(crate) fn turning_box(mesh: Bounds, placed: Affine3A) -> Bounds {
+        let half = Self::reach(mesh, placed) / sizes(placed).max(Vec3::splat(1e-12));
+        Bounds { min: -half, max: half }
+    }
+}
+
+fn sizes(placed: Affine3A) -> Vec3 {
+    Vec3::from_array([0, 1, 2].map(|axis| placed.matrix3.col(axis).length()))
 }

@@ -223,7 +223,11 @@ impl Object {
 
     /// The box, in the object's coordinates, that passes a portal as one.
     pub(crate) fn body(&self, mesh_bounds: Bounds) -> Bounds {
-        self.part.as_ref().map_or(mesh_bounds, |part| part.1)
+        match (&self.part, self.billboard) {
+            (Some(part), _) => part.1,
+            (None, Some(_)) => Billboard::turning_box(mesh_bounds, self.transform),
+            (None, None) => mesh_bounds,
+        }
     }
 
     pub(crate) fn check(&self, id: ObjectId) -> Result<()> {

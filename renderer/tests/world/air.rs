@@ -52,8 +52,9 @@ fn haze_counts_the_whole_way_in_the_eyes_units_through_a_portal_that_scales_and_
     let to_portal = 20f32.sqrt();
     assert_close(shown([-2.0, 0.0, -4.0]), rgb(hazed(linear(0xff8000), to_portal * 2.0)));
     assert_close(shown([-2.0, 1.15, -4.0]), rgb(hazed(linear(0x00ff00), Vec3::new(2.0, 1.15, 4.0).length())));
-    // The tint is of what lies beyond the mirror, and not of the haze before it.
-    assert_close(shown([2.0, 0.0, -4.0]), rgb(hazed(hazed(Vec4::ONE, to_portal * 1.5) * linear(0x80ffc0), to_portal)));
+    // The haze before the mirror weakens its tint.
+    let tint = Vec4::ONE.lerp(linear(0x80ffc0), (-0.1 * to_portal).exp());
+    assert_close(shown([2.0, 0.0, -4.0]), rgb(hazed(Vec4::ONE, to_portal * 2.5) * tint));
     assert_close(shown([0.0, 0.0, -9.0]), rgb(hazed(linear(0xff0000), 9.0)));
     assert_eq!(shown([0.0, 2.0, -4.0]), 0x000040);
 
@@ -141,4 +142,27 @@ fn a_billboard_faces_the_eye_of_each_view_and_is_picked_as_it_shows() {
             }
         }
     }
+}
+
+#[test]
+fn a_tint_in_haze_adds_no_light_of_its_own() {
+    let ((mut gpu, _), mut world) = (gpu(), World::new());
+    world
+        .add_portal(Portal::rect(Vec3::NEG_Z * 6.0, Vec2::splat(4.0)).link(Link::Mirror).tint(Color::hex(0xff4040)))
+        .unwrap();
+    assert_eq!(
+        draw(&mut gpu, ahead(), Frame::new(ahead()).world(&world).haze(Haze::new(HAZE, 0.1)))([0.0, 0.0, -6.0]),
+        0
+    );
+}
+
+#[test]
+fn a_travelling_billboard_that_turns_into_a_portal_goes_on_beyond_it() {
+    let ((mut gpu, cube), mut world) = (gpu(), World::new());
+    let door = |x| Portal::rect(Vec3::X * x, Vec2::splat(9.0));
+    world.link(door(0.0), door(100.0)).unwrap();
+    world.add(block(cube, [0.0, 0.0, 0.15], [2.0, 2.0, 0.01], 0xffffff).billboard(Billboard::Facing).travels(true));
+    let camera = camera([4.0, 0.0, 4.15], [0.0, 0.0, 0.15]);
+    let shown = draw(&mut gpu, camera, Frame::new(camera).world(&world));
+    assert_eq!([-0.6, 0.6, 0.8].map(|x| shown([x, 0.0, 0.15 - x])), [0xffffff, 0xffffff, 0]);
 }

@@ -73,3 +73,14 @@ fn a_very_bright_edge_stays_smooth() {
     let picture = gpu.render_to_image(Extent::new(1, 1), &frame).unwrap();
     assert_close(u32::from_be_bytes(picture.pixel(0, 0)) >> 8, grey(0.5));
 }
+
+#[test]
+fn a_canvas_that_takes_the_stencil_is_multisampled_over_the_mapped_world() {
+    let ((mut gpu, _), world, mut canvas) = (gpu_with(options().msaa(Msaa::X4)), World::new(), Canvas::new());
+    let paint = ui::Paint::new(Color::WHITE).stencil(StencilFace::default().into());
+    canvas.fill(Shape::rect(Rect::new(0.0, 0.0, 1.0, 1.0)), paint);
+    let frame = Frame::new(Camera::orthographic(1.0)).world(&world).background(Color::linear(0.25, 0.25, 0.25, 1.0));
+    let picture = gpu.render_to_image(Extent::new(2, 1), &frame.exposure(1.0).ui(&canvas)).unwrap();
+    assert_eq!(picture.pixel(0, 0), [255; 4]);
+    assert_close(u32::from_be_bytes(picture.pixel(1, 0)) >> 8, grey(0.5));
+}
