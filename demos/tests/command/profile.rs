@@ -43,8 +43,8 @@ fn a_baseline_adds_each_rows_change_and_may_be_the_file_that_is_written() {
 fn by_portal_names_those_that_are_seen_directly_and_leaves_the_passes_as_they_were() {
     let desk = Desk::new();
     let scene = serde_json::json!({"version": 1, "size": [160, 90], "camera": {"position": [0, 0, 0], "look_at": [0, 0, -1]}, "portals": [
-        {"name": "left \"one\"", "position": [-1, 0, -3], "to": "behind"},
-        {"position": [1, 0, -3], "mirror": true},
+        {"name": "left \"one\"", "position": [-1, 0, -3], "size": [1, 1], "to": "behind"},
+        {"position": [1, 0, -3], "size": [1, 1], "mirror": true},
         {"name": "behind", "position": [0, 0, 3], "rotation": [180, 0, 0], "size": [9, 9], "to": "left \"one\""},
     ]});
     desk.write("three.json", &scene.to_string());

@@ -22,7 +22,7 @@ const MAX_PASSES: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PassRole {
-    /// A depth prepass, a G-buffer, decals and the like. The host is asked for [`Phase::Opaque`](super::Phase::Opaque).
+    /// A depth prepass, a G-buffer, decals and the like. The host is asked for `Phase::Opaque`.
     /// Embrasure colours only the objects whose materials write further attachments.
     Opaque,
     /// The first colour attachment holds the lit picture. Embrasure colours its opaque objects, the portals' faces and
