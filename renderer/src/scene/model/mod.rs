@@ -10,6 +10,7 @@ mod placed;
 mod posture;
 
 pub(super) use check::MAX_PARTS;
+#[cfg(feature = "gltf")]
 pub(crate) use check::entry;
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use data::{ModelData, ModelMap, ModelMaterial, ModelMesh, Primitive, Skin};
