@@ -243,6 +243,8 @@ fn any_two_sets_of_coordinates_reach_their_maps() {
     let ((mut gpu, _), mut export) = (gpu(), Export::new());
     let colors = [0xff0000, 0x00ff00, 0x0000ff, 0xffff00];
     let texture = export.texture(&colors.map(|color| Color::hex(color).to_rgba8()));
+    // Unfiltered, because older lavapipe's anisotropic filter mixes in the neighbours even at a pixel's centre.
+    export.set("/samplers", json!([{"magFilter": 9728, "minFilter": 9728}])).set("/textures/0/sampler", json!(0));
     (0..4u8).for_each(|set| export.attribute(&format!("TEXCOORD_{set}"), &[[(f32::from(set) + 0.5) / 4.0, 0.5]; 4]));
     for (base, other) in [(2, 0), (3, 1), (3, 2), (0, 3), (1, 2), (1, 0)] {
         export.set("/materials/0/pbrMetallicRoughness/baseColorTexture", json!({"index": texture, "texCoord": base}));
