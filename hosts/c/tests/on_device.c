@@ -43,6 +43,13 @@ static void read_quarters(uint32_t quarters[4]) {
     gpu_destroy_buffer(&gpu, &buffer);
 }
 
+static bool within_a_step(uint32_t shown, uint32_t expected) {
+    for (int shift = 0; shift < 24; shift += 8) {
+        if (abs((int)(shown >> shift & 0xff) - (int)(expected >> shift & 0xff)) > 1) return false;
+    }
+    return true;
+}
+
 static EmbWorld create_world(EmbLink link, EmbPortal *portal) {
     EmbWorld world;
     EMB(emb_create_world(&world));
@@ -159,8 +166,9 @@ static void several_passes_go_through_the_same_tinted_and_hazy_views(void) {
     }
     desc->pose.position = (EmbVec3){-1.6f, -1, 0}, desc->rim_width = 0.3f, desc->rim_color = RED;
     EMB(emb_add_portal(world, desc, &portal));
+    // The middle of each quarter is about 2.44 from the eye, where this haze covers half.
     EmbFrameDesc *frame = DESC(EmbFrameDesc, .camera = &CAMERA, .world = world, .background = {0, 1, 1, 1},
-                               .haze_color = GREEN, .haze_density = 100);
+                               .haze_color = GREEN, .haze_density = logf(2) / 2.44f);
 
     EmbPassDesc passes[] = {pass, pass, pass};
     passes[1].role = EMB_PASS_ROLE_FORWARD, passes[2].role = EMB_PASS_ROLE_BLENDED;
@@ -188,7 +196,9 @@ static void several_passes_go_through_the_same_tinted_and_hazy_views(void) {
     CHECK(asked[0].depth_compare == VK_COMPARE_OP_LESS && asked[1].depth_compare == VK_COMPARE_OP_LESS_OR_EQUAL);
     uint32_t shown[4];
     read_quarters(shown);
-    CHECK(shown[0] == 0x00ff00 && shown[1] == 0x00ffff && shown[2] == 0x00ff00 && shown[3] == 0x00ffff);
+    // Half of the light is 0xbc in sRGB. The haze halves the tint and the rim, and spares the background.
+    CHECK(within_a_step(shown[0], 0x00ffbc) && within_a_step(shown[2], 0xbcbc00));
+    CHECK(shown[1] == 0x00ffff && shown[3] == 0x00ffff);
     EMB(emb_destroy_world(world));
 }
 
